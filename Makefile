@@ -19,7 +19,7 @@ lint: .venv/.dev
 
 bench: .venv-peers/.installed
 	for name in $(BENCHMARKS); do \
-	  OMP_NUM_THREADS=1 $(PEERS)/python -m tests.benchmarks.$$name || exit; \
+	  OMP_NUM_THREADS=1 $(PEERS)/python -m benchmarks.$$name || exit; \
 	done
 
 $(BIN)/python:
@@ -33,8 +33,8 @@ $(BIN)/python:
 	$(BIN)/python -m pip install -r requirements-dev.txt
 	touch $@
 
-.venv-peers/.installed: requirements.txt tests/benchmarks/requirements.txt
+.venv-peers/.installed: requirements.txt benchmarks/requirements.txt
 	$(PYTHON) -m venv .venv-peers
-	$(PEERS)/python -m pip install -r tests/benchmarks/requirements.txt
+	$(PEERS)/python -m pip install -r benchmarks/requirements.txt
 	$(PEERS)/python -m pip install --no-deps lingam
 	touch $@

@@ -6,31 +6,18 @@ from .basics import DEFAULT_SEED
 from .errors import InputError
 from .graph.dag import Edge, Graph
 from .graph.knowledge import Knowledge
-from .questions.causation import CausationQuestion
-from .questions.data import DataQuestion
-from .questions.direction import DirectionQuestion
-from .questions.effect import EffectQuestion
-from .questions.graph import GraphQuestion
-from .questions.mediation import MediationQuestion
-from .questions.paths import PathsQuestion
-from .questions.study import Question, Runner, Study
-from .questions.what_if import WhatIfQuestion
 from .table.preparation import Preparation, prepare
 from .table.table import Table
-
-#: Each page, with the fields of `Analysis` that hold its questions. The first is the one it opens with.
-PAGE_QUESTIONS = {
-    "data": ("data",),
-    "direction": ("direction",),
-    "graph": ("structure",),
-    "intervene": ("effect", "mediation", "paths", "causation"),
-    "what_if": ("what_if",),
-}
-QUESTIONS = tuple(name for names in PAGE_QUESTIONS.values() for name in names)
+from .topics.causation.question import CausationQuestion
+from .topics.common.study import Question, Runner, Study
+from .topics.effect.question import EffectQuestion
+from .topics.mediation.question import MediationQuestion
+from .topics.paths.question import PathsQuestion
+from .topics.registry import PAGE_TOPICS, TOPICS, Questions
 
 
 @dataclass(frozen=True)
-class Analysis:
+class Analysis(Questions):
     #: The file's name or the example's title, and the fingerprint of the table before preparation.
     name: str = ""
     fingerprint: str = ""
@@ -51,35 +38,26 @@ class Analysis:
     #: The questions that the user has looked at.
     visited: tuple[str, ...] = ()
 
-    data: DataQuestion = field(default_factory=DataQuestion)
-    direction: DirectionQuestion = field(default_factory=DirectionQuestion)
-    structure: GraphQuestion = field(default_factory=GraphQuestion)
-    effect: EffectQuestion = field(default_factory=EffectQuestion)
-    mediation: MediationQuestion = field(default_factory=MediationQuestion)
-    paths: PathsQuestion = field(default_factory=PathsQuestion)
-    causation: CausationQuestion = field(default_factory=CausationQuestion)
-    what_if: WhatIfQuestion = field(default_factory=WhatIfQuestion)
-
     def __post_init__(self) -> None:
-        if self.page not in PAGE_QUESTIONS:
-            raise InputError(f"There is no page “{self.page}”. The pages are: {', '.join(PAGE_QUESTIONS)}.")
+        if self.page not in PAGE_TOPICS:
+            raise InputError(f"There is no page “{self.page}”. The pages are: {', '.join(PAGE_TOPICS)}.")
         if self.seed < 0:
             raise InputError(f"The seed must be 0 or more, not {self.seed}.")
 
     def asked(self) -> dict[str, Question]:
         """The questions that are open, were looked at or were changed, by field name and in the pages' order."""
         untouched = Analysis()
-        seen = {*self.visited, PAGE_QUESTIONS[self.page][0]}
+        seen = {*self.visited, PAGE_TOPICS[self.page][0]}
         return {
             name: getattr(self, name)
-            for name in QUESTIONS
+            for name in TOPICS
             if name in seen or getattr(self, name) != getattr(untouched, name)
         }
 
     def inputs_of(self, page: str) -> "Analysis":
         """Only what this page's numbers depend on: while it stays equal, so do they."""
         untouched = Analysis()
-        others = [name for name in QUESTIONS if name not in PAGE_QUESTIONS[page]]
+        others = [name for name in TOPICS if name not in PAGE_TOPICS[page]]
         return replace(self, **{name: getattr(untouched, name) for name in ("page", "tabs", "visited", *others)})
 
     def refocused(self, treatment: str | None, outcome: str | None) -> "Analysis":

@@ -11,12 +11,12 @@ from .errors import InputError
 from .table.files.options import ReadOptions
 from .table.reading import read_table
 from .table.table import Table
-from .views.answer import Answer
+from .topics.common.answer import Answer
 
 
 def direction(options: Namespace) -> None:
     from .discovery.direction.verdict import direction
-    from .views.direction.verdict import verdict_answer
+    from .topics.direction.verdict import verdict_answer
 
     result = direction(_read(options), options.x, options.y, options.given, seed=options.seed)
     print(_json(result) if options.json else _text(verdict_answer(result)))

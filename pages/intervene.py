@@ -2,10 +2,10 @@ import streamlit as st
 
 from pages.common import widgets
 from pages.common.display import text
+from pages.sections import causation, mediation, paths
+from pages.sections.effect import effect, identification, trust, variation
 from pages.sections.first_steps import require_graph
-from pages.sections.intervene import effect, identification, trust, variation
 from pages.sections.next_steps import next_step, share_step
-from pages.sections.why import causation, mediation, paths
 
 study = require_graph()
 widgets.choose_focus(study)

@@ -12,10 +12,10 @@ from plotly.offline import get_plotlyjs
 
 from ..phrasing import cell, counted
 from ..table.table import Table
+from ..topics.common.graph_drawing import draw
+from ..topics.common.graph_svg import to_svg
+from ..topics.data.answers import size_sentence
 from ..version import __version__
-from ..views.data import size_sentence
-from ..views.graph_drawing import draw
-from ..views.graph_svg import to_svg
 from .findings import Finding
 from .snapshot import Snapshot
 

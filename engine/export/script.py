@@ -4,9 +4,10 @@ from dataclasses import fields
 from typing import Any
 
 from ..errors import InputError, NotIdentified
-from ..questions.study import Runner
+from ..topics.common.study import Runner
+from ..topics.registry import TOPICS
 from ..version import __version__
-from .findings import TOPICS, questions
+from .findings import questions
 from .snapshot import Snapshot
 
 _OPENING = f'''"""Reproduces an analysis made with Elsewise {__version__}."""
@@ -47,5 +48,5 @@ def script(snapshot: Snapshot, file_name: str, run: Runner | None = None) -> str
         except (InputError, NotIdentified) as error:
             body = [f"print({str(error)!r})"]
         if body:
-            lines += ["", f"# {TOPICS[name]}", *body]
+            lines += ["", f"# {TOPICS[name].title}", *body]
     return "\n".join(lines) + "\n"

@@ -11,8 +11,8 @@ from ..analysis import Analysis
 from ..errors import InputError
 from ..phrasing import number
 from ..table.table import Table
+from ..topics.common.answer import Answer
 from ..version import __version__
-from ..views.answer import Answer
 
 #: Raise it when a stored field changes its name or meaning, keep reading the old one, and add a fixture.
 FORMAT = 1

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import pandas as pd
 
-from ..views.spreadsheet import to_csv
+from ..topics.common.spreadsheet import to_csv
 from .files import file_stem
 from .findings import Finding
 from .snapshot import figures_of

@@ -7,9 +7,9 @@ from typing import Any
 
 from ..errors import InputError, NotIdentified
 from ..phrasing import counted
-from ..questions.study import Runner
 from ..table.preparation import Preparation
 from ..table.table import Table
+from ..topics.common.study import Runner
 from .snapshot import Snapshot
 
 

@@ -9,7 +9,7 @@ from typing import Any
 import streamlit as st
 
 from engine.errors import InputError
-from engine.questions.study import P, R, Runner
+from engine.topics.common.study import P, R, Runner
 
 from . import settings
 from .jobs import QUEUE, Job, JobQueue

@@ -14,8 +14,8 @@ import plotly.graph_objects as go
 import streamlit as st
 
 from engine.errors import InputError, NotIdentified
-from engine.views.answer import Answer
-from engine.views.spreadsheet import to_csv
+from engine.topics.common.answer import Answer
+from engine.topics.common.spreadsheet import to_csv
 
 from . import headlines
 

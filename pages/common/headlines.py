@@ -6,7 +6,7 @@ import streamlit as st
 
 from engine.analysis import Analysis
 from engine.export.snapshot import Figures, Snapshot, figures_of
-from engine.views.answer import Answer
+from engine.topics.common.answer import Answer
 
 from . import session
 

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import streamlit as st
 
-from engine.analysis import PAGE_QUESTIONS
+from engine.topics.registry import PAGE_TOPICS
 from pages.sections.share.dialog import share_dialog
 from pages.sections.share.opening import follow_address
 
@@ -46,7 +46,7 @@ def _draw() -> None:
     sign_in.guard()
     problem = follow_address(page)
     session.update(page=page)
-    session.visit(PAGE_QUESTIONS[page][0])
+    session.visit(PAGE_TOPICS[page][0])
     _top_bar()
     if problem:
         text(problem, "error")

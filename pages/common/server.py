@@ -13,7 +13,7 @@ from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
 from streamlit.runtime import Runtime, SessionClient
 from streamlit.runtime.scriptrunner import get_script_run_ctx
 
-from engine.views.charts import chart
+from engine.topics.common.charts import chart
 
 from . import settings
 from .jobs import QUEUE

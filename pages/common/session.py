@@ -7,8 +7,8 @@ import streamlit as st
 from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 from engine.analysis import Analysis
-from engine.questions.study import Study
 from engine.table.table import Table
+from engine.topics.common.study import Study
 
 from .cache import CachedRunner, results
 

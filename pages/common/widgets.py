@@ -7,7 +7,7 @@ from typing import Any
 
 import streamlit as st
 
-from engine.questions.study import Study
+from engine.topics.common.study import Study
 
 from . import session
 from .display import explained_errors

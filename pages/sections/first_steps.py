@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from engine.questions.study import Study
+from engine.topics.common.study import Study
 from pages.common import session
 from pages.sections.data.codes import warn_of_codes
 from pages.sections.data.loading import offer_datasets

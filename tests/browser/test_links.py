@@ -6,13 +6,13 @@ from urllib.parse import urlsplit
 import pytest
 from playwright.sync_api import expect
 
+from benchmarks.visitor import Visitor
 from engine.export import saved_file
 from engine.export.findings import findings
 from engine.export.report import report
-from engine.questions.graph import GraphQuestion
+from engine.topics.graph.question import GraphQuestion
 from pages.sections.graph.changes import FIND
 from tests import services
-from tests.benchmarks.visitor import Visitor
 from tests.export.make_fixture import every_question
 
 from . import driver

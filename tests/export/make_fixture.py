@@ -8,16 +8,16 @@ import pandas as pd
 from scipy.special import expit
 
 from engine import Analysis, Graph, Knowledge, Preparation
-from engine.analysis import QUESTIONS
 from engine.export import saved_file
 from engine.export.findings import findings
 from engine.export.snapshot import FORMAT, Snapshot, figures_of
-from engine.questions.data import DataQuestion
-from engine.questions.direction import DirectionQuestion
-from engine.questions.graph import GraphQuestion
-from engine.questions.what_if import WhatIfQuestion
 from engine.table.conditions import Condition
 from engine.table.table import as_table
+from engine.topics.data.question import DataQuestion
+from engine.topics.direction.question import DirectionQuestion
+from engine.topics.graph.question import GraphQuestion
+from engine.topics.registry import TOPICS
+from engine.topics.what_if.question import WhatIfQuestion
 
 FIXTURES = Path(__file__).parent / "fixtures"
 
@@ -54,7 +54,7 @@ def every_question():
         outcome=PASSED,
         seed=11,
         page="what_if",
-        visited=QUESTIONS,
+        visited=tuple(TOPICS),
         data=DataQuestion(PASSED, (Condition(AGE, low=0.0),)),
         direction=DirectionQuestion(AGE, PRACTICE),
         structure=GraphQuestion(searched=True, search_columns=(AGE, COURSE, PRACTICE)),

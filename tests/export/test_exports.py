@@ -10,13 +10,14 @@ import pytest
 
 from engine import Analysis, InputError, __version__, parse_model
 from engine.export import saved_file
-from engine.export.findings import TOPICS, findings
+from engine.export.findings import findings
 from engine.export.report import report
 from engine.export.script import script
 from engine.export.snapshot import FORMAT, Snapshot, figures_of, to_json
 from engine.export.tables import tables
 from engine.export.trimming import unused_columns, without_columns
-from engine.questions.graph import GraphQuestion
+from engine.topics.graph.question import GraphQuestion
+from engine.topics.registry import TOPICS
 
 from .make_fixture import FIXTURES, UNUSED, every_question
 
@@ -36,9 +37,9 @@ def figures(found):
 
 
 def test_every_question_that_was_asked_is_answered_and_no_other(snapshot, found):
-    assert [(each.topic, each.refusal) for each in found] == [(topic, "") for topic in TOPICS.values()]
+    assert [(each.topic, each.refusal) for each in found] == [(topic.title, "") for topic in TOPICS.values()]
     only_one = replace(snapshot, analysis=Analysis(graph=snapshot.analysis.graph, page="direction"))
-    assert [each.topic for each in findings(only_one)] == [TOPICS["direction"]]
+    assert [each.topic for each in findings(only_one)] == [TOPICS["direction"].title]
 
 
 def test_a_question_that_cannot_be_answered_says_why(snapshot):
@@ -146,7 +147,7 @@ def lost_fields(stored, current, path=""):
 def test_the_fixture_of_every_format_opens_and_answers(version):
     path = FIXTURES / f"format-{version}.elsewise"
     opened = saved_file.read_saved(path)
-    assert [each.topic for each in findings(opened) if each.answers] == list(TOPICS.values())
+    assert [each.topic for each in findings(opened) if each.answers] == [topic.title for topic in TOPICS.values()]
     if version == FORMAT:
         with zipfile.ZipFile(path) as archive:
             stored = json.loads(archive.read("analysis.json"))

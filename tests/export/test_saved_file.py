@@ -15,7 +15,7 @@ from engine.export import inline, saved_file
 from engine.export.files import zipped
 from engine.export.snapshot import Snapshot, figures_of
 from engine.table.table import as_table
-from engine.views.answer import Answer
+from engine.topics.common.answer import Answer
 
 AWKWARD = pd.DataFrame(
     {

@@ -3,13 +3,13 @@ from dataclasses import replace
 import pytest
 
 import engine
+from benchmarks.effect_simulations import confounded_graph
 from engine.analysis import Analysis
 from engine.examples import load_example
 from engine.table.table import as_table
-from tests.benchmarks.effect_simulations import confounded_graph
 from tests.pages.app import open_page, page_text
 from tests.queries.effects.test_adjustment import varying
-from tests.questions.test_effect import EQUATIONS
+from tests.topics.test_effect import EQUATIONS
 
 
 def on_tab(tab, example):

@@ -5,8 +5,9 @@ from dataclasses import replace
 import pytest
 
 import engine
-from engine.analysis import PAGE_QUESTIONS, Analysis
+from engine.analysis import Analysis
 from engine.graph.diagram import study_graph
+from engine.topics.registry import PAGE_TOPICS
 
 from .app import open_page, page_text
 
@@ -29,7 +30,7 @@ def test_every_page_answers(reference, name):
     treatment, outcome, *others = ROLES[name]
     graph = study_graph(treatment, outcome, others[:1], others[1:])
     analysis = Analysis(name, table.fingerprint, graph=graph, treatment=treatment, outcome=outcome)
-    for page in PAGE_QUESTIONS:
+    for page in PAGE_TOPICS:
         shown = page_text(open_page(page, table, replace(analysis, page=page)))
         assert "ew-sentence" in shown, (page, shown)
         assert "ew-error" not in shown, (page, shown)

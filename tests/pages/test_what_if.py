@@ -3,7 +3,7 @@ from dataclasses import replace
 import pytest
 
 from engine.examples import load_example
-from engine.questions.what_if import WhatIfQuestion
+from engine.topics.what_if.question import WhatIfQuestion
 
 from .app import open_page, page_text
 

@@ -9,10 +9,10 @@ import engine
 from engine.analysis import Analysis
 from engine.examples import load_example
 from engine.queries.events import Event
-from engine.questions.causation import CausationQuestion
-from engine.questions.mediation import MediationQuestion
-from engine.questions.paths import PathsQuestion
 from engine.table.table import as_table
+from engine.topics.causation.question import CausationQuestion
+from engine.topics.mediation.question import MediationQuestion
+from engine.topics.paths.question import PathsQuestion
 from tests.queries.test_mediation import HOMEWORK
 
 from .app import open_page, page_text

@@ -5,12 +5,12 @@ import pytest
 
 from engine.errors import InputError
 from engine.graph.knowledge import Knowledge
-from engine.questions.lag_tiers import with_lag_tiers
 from engine.table.conditions import Condition
 from engine.table.derived import Cut, Lags, Log
 from engine.table.missing_codes import likely_missing_codes
 from engine.table.preparation import Preparation, prepare
 from engine.table.table import as_table
+from engine.topics.data.lag_tiers import with_lag_tiers
 
 from .samples import mixed
 

@@ -1,4 +1,4 @@
-"""A few small networks that weigh all the features, trained by `tests/benchmarks/direction_training.py`."""
+"""A few small networks that weigh all the features, trained by `training/direction.py`."""
 
 from dataclasses import dataclass
 from functools import cache

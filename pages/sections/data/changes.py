@@ -6,8 +6,8 @@ from typing import Any
 import streamlit as st
 
 from engine.errors import InputError
-from engine.questions.lag_tiers import with_lag_tiers
 from engine.table.preparation import Preparation
+from engine.topics.data.lag_tiers import with_lag_tiers
 from pages.common import session
 from pages.common.cache import CachedRunner
 from pages.common.display import text

@@ -4,9 +4,9 @@ from collections.abc import Collection
 
 import streamlit as st
 
-from engine.questions.study import Study
 from engine.table.column import level_name
 from engine.table.missing_codes import code_note, likely_missing_codes
+from engine.topics.common.study import Study
 from pages.common import session
 from pages.common.display import text
 

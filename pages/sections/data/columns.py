@@ -7,12 +7,12 @@ import pandas as pd
 import streamlit as st
 
 from engine.queries.profile import profile, repeated_columns
-from engine.questions.data import level_names
-from engine.questions.study import Study
 from engine.table.column import Kind
 from engine.table.reading import why_ignored
 from engine.table.table import Table
-from engine.views.charts import BLUE
+from engine.topics.common.charts import BLUE
+from engine.topics.common.study import Study
+from engine.topics.data.question import level_names
 from pages.common import session
 from pages.common.display import bullets, text
 from pages.common.widgets import bound

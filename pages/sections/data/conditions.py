@@ -7,9 +7,9 @@ from typing import Any
 
 import streamlit as st
 
-from engine.questions.data import level_names
 from engine.table.conditions import Condition
 from engine.table.table import Table
+from engine.topics.data.question import level_names
 from pages.common.display import literal
 from pages.common.widgets import bound
 

@@ -5,9 +5,9 @@ from functools import partial
 import streamlit as st
 
 from engine.phrasing import counted
-from engine.questions.data import DataQuestion, first_condition
-from engine.questions.study import Study
 from engine.table.conditions import Condition
+from engine.topics.common.study import Study
+from engine.topics.data.question import DataQuestion, first_condition
 from pages.common import session
 from pages.common.display import download, show, text
 from pages.common.widgets import bound

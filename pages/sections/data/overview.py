@@ -4,8 +4,8 @@ import streamlit as st
 
 from engine.examples import examples
 from engine.phrasing import counted
-from engine.questions.study import Study
 from engine.table.missing_codes import code_note
+from engine.topics.common.study import Study
 from pages.common import session
 from pages.common.display import bullets, text
 from pages.sections.next_steps import go_button

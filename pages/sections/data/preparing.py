@@ -6,13 +6,13 @@ from typing import Any
 import streamlit as st
 
 from engine.phrasing import quoted
-from engine.questions.data import first_condition, fitted
-from engine.questions.study import Study
 from engine.table.column import level_name
 from engine.table.conditions import Condition
 from engine.table.derived import MOST_LAG_STEPS, Cut, Lags, Log
 from engine.table.preparation import Preparation, prepare
 from engine.table.table import Table
+from engine.topics.common.study import Study
+from engine.topics.data.question import first_condition, fitted
 from pages.common import session
 from pages.common.display import explained_errors, literal, text
 from pages.common.widgets import bound

@@ -3,7 +3,7 @@
 import streamlit as st
 
 from engine.discovery.direction.all_pairs import MOST_COLUMNS
-from engine.questions.direction import choices
+from engine.topics.direction.question import choices
 from pages.common import session
 from pages.common.display import show
 from pages.common.widgets import Form

@@ -2,9 +2,9 @@
 
 import streamlit as st
 
-from engine.questions.direction import DirectionQuestion, choices
-from engine.questions.study import Study
 from engine.stats.independence import PERMUTATION_ROWS
+from engine.topics.common.study import Study
+from engine.topics.direction.question import DirectionQuestion, choices
 from pages.common import session
 from pages.common.display import show
 from pages.common.widgets import Form, bound

@@ -3,7 +3,7 @@
 import streamlit as st
 
 from engine.graph.diagram import Diagram, study_graph
-from engine.questions.study import Study
+from engine.topics.common.study import Study
 from pages.common import session
 
 from . import changes

@@ -5,8 +5,8 @@ from dataclasses import dataclass, field
 import streamlit as st
 
 from engine.graph.diagram import Diagram
-from engine.questions.graph import GraphQuestion, likely_focus
-from engine.questions.study import Study
+from engine.topics.common.study import Study
+from engine.topics.graph.question import GraphQuestion, likely_focus
 from pages.common import session
 from pages.common.widgets import open_tab
 

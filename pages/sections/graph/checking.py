@@ -6,8 +6,8 @@ from functools import partial
 import streamlit as st
 
 from engine.graph.dag import Edge
-from engine.views.answer import Answer
-from engine.views.graph.check import Fault, background_sentence
+from engine.topics.common.answer import Answer
+from engine.topics.graph.check import Fault, background_sentence
 from pages.common import session
 from pages.common.components.graph_editor import graph_editor
 from pages.common.display import literal, show, text

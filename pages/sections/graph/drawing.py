@@ -5,9 +5,9 @@ from dataclasses import replace
 import streamlit as st
 
 from engine.graph.diagram import Diagram
-from engine.views.answer import Answer
-from engine.views.graph.summary import arrows
-from engine.views.graph_svg import node_positions
+from engine.topics.common.answer import Answer
+from engine.topics.common.graph_svg import node_positions
+from engine.topics.graph.summary import arrows
 from pages.common import session
 from pages.common.components.graph_editor import Action, Tools, graph_editor
 from pages.common.display import bullets, text

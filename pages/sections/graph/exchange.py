@@ -6,9 +6,9 @@ from functools import partial
 import streamlit as st
 
 from engine.graph.formats import fitted_to, read_graph, to_dagitty, to_dot, to_edge_list
-from engine.questions.study import Study
-from engine.views.graph_drawing import Drawing
-from engine.views.graph_svg import node_positions, to_svg
+from engine.topics.common.graph_drawing import Drawing
+from engine.topics.common.graph_svg import node_positions, to_svg
+from engine.topics.common.study import Study
 from pages.common.display import explained_errors, text
 
 from . import changes

@@ -9,7 +9,7 @@ import streamlit as st
 
 from engine.errors import InputError
 from engine.graph.knowledge import Knowledge
-from engine.views.graph.summary import arrow
+from engine.topics.graph.summary import arrow
 from pages.common import session
 from pages.common.display import text
 from pages.common.widgets import bound

@@ -4,7 +4,7 @@ import streamlit as st
 
 from engine.graph.diagram import Diagram
 from engine.phrasing import counted
-from engine.questions.study import Study
+from engine.topics.common.study import Study
 from pages.common import session
 from pages.common.display import explained_errors, text
 from pages.sections.next_steps import go_button

@@ -6,9 +6,9 @@ from typing import Any
 import streamlit as st
 
 from engine.graph.dag import Edge, Graph
-from engine.questions.graph import evidence
-from engine.questions.study import Study
-from engine.views.answer import Answer
+from engine.topics.common.answer import Answer
+from engine.topics.common.study import Study
+from engine.topics.graph.question import evidence
 from pages.common import session
 from pages.common.components.graph_editor import Action
 from pages.common.display import explained_errors, plot, text

@@ -7,10 +7,10 @@ from typing import Any
 import streamlit as st
 
 from engine.graph.diagram import Diagram
-from engine.questions.graph import GraphQuestion, rankable
-from engine.questions.study import Study
-from engine.views.answer import Answer
-from engine.views.graph.ranking import RANKING, Ranking, ranking_answer
+from engine.topics.common.answer import Answer
+from engine.topics.common.study import Study
+from engine.topics.graph.question import GraphQuestion, rankable
+from engine.topics.graph.ranking import RANKING, Ranking, ranking_answer
 from pages.common import session
 from pages.common.components.graph_editor import graph_editor
 from pages.common.display import download, folded_table, show, text

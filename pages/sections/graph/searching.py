@@ -6,10 +6,10 @@ import streamlit as st
 
 from engine.discovery.search import Discovery
 from engine.graph.diagram import Diagram
-from engine.questions.graph import GraphQuestion
-from engine.questions.study import Study
-from engine.views.graph.search import search_answer, stability_answer
-from engine.views.graph_drawing import Drawing
+from engine.topics.common.graph_drawing import Drawing
+from engine.topics.common.study import Study
+from engine.topics.graph.question import GraphQuestion
+from engine.topics.graph.search import search_answer, stability_answer
 from pages.common import session
 from pages.common.components.graph_editor import graph_editor
 from pages.common.display import show, text

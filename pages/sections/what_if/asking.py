@@ -2,8 +2,8 @@
 
 from typing import Any
 
-from engine.questions.study import Study
-from engine.questions.what_if import Extra, WhatIfQuestion
+from engine.topics.common.study import Study
+from engine.topics.what_if.question import Extra, WhatIfQuestion
 from pages.common import session
 
 NAME = "what_if"

@@ -6,11 +6,11 @@ import streamlit as st
 
 from engine.errors import InputError, NotIdentified
 from engine.model.confounding import unidentified
-from engine.questions.study_model import study_model
+from engine.topics.common.study_model import study_model
 from pages.common import session
 from pages.common.display import text
+from pages.sections.causation import TAB
 from pages.sections.next_steps import go_button
-from pages.sections.why.causation import TAB
 
 
 def section() -> None:

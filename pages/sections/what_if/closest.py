@@ -5,8 +5,8 @@ from functools import partial
 import streamlit as st
 
 from engine.queries.similarity import NoSuchRows
-from engine.questions.study import Study
-from engine.questions.what_if import WhatIfQuestion
+from engine.topics.common.study import Study
+from engine.topics.what_if.question import WhatIfQuestion
 from pages.common.display import explained_errors, show, text
 from pages.common.widgets import Form, bound
 

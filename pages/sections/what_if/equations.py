@@ -9,11 +9,11 @@ from engine.analysis import Analysis
 from engine.model.parsing import parse_model, with_equations
 from engine.model.simulation import draw_noise
 from engine.model.syntax import EquationError, quoted
-from engine.questions.study import Study
-from engine.questions.study_model import fitted_model, study_model
-from engine.questions.what_if import WhatIfQuestion
-from engine.questions.what_if_defaults import STARTER, STARTER_UNIT
 from engine.table.table import as_table
+from engine.topics.common.study import Study
+from engine.topics.common.study_model import fitted_model, study_model
+from engine.topics.what_if.defaults import STARTER, STARTER_UNIT
+from engine.topics.what_if.question import WhatIfQuestion
 from pages.common import session
 from pages.common.display import explained_errors, text
 from pages.sections.data.loading import offer_datasets

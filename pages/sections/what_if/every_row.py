@@ -3,9 +3,9 @@
 import streamlit as st
 
 from engine.queries.all_rows import counterfactual_rows
-from engine.questions.study import Study
-from engine.questions.study_model import study_model
-from engine.questions.what_if import WhatIfQuestion
+from engine.topics.common.study import Study
+from engine.topics.common.study_model import study_model
+from engine.topics.what_if.question import WhatIfQuestion
 from pages.common import display
 
 _WANTED = "every row wanted for"

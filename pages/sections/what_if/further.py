@@ -5,7 +5,7 @@ from functools import partial
 import streamlit as st
 
 from engine.basics import Value
-from engine.questions.study_model import study_model
+from engine.topics.common.study_model import study_model
 from pages.common.display import literal, show
 from pages.common.widgets import Form, bound, open_tab
 

@@ -15,14 +15,14 @@ from engine.model.model import Model
 from engine.phrasing import cell
 from engine.queries.counterfactual import is_certain
 from engine.queries.unit_response import Unit
-from engine.questions.study import Study
-from engine.questions.what_if import Scenario, WhatIfQuestion
 from engine.table.column import Column
-from engine.views.graph_drawing import Drawing, draw
-from engine.views.graph_svg import node_positions, to_svg
-from engine.views.what_if.dials import dial
-from engine.views.what_if.live_charts import with_fixed_margins
-from engine.views.what_if.wording import summary
+from engine.topics.common.graph_drawing import Drawing, draw
+from engine.topics.common.graph_svg import node_positions, to_svg
+from engine.topics.common.study import Study
+from engine.topics.what_if.dials import dial
+from engine.topics.what_if.live_charts import with_fixed_margins
+from engine.topics.what_if.question import Scenario, WhatIfQuestion
+from engine.topics.what_if.wording import summary
 from pages.common import headlines
 from pages.common.components.sliders import Move, sliders
 from pages.common.display import bullets, explained_errors, plot, show, text

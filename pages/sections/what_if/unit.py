@@ -7,10 +7,10 @@ import streamlit as st
 
 from engine.basics import Value
 from engine.phrasing import counted
-from engine.questions.study import Study
-from engine.questions.study_model import study_model
-from engine.questions.what_if import WhatIfQuestion
-from engine.views.what_if.row_picking import matching_rows, rows_chart
+from engine.topics.common.study import Study
+from engine.topics.common.study_model import study_model
+from engine.topics.what_if.question import WhatIfQuestion
+from engine.topics.what_if.row_picking import matching_rows, rows_chart
 from pages.common import session
 from pages.common.display import explained_errors, literal, text
 from pages.common.widgets import bound

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 from scipy.stats import chi2_contingency
 
+from benchmarks.direction import FRESH_SEED
 from engine.discovery.direction import noise_models
 from engine.discovery.direction.additive import additive_test
 from engine.discovery.direction.discrete import discrete_misfit
@@ -12,9 +13,8 @@ from engine.discovery.direction.margin import entropy, margin_of
 from engine.discovery.direction.pair import Pair, pair_of
 from engine.discovery.direction.screening import gaussian_p_values, link_p_value
 from engine.table.column import Column
-from tests.benchmarks import direction_training
-from tests.benchmarks.direction import FRESH_SEED
-from tests.benchmarks.direction_simulator import simulate
+from training import direction as direction_training
+from training.direction_simulator import simulate
 
 
 def columns(x, y, kind="continuous"):

@@ -7,9 +7,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import engine
-from engine.views.direction.verdict import REAL_PAIRS
-from tests.benchmarks.direction import FRESH_SEED, R_SCORES, judge_family, shares
-from tests.benchmarks.direction_simulator import FAMILIES, simulate
+from benchmarks.direction import FRESH_SEED, R_SCORES, judge_family, shares
+from engine.topics.direction.verdict import REAL_PAIRS
+from training.direction_simulator import FAMILIES, simulate
 
 
 def made(mechanism, rows=800, seed=0, cause="normal"):

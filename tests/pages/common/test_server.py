@@ -1,7 +1,7 @@
 import time
 import urllib.request
 
-from tests.benchmarks.visitor import Visitor
+from benchmarks.visitor import Visitor
 from tests.browser.driver import serve
 from tests.conftest import ROOT
 

@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 
 import engine
-from tests.benchmarks.effect_simulations import card_graph, confounded_graph
+from benchmarks.effect_simulations import card_graph, confounded_graph
 
 FRONT_DOOR = engine.Graph([("t", "m"), ("m", "y")], confounded=[("t", "y")])
 NAPKIN = engine.Graph([("w", "r"), ("r", "t"), ("t", "y")], confounded=[("w", "t"), ("w", "y")])

@@ -11,8 +11,8 @@ import streamlit as st
 from engine.errors import InputError
 from engine.graph.dag import Edge
 from engine.graph.diagram import Point
-from engine.views.graph_drawing import Drawing
-from engine.views.graph_svg import to_svg
+from engine.topics.common.graph_drawing import Drawing
+from engine.topics.common.graph_svg import to_svg
 from pages.common.cache import CachedRunner
 
 

@@ -1,0 +1,1 @@
+"""What the pages ask. Each folder holds one question with its sentences and charts; `registry` lists them."""

@@ -1,0 +1,1 @@
+"""Was the cause necessary, or enough?"""

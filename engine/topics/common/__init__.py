@@ -1,0 +1,1 @@
+"""What every topic shares: the study that it asks about, and the parts of an answer."""

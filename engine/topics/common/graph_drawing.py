@@ -1,0 +1,79 @@
+"""A graph with its colours and notes. A page draws a small one from DOT; the editor and the report use SVG."""
+
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass
+
+import graphviz
+
+from ...graph.dag import Edge, Graph
+from .charts import GREY
+
+_FONT = {"fontname": "Helvetica", "fontsize": "11"}
+
+
+def _literal(text: str) -> str:
+    # Graphviz reads entities such as &lt; even in a quoted label.
+    return graphviz.escape(text.replace("&", "&amp;"))
+
+
+def _stroke(colour: str | None) -> dict[str, str]:
+    return {"color": colour or GREY, "penwidth": "2.4" if colour else "1"}
+
+
+@dataclass(frozen=True)
+class Drawing:
+    """Unsure edges are dashed; a hidden common cause is a dotted arc with two heads. Notes are plain text."""
+
+    graph: Graph
+    node_colours: Mapping[str, str]
+    node_notes: Mapping[str, str]
+    edge_colours: Mapping[Edge, str]
+    edge_notes: Mapping[Edge, str]
+    unsure: Collection[Edge]
+    #: Where the user put nodes. Only the SVG follows it.
+    positions: Mapping[str, tuple[float, float]]
+
+    def hidden_cause_colour(self, pair: Edge) -> str | None:
+        """A colour given for a pair that also has an edge belongs to the edge."""
+        return None if pair in self.graph.edges else self.edge_colours.get(pair) or self.edge_colours.get(pair[::-1])
+
+    @property
+    def dot(self) -> str:
+        dot = graphviz.Digraph(
+            graph_attr={"rankdir": "LR", "bgcolor": "transparent", "nodesep": "0.2", "ranksep": "0.45"},
+            node_attr={
+                **_FONT,
+                "shape": "box",
+                "style": "rounded,filled",
+                "fillcolor": "#F4F6F8",
+                "fontcolor": "#1B1F24",
+                "height": "0.35",
+            },
+            edge_attr={**_FONT, "fontcolor": GREY, "arrowsize": "0.7"},
+        )
+        ids = {name: f"n{position}" for position, name in enumerate(self.graph.order)}
+        for name, node_id in ids.items():
+            lines = [name, self.node_notes[name]] if name in self.node_notes else [name]
+            dot.node(node_id, graphviz.nohtml("\\n".join(map(_literal, lines))), **_stroke(self.node_colours.get(name)))
+        for edge in self.graph.edges:
+            style = "dashed" if edge in self.unsure else "solid"
+            note = _literal(self.edge_notes.get(edge, ""))
+            dot.edge(ids[edge[0]], ids[edge[1]], note, style=style, **_stroke(self.edge_colours.get(edge)))
+        for pair in self.graph.confounded:
+            stroke = _stroke(self.hidden_cause_colour(pair))
+            dot.edge(ids[pair[0]], ids[pair[1]], dir="both", style="dotted", constraint="false", **stroke)
+        return dot.source
+
+
+def draw(
+    graph: Graph,
+    *,
+    node_colours: Mapping[str, str] | None = None,
+    node_notes: Mapping[str, str] | None = None,
+    edge_colours: Mapping[Edge, str] | None = None,
+    edge_notes: Mapping[Edge, str] | None = None,
+    unsure: Collection[Edge] = (),
+    positions: Mapping[str, tuple[float, float]] | None = None,
+) -> Drawing:
+    marks = node_colours or {}, node_notes or {}, edge_colours or {}, edge_notes or {}
+    return Drawing(graph, *marks, unsure, positions or {})

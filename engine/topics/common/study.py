@@ -1,0 +1,74 @@
+"""What every question is asked about, and what every question can do."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import ParamSpec, Protocol, Self, TypeVar
+
+from ...basics import DEFAULT_SEED
+from ...errors import InputError
+from ...graph.dag import Edge, Graph
+from ...graph.knowledge import Knowledge
+from ...table.table import Table
+from .answer import Answer
+
+P = ParamSpec("P")
+R = TypeVar("R")
+
+
+class Runner:
+    """Calls engine functions. The dashboard passes one that caches, shows progress and queues."""
+
+    def __call__(self, function: Callable[P, R], /, *args: P.args, **kwargs: P.kwargs) -> R:
+        """For work of up to about a second."""
+        return function(*args, **kwargs)
+
+    def long(self, label: str, function: Callable[P, R], /, *args: P.args, **kwargs: P.kwargs) -> R:
+        """For a module-level function that takes `progress`. Its arguments and result must pickle."""
+        return function(*args, **kwargs)
+
+
+@dataclass(frozen=True)
+class Study:
+    """The prepared table and what the user has said about it. A typed model has no table."""
+
+    loaded: Table | None
+    graph: Graph = field(default_factory=Graph)
+    unsure: tuple[Edge, ...] = ()
+    knowledge: Knowledge = field(default_factory=Knowledge)
+    equations: str = ""
+    treatment: str | None = None
+    outcome: str | None = None
+    seed: int = DEFAULT_SEED
+    run: Runner = field(default_factory=Runner)
+
+    @property
+    def table(self) -> Table:
+        if self.loaded is None:
+            raise InputError("This question needs a table. Upload a file or pick an example.")
+        return self.loaded
+
+    @property
+    def focus(self) -> tuple[str, str]:
+        """The treatment and the outcome, which follow the user from page to page."""
+        if self.treatment is None or self.outcome is None:
+            raise InputError("Choose what to change and which outcome to look at.")
+        return self.treatment, self.outcome
+
+
+class Question(Protocol):
+    """A frozen dataclass of JSON-typed fields, each with a default."""
+
+    def resolved(self, study: Study) -> Self:
+        """This question with a sensible value in place of each that is unset or no longer fits the study."""
+
+    def columns(self, study: Study) -> set[str]:
+        """The columns that the answers depend on, beside those in the graph."""
+
+    def answers(self, study: Study) -> list[Answer]:
+        """What a report shows. May raise `InputError` or `NotIdentified`."""
+
+    def script(self, study: Study) -> list[str]:
+        """Python lines that print the same numbers through the public API, with users' text as `repr`.
+
+        They can use the names `engine`, `table`, `graph`, `knowledge`, `equations` and `seed`.
+        """

@@ -1,0 +1,94 @@
+"""What the Data page asks: what is in the table, and what is seen in some of its rows."""
+
+from dataclasses import dataclass, replace
+from typing import Self
+
+from ...errors import InputError
+from ...queries.dependence import dependence_map
+from ...queries.row_dependence import row_dependence
+from ...queries.seeing import seeing
+from ...table.column import LEVELLED_KINDS, level_name
+from ...table.conditions import Condition
+from ...table.table import Table
+from ..common.answer import Answer
+from ..common.study import Study
+from .answers import dependence_answer, row_cautions, seeing_answer, size_sentence
+
+
+@dataclass(frozen=True)
+class DataQuestion:
+    #: The column whose distribution is shown, among the rows that meet `given`. None until the user looks.
+    seen: str | None = None
+    given: tuple[Condition, ...] = ()
+
+    def resolved(self, study: Study) -> Self:
+        names = study.table.variables
+        if self.seen not in names:
+            return replace(self, seen=None, given=())
+        return replace(self, given=tuple(fitted(study.table, each) for each in self.given if each.column in names))
+
+    def suggested(self, study: Study) -> Self:
+        """Something to look at: the outcome where the treatment is high, or the last column given the first."""
+        question, names = self.resolved(study), study.table.variables
+        if question.seen is not None:
+            return question
+        if not names:
+            raise InputError("No column is in use. Choose some under Columns.")
+        seen = study.outcome if study.outcome in names else names[-1]
+        others = [name for name in (study.treatment, *names) if name in names and name != seen]
+        return replace(self, seen=seen, given=tuple(first_condition(study.table, str(name)) for name in others[:1]))
+
+    def columns(self, study: Study) -> set[str]:
+        return set() if self.seen is None else {self.seen, *(condition.column for condition in self.given)}
+
+    def overview(self, study: Study) -> Answer:
+        table = study.table
+        cautions = row_cautions(study.run(row_dependence, table))
+        return Answer("The data", size_sentence(table), cautions=cautions, method=table.notes)
+
+    def dependence(self, study: Study) -> Answer:
+        return dependence_answer(study.run(dependence_map, study.table, study.seed))
+
+    def seeing(self, study: Study) -> Answer:
+        return seeing_answer(study.run(seeing, study.table, str(self.seen), self.given))
+
+    def answers(self, study: Study) -> list[Answer]:
+        return [self.overview(study)] + ([] if self.seen is None else [self.seeing(study)])
+
+    def script(self, study: Study) -> list[str]:
+        lines = ["print(len(table.frame), 'rows:', dict(table.kinds))"]
+        if self.seen is not None:
+            given = ", ".join(f"engine.{condition!r}" for condition in self.given)
+            lines += [
+                f"seen = engine.seeing(table, {self.seen!r}, [{given}])",
+                "print(seen.value, seen.low, seen.high)",
+            ]
+        return lines
+
+
+def level_names(table: Table, name: str) -> tuple[str, ...]:
+    """Empty for a column of numbers or dates."""
+    return tuple(map(level_name, table.column(name).levels)) if table.kind_in_use(name) in LEVELLED_KINDS else ()
+
+
+def first_condition(table: Table, name: str) -> Condition:
+    """The last level, or the upper half."""
+    if levels := level_names(table, name):
+        return Condition(name, levels[-1:])
+    present = table.series(name).dropna()
+    if present.empty:
+        return Condition(name)
+    if present.dtype.kind == "M":
+        return Condition(name, low=str(present.median().date()))
+    return Condition(name, low=float(f"{present.astype(float).quantile(0.5, interpolation='higher'):.4g}"))
+
+
+def fitted(table: Table, condition: Condition) -> Condition:
+    """The condition, or a fresh one if its column has changed kind or lost those levels."""
+    levels = level_names(table, condition.column)
+    bound_type = str if table.kind_in_use(condition.column) == "date" else (int, float)
+    bounds = [bound for bound in (condition.low, condition.high) if bound is not None]
+    fits = set(condition.levels) <= set(levels) and all(
+        isinstance(bound, bound_type) and not levels for bound in bounds
+    )
+    return condition if fits else first_condition(table, condition.column)

@@ -1,0 +1,147 @@
+"""The average effect, and the outcome's distribution in both worlds."""
+
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+
+import pandas as pd
+import plotly.graph_objects as go
+
+from ...phrasing import interval, listing, number, percent
+from ...queries.effects.average import Effect
+from ...queries.effects.contrast import Change, Shift
+from ...queries.effects.curves import Distributions
+from ...queries.effects.response import Response
+from ...queries.estimate import Estimate
+from ..common.answer import Answer
+from ..common.charts import ACTUAL, SUPPOSED, chart, label, share_chart
+from .wording import action, assignment, capitalised, forest, level, rows_used, size, span, world_names
+
+METHOD_NAMES = {
+    "adjustment": "Adjusted, doubly robust",
+    "front door": "Through the front door",
+    "formula": "By the ID formula",
+    "instrument": "By the instrument",
+    "simulation": "By simulation",
+    "no path": "By the graph",
+}
+
+
+@dataclass(frozen=True)
+class Context:
+    """What is shown beside an effect."""
+
+    others: Mapping[str, Estimate] = field(default_factory=dict)
+    spread: Distributions | None = None
+    #: How the rows that remain after trimming differ: covariate, their mean, the mean of all rows.
+    set_apart: Sequence[tuple[str, float, float]] = ()
+    cautions: tuple[str, ...] = ()
+
+
+def effect_answer(response: Response, change: Change, effect: Effect, context: Context) -> Answer:
+    estimates = {METHOD_NAMES[effect.route.method]: effect, **context.others}
+    title = "The effect (blue) beside simpler estimates" if context.others else "The effect"
+    charts = [forest(response, estimates, f"{title}, with 95% interval{'s' * bool(context.others)}")]
+    if context.spread and not response.sample.is_chance:
+        charts.append(_worlds_chart(response, change, context.spread))
+    elif context.spread:
+        charts.append(_chance_chart(response, change, effect))
+    cautions = [*effect.cautions, *context.cautions]
+    if effect.poor_overlap and not isinstance(change, Shift):
+        cautions.append("Try the effect among the treated, or among the rows where both values occur.")
+    if context.set_apart:
+        means = listing(f"{name} {number(own)} against {number(everyone)}" for name, own, everyone in context.set_apart)
+        cautions.append(f"The rows that remain differ from the whole table. On average: {means}.")
+    return Answer(
+        "Effect",
+        _sentence(response, change, effect),
+        tuple(charts),
+        uncertainty=_uncertainty(response, effect, context.others),
+        cautions=tuple(cautions),
+        assumptions=tuple(sentence for sentence in effect.assumptions if sentence not in effect.cautions),
+        rows_used=rows_used(response),
+        tables={"The estimates in figures": _table(response, change, effect, estimates)},
+        method=response.description,
+        headline={"effect": effect.value},
+    )
+
+
+def _population(response: Response, change: Change, effect: Effect) -> str:
+    if isinstance(change, Shift) or change.among == "all":
+        return ""
+    rows = "units" if response.is_simulated else f"{effect.group_rows:,} rows"
+    if change.among == "overlap":
+        share = percent(effect.group_rows / response.sample.rows)
+        return f"among the {rows} ({share}) that could well have had either value, "
+    near = "with" if response.sample.has_arms else "at or nearest to"
+    had = change.treated if change.among == "treated" else change.control
+    return f"among the {rows} {near} {assignment(response, had)}, "
+
+
+def _sentence(response: Response, change: Change, effect: Effect) -> str:
+    doing, measure = action(response, change), response.sample.measure
+    population = _population(response, change, effect)
+    if effect.route.method == "no path" or effect.low == effect.high == 0:
+        reason = ": in this graph, no chain of arrows leads from one to the other" * (effect.route.method == "no path")
+        return capitalised(f"{doing} does not change {measure}{reason}.")
+    if not math.isfinite(effect.high - effect.low):
+        return f"The data cannot tell how {doing} changes {measure}: the instrument is too weak."
+    verb, amount = "raises" if effect.value > 0 else "lowers", size(response, abs(effect.value))
+    if effect.poor_overlap:
+        return capitalised(
+            f"{population}the data give no firm answer, because {percent(effect.unsupported)} of the rows have nothing "
+            f"like them to compare with. Leaning on the model, {doing} {verb} {measure} by {amount}."
+        )
+    if not effect.excludes_zero:
+        return capitalised(
+            f"{population}the data cannot tell whether {doing} raises or lowers {measure}. "
+            f"The best estimate is that it {verb} it by {amount}."
+        )
+    after, before = (level(response, mean.value) for mean in effect.means)
+    return capitalised(f"{population}{doing} {verb} {measure} by {amount} on average: {after} instead of {before}.")
+
+
+def _uncertainty(response: Response, effect: Effect, others: Mapping[str, Estimate]) -> str:
+    sentences = [] if effect.route.method == "no path" else [f"95% interval: {span(response, effect)}."]
+    for name, ratio in (("Risk ratio", effect.risk_ratio), ("Odds ratio", effect.odds_ratio)):
+        if ratio and effect.route.method != "no path":
+            sentences.append(f"{name} {number(ratio.value)} ({interval(ratio.low, ratio.high)}).")
+    if others:
+        sentences.append(
+            f"The crude difference, with no adjustment, is {size(response, next(iter(others.values())).value)}."
+        )
+    return " ".join(sentences)
+
+
+def _table(response: Response, change: Change, effect: Effect, estimates: Mapping[str, Estimate]) -> pd.DataFrame:
+    means = {f"{name} (mean)": mean for name, mean in zip(world_names(response, change), effect.means, strict=True)}
+    rows = {**estimates, **means, "Risk ratio": effect.risk_ratio, "Odds ratio": effect.odds_ratio}
+    figures = [(name, item.value, item.low, item.high) for name, item in rows.items() if item]
+    return pd.DataFrame(figures, columns=["What", "Estimate", "95% low", "95% high"])
+
+
+def _colours(change: Change) -> tuple[str, str]:
+    return (ACTUAL, SUPPOSED) if not isinstance(change, Shift) and change.among == "treated" else (SUPPOSED, ACTUAL)
+
+
+def _worlds_chart(response: Response, change: Change, spread: Distributions) -> go.Figure:
+    (first, second), (first_colour, second_colour) = world_names(response, change), _colours(change)
+    series = {second: (spread.second, second_colour), first: (spread.first, first_colour)}
+    figure = share_chart(spread.centres, series, response.sample.measure, "The whole distribution")
+    if spread.binned:
+        figure.update_traces(opacity=0.6).update_layout(barmode="overlay", bargap=0.05)
+    return figure
+
+
+def _chance_chart(response: Response, change: Change, effect: Effect) -> go.Figure:
+    bars = go.Bar(
+        x=[label(name) for name in world_names(response, change)][::-1],
+        y=[min(max(mean.value, 0), 1) for mean in effect.means][::-1],
+        text=[level(response, mean.value) for mean in effect.means][::-1],
+        marker_color=_colours(change)[::-1],
+        hoverinfo="skip",
+        width=0.5,
+    )
+    figure = chart(bars, title=capitalised(response.sample.measure))
+    figure.layout.yaxis.tickformat = ".3~%"
+    return figure

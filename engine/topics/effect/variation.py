@@ -1,0 +1,131 @@
+"""How the outcome varies with the dose, and how the effect varies between rows."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+import plotly.graph_objects as go
+
+from ...basics import Floats
+from ...phrasing import cell, counted, p_value
+from ...queries.effects.average import POOR_OVERLAP
+from ...queries.effects.contrast import Change
+from ...queries.effects.curves import Dose
+from ...queries.effects.response import Response
+from ...queries.effects.unit import Variation
+from ..common.answer import Answer
+from ..common.charts import ACTUAL, ESTIMATED, band, chart, error_bars, label
+from .wording import action, effect_axis, forest, level, rows_used, size, tick_format
+
+
+def dose_answer(response: Response, doses: Sequence[Dose], crude: Sequence[Dose]) -> Answer:
+    name, measure = response.treatment_names, response.sample.measure
+    lowest, highest = min(doses, key=lambda dose: dose.mean.value), max(doses, key=lambda dose: dose.mean.value)
+    sentence = (
+        f"If every row had the same {name}, {measure} would range from {level(response, lowest.mean.value)} "
+        f"(at {cell(lowest.value)}) to {level(response, highest.mean.value)} (at {cell(highest.value)})."
+    )
+    if lowest.mean.value == highest.mean.value:
+        sentence = f"Whatever {name} is set to, {measure} stays at {level(response, lowest.mean.value)}."
+    cautions = list(response.cautions)
+    if lowest is not highest and lowest.mean.high >= highest.mean.low:
+        cautions.append("The intervals at these two values overlap, so the curve may be flatter than it looks.")
+    if any(dose.unsupported > POOR_OVERLAP for dose in doses):
+        cautions.append("At the hollow points, many rows have nothing like them to compare with: the model fills in.")
+    figures = [(dose.value, dose.mean.value, dose.mean.low, dose.mean.high) for dose in doses]
+    return Answer(
+        "Dose-response",
+        sentence,
+        (_dose_chart(response, doses, crude),),
+        uncertainty="Each point has its own 95% interval.",
+        cautions=tuple(cautions),
+        assumptions=response.assumptions,
+        rows_used=rows_used(response),
+        tables={"The curve in figures": pd.DataFrame(figures, columns=["Set to", "Mean", "95% low", "95% high"])},
+        method=response.description,
+        headline={"lowest mean": lowest.mean.value, "highest mean": highest.mean.value},
+    )
+
+
+def _dose_chart(response: Response, doses: Sequence[Dose], crude: Sequence[Dose]) -> go.Figure:
+    arms = response.sample.has_arms
+
+    def places(points: Sequence[Dose]) -> list[object]:
+        return [label(cell(dose.value)) if arms else dose.value for dose in points]
+
+    means = [dose.mean for dose in doses]
+    curve = go.Scatter(
+        x=places(doses),
+        y=[mean.value for mean in means],
+        error_y=error_bars(means) if arms else None,
+        mode="markers" if arms else "lines+markers",
+        marker={
+            "size": 9,
+            "symbol": ["circle-open" if dose.unsupported > POOR_OVERLAP else "circle" for dose in doses],
+        },
+        line_color=ESTIMATED,
+        name="If set",
+    )
+    interval = band(
+        places(doses), [mean.low for mean in means], [mean.high for mean in means], ESTIMATED, "95% interval"
+    )
+    seen = go.Scatter(
+        x=places(crude),
+        y=[dose.mean.value for dose in crude],
+        mode="markers" if arms else "lines",
+        line={"color": ACTUAL, "dash": "dash"},
+        marker={"symbol": "diamond-open", "size": 11},
+        name="As observed, with no adjustment",
+    )
+    traces = [interval] * (not arms) + [seen] * bool(crude) + [curve]
+    figure = chart(*traces, x=response.treatment_names, y=response.sample.measure, height=380)
+    figure.layout.update(xaxis_type="category" if arms else "linear", yaxis_tickformat=tick_format(response))
+    if arms:
+        figure.layout.xaxis.range = -0.5, len(doses) - 0.5
+    return figure
+
+
+def variation_answer(response: Response, change: Change, variation: Variation, effects: Floats) -> Answer:
+    name, groups = variation.covariate.name, variation.groups
+    least, most = min(groups, key=lambda group: group.effect.value), max(groups, key=lambda group: group.effect.value)
+    subject = f"effect of {action(response, change)} on {response.sample.measure}"
+    sentence = f"The data show no clear difference by {name} in the {subject}."
+    if variation.p_value < 0.05:
+        sentence = (
+            f"The {subject} depends on {name}: it is {size(response, most.effect.value)} where that is {most.name}, "
+            f"and {size(response, least.effect.value)} where it is {least.name}."
+        )
+    cautions = list(response.cautions)
+    if variation.rows_left_out:
+        cautions.append(f"Not shown: {counted(variation.rows_left_out, 'row')} in groups too small to estimate.")
+    low, high = np.quantile(effects, [0.005, 0.995])
+    margin = 0.02 * (max(abs(low), abs(high)) or 1)
+    counts, edges = np.histogram(np.clip(effects, low, high), 30, (low - margin, high + margin))
+    spread = chart(
+        go.Bar(x=(edges[1:] + edges[:-1]) / 2, y=counts, marker_color=ESTIMATED),
+        title="Expected effect for each row, given all that is adjusted for",
+        x=effect_axis(response),
+        y="Rows",
+    )
+    spread.layout.update(bargap=0.05, xaxis_tickformat=tick_format(response))
+    by_group = {group.name: group.effect for group in groups}
+    figures = [(group, item.rows_used, item.value, item.low, item.high) for group, item in by_group.items()]
+    return Answer(
+        "Who gains most",
+        sentence,
+        (forest(response, by_group, f"The effect by {name}, with 95% intervals", len(groups)), spread),
+        uncertainty=(
+            f"Test that the effect is the same in all these groups: {p_value(variation.p_value)}, allowing for any "
+            "automatic choice of the variable. Trying many splits yourself turns up some differences by chance."
+        ),
+        cautions=tuple(cautions),
+        assumptions=response.assumptions,
+        rows_used=rows_used(response),
+        tables={"By group": pd.DataFrame(figures, columns=["Group", "Rows", "Effect", "95% low", "95% high"])},
+        method=(
+            "Each group's effect is the doubly robust estimate on its rows. A row's own figure comes from the outcome "
+            "model alone: it is the average for rows like it, and has no interval.",
+            *response.description,
+        ),
+        headline={"greatest effect": most.effect.value, "least effect": least.effect.value},
+    )

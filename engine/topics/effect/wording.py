@@ -1,0 +1,94 @@
+"""The phrases that all answers about an effect share."""
+
+from collections.abc import Mapping
+
+import plotly.graph_objects as go
+
+from ...basics import Mask, Value
+from ...phrasing import cell, counted, listing, number, percent
+from ...queries.effects.contrast import Change, Shift
+from ...queries.effects.response import Response
+from ...queries.estimate import Estimate
+from ..common.charts import interval_chart
+
+
+def assignment(response: Response, values: tuple[Value, ...]) -> str:
+    return listing(f"{name} = {cell(value)}" for name, value in zip(response.route.treatments, values, strict=True))
+
+
+def action(response: Response, change: Change) -> str:
+    """As in "setting dose to 2 rather than 1"."""
+    if isinstance(change, Shift):
+        verb = f"adding {number(change.by)} to" if change.by >= 0 else f"taking {number(-change.by)} from"
+        own = f"each row's own {response.treatment_names}"
+        return f"{verb} {own}" if change.times == 1 else f"multiplying {own} by {number(change.times)}"
+    parts = zip(response.route.treatments, change.treated, change.control, strict=True)
+    return "setting " + listing(
+        f"{name} to {cell(treated)}" + f" rather than {cell(control)}" * (treated != control)
+        for name, treated, control in parts
+    )
+
+
+def world_names(response: Response, change: Change) -> tuple[str, str]:
+    if isinstance(change, Shift):
+        return "After the change", "As it is"
+    first, second = assignment(response, change.treated), assignment(response, change.control)
+    return (
+        f"{'Actual:' if change.among == 'treated' else 'If'} {first}",
+        f"{'Actual:' if change.among == 'untreated' else 'If'} {second}",
+    )
+
+
+def size(response: Response, difference: float) -> str:
+    """A difference in the outcome's units."""
+    return f"{number(100 * difference)} percentage points" if response.sample.is_chance else number(difference)
+
+
+def level(response: Response, mean: float) -> str:
+    return percent(min(max(mean, 0), 1)) if response.sample.is_chance else number(mean)
+
+
+def span(response: Response, estimate: Estimate) -> str:
+    """A narrow interval gets more digits, so that its ends differ."""
+    width = estimate.high - estimate.low
+    digits = 3 + sum(abs(estimate.value) > times * width > 0 for times in (10, 100))
+    scale, unit = (100, " percentage points") if response.sample.is_chance else (1, "")
+    return f"{number(scale * estimate.low, digits)} to {number(scale * estimate.high, digits)}{unit}"
+
+
+def capitalised(sentence: str) -> str:
+    return sentence[0].upper() + sentence[1:]
+
+
+def rows_used(response: Response) -> str:
+    sample = response.sample
+    if response.is_simulated:
+        return f"Simulated: {sample.rows:,} units."
+    column = sample.treatments[0]
+    arms = {f"{column.name} = {cell(value)}": column.values == place for place, value in enumerate(column.levels)}
+
+    def by_arm(rows: Mask) -> str:
+        return f" ({listing(f'{int((arm & rows).sum()):,} with {name}' for name, arm in arms.items())})" if arms else ""
+
+    sentences = [f"Rows used: {int(sample.observed.sum()):,}{by_arm(sample.observed)}."]
+    if missing := int((~sample.observed).sum()):
+        sentences.append(
+            f"{response.route.outcome} is missing in {counted(missing, 'more row')}{by_arm(~sample.observed)}; "
+            "similar rows are weighted up to stand in for them."
+        )
+    return " ".join([*sentences, *sample.notes])
+
+
+def effect_axis(response: Response) -> str:
+    return f"Effect on {response.sample.measure}"
+
+
+def forest(response: Response, estimates: Mapping[str, Estimate], title: str, marked: int = 1) -> go.Figure:
+    rows = [(name, one, f"{size(response, one.value)} ({span(response, one)})") for name, one in estimates.items()]
+    figure = interval_chart(rows, title, effect_axis(response), marked)
+    figure.layout.xaxis.tickformat = tick_format(response)
+    return figure
+
+
+def tick_format(response: Response) -> str:
+    return ".3~%" if response.sample.is_chance else ""

@@ -1,0 +1,155 @@
+"""The check of a graph in sentences: what the data contradict, whether it matters, and what would mend it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import pandas as pd
+
+from ...discovery.check import Contradiction, GraphCheck
+from ...discovery.residual_check import LEVEL, DependentPair
+from ...graph.claims import Claim
+from ...graph.dag import Edge, Graph
+from ...graph.diagram import Diagram
+from ...graph.threats import threats
+from ...phrasing import counted, listing, p_value, percent
+from ..common.answer import Answer
+from ..common.charts import ORANGE
+from ..common.graph_drawing import draw
+from .summary import arrow
+
+
+@dataclass(frozen=True)
+class Fault:
+    sentence: str
+    #: A hidden common cause of these would always mend it.
+    pair: Edge
+    #: Each of these edges would mend it, the likelier first.
+    edges: tuple[Edge, ...]
+    between_roots: bool = False
+    #: Whether it could change the effect that the user asks about.
+    matters: bool = True
+
+    @property
+    def background(self) -> bool:
+        return self.between_roots and not self.matters
+
+
+def _claim_text(claim: Claim) -> str:
+    held = f" when you hold {listing(claim.given, 5)} fixed" if claim.given else ""
+    return f"{claim.other} and {claim.subject} are unrelated{held}"
+
+
+def _contradicted(found: Contradiction, graph: Graph) -> Fault:
+    tested, (cause, effect) = found.tested, found.edge
+    sentence = (
+        f"The graph says that {_claim_text(tested.claim)}, but they are related: one accounts for "
+        f"{percent(tested.strength)} of the other's variation ({p_value(tested.p_value)})."
+    )
+    either_way = cause not in graph.ancestors(effect)
+    return Fault(sentence, found.edge, (found.edge, (effect, cause))[: 1 + either_way], found.between_roots)
+
+
+def _dependent(found: DependentPair) -> Fault:
+    first, second = found.pair
+    sentence = f"What their causes leave unexplained in {first} and in {second} is related ({p_value(found.p_value)}). "
+    if found.mended_by_reversing:
+        return Fault(f"{sentence}With the edge between them reversed, it is not.", found.pair, ((second, first),))
+    return Fault(f"{sentence}They may share a hidden cause, or the noise may just have an odd shape.", found.pair, ())
+
+
+def faults(check: GraphCheck, graph: Graph, focus: Edge) -> list[Fault]:
+    """Those that could change the effect of `focus[0]` on `focus[1]` come first."""
+    found = [*(_contradicted(one, graph) for one in check.contradictions), *map(_dependent, check.residuals.dependent)]
+    threatening = threats(graph, *focus, [fault.pair for fault in found])
+    return sorted((replace(fault, matters=fault.pair in threatening) for fault in found), key=lambda f: not f.matters)
+
+
+def background_sentence(background: Sequence[Fault]) -> str:
+    pairs = listing((f"{fault.pair[0]} with {fault.pair[1]}" for fault in background), 4)
+    return (
+        f"The graph draws no link between variables that have no cause in it, yet {counted(len(background), 'pair')} "
+        f"of them {'is' if len(background) == 1 else 'are'} related: {pairs}. This is usual. It matters only if you "
+        "ask about changing one of these variables."
+    )
+
+
+def _sentence(check: GraphCheck, found: Sequence[Fault], effect: str) -> str:
+    serious = sum(fault.matters for fault in found)
+    if serious:
+        share = "that" if len(found) == 1 else "all" if serious == len(found) else f"{serious} of them"
+        return f"The data contradict the graph in {counted(len(found), 'place')}, and {share} could change {effect}."
+    if found and check.complete and all(fault.background for fault in found):
+        return f"The graph leaves out how its background variables relate, which does not change {effect}."
+    if found and check.complete:
+        return f"The data contradict the graph in {counted(len(found), 'place')}, but not where it changes {effect}."
+    if found:
+        return f"The data contradict the graph in more than {counted(len(found), 'place')}."
+    if check.residuals.rejected:
+        return "The graph's residuals are not jointly independent, though no one pair stands out."
+    if not check.claims and check.residuals.p_value is None:
+        return "The data cannot check this graph: it makes no claim that they could contradict."
+    return "The data do not contradict this graph."
+
+
+def _tests_made(check: GraphCheck) -> str:
+    failed = sum(tested.p_value < LEVEL for tested in check.claims)
+    if check.claims:
+        parts = [f"Tested: {counted(len(check.claims), 'claim')} of independence, of which {failed or 'none'} failed."]
+    else:
+        parts = [] if check.untested else ["The graph links every pair of variables, so it claims no independence."]
+    if check.residuals.p_value is not None:
+        verdict = "are not" if check.residuals.rejected else "look"
+        level = p_value(check.residuals.p_value)
+        start = "With those mended, the" if failed else "The"
+        parts.append(f"{start} residuals (what causes leave unexplained) {verdict} jointly independent, {level}.")
+    if not check.rejected:
+        parts.append("Passing does not prove the graph: others, with some arrows reversed, may pass too.")
+    return " ".join(parts)
+
+
+def _mend_text(fault: Fault) -> str:
+    return ", or ".join([*map(arrow, fault.edges), "a hidden common cause"])
+
+
+def check_answer(check: GraphCheck, diagram: Diagram, found: Sequence[Fault], focus: Edge) -> Answer:
+    cautions = [] if check.complete else ["Only the strongest faults are listed. Mend these, or start from the search."]
+    if check.untested:
+        cautions.append(f"{counted(check.untested, 'claim')} could not be tested: too few complete rows.")
+    listed = [(fault.sentence, "yes" if fault.matters else "no", _mend_text(fault)) for fault in found]
+    claims = [(_claim_text(one.claim), one.p_value, round(one.strength, 4), one.rows_used) for one in check.claims]
+    tables = {
+        "What the data contradict": pd.DataFrame(listed, columns=["Finding", "Could change the effect", "Mended by"]),
+        "Every claim tested": pd.DataFrame(claims, columns=["Claim", "Corrected p-value", "Share explained", "Rows"]),
+    }
+    missing = [one.edge for one in check.contradictions if not one.between_roots]
+    mended = replace(diagram.graph, edges=[*diagram.graph.edges, *missing])
+    suspect = dict.fromkeys([*missing, *(one.pair for one in check.residuals.dependent)], ORANGE)
+    drawing = draw(
+        mended,
+        edge_colours=suspect,
+        edge_notes={edge: "missing?" if edge in missing else "wrong?" for edge in suspect},
+        unsure=diagram.unsure,
+        positions=diagram.positions,
+    )
+    left_out = check.residuals.left_out
+    sample = f"A random {check.rows_used:,} of " if check.rows_used < check.rows_in_table else ""
+    return Answer(
+        "The check",
+        _sentence(check, found, f"the effect of {focus[0]} on {focus[1]}"),
+        drawings=(drawing,),
+        uncertainty=_tests_made(check),
+        cautions=tuple(cautions),
+        tables={caption: table for caption, table in tables.items() if len(table)},
+        assumptions=("Two variables that an edge joins share no hidden cause. The data can seldom show otherwise.",),
+        rows_used=f"{sample}{counted(check.rows_in_table, 'row')}. Each test uses those that are complete for it, "
+        "less the far tails of what it holds fixed.",
+        method=(
+            "For each pair without an edge, the graph claims that one tells nothing about the other once the other's "
+            "causes are fixed. Each claim is tested with splines and their products, on level and on spread, and "
+            f"fails below a p-value of {LEVEL} after Holm's correction for testing them all.",
+            "One missing edge breaks several claims, so the strongest is mended first and the rest are tested again.",
+            "A residual is what is left of a variable once its mean and spread are fitted on its causes. Residuals "
+            "are tested for independence by HSIC." + (f" None is taken for {listing(left_out)}." if left_out else ""),
+        ),
+        headline={"faults": len(found)},
+    )

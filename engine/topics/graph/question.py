@@ -1,0 +1,201 @@
+"""What causes what: the user's graph, the search, the exhaustive rankings and the check."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field, replace
+
+from ...discovery import exhaustive
+from ...discovery.check import check_graph
+from ...discovery.families import MOST_COLUMNS, fit_families
+from ...discovery.search import Discovery, Stability, discover, edge_evidence, stability
+from ...errors import InputError
+from ...graph.dag import Edge, Graph
+from ...graph.diagram import Diagram
+from ...table.column import LEVELLED_KINDS
+from ..common.answer import Answer
+from ..common.study import Study
+from .check import Fault, check_answer, faults
+from .ranking import Criterion, Ranking, ranking_answer
+from .search import search_answer, stability_answer
+from .summary import edge_answer, graph_answer
+
+
+def rankable(study: Study) -> list[str]:
+    """The columns that the exhaustive rankings can take."""
+    return [name for name in study.table.variables if study.table.kinds[name] != "nominal"]
+
+
+def likely_focus(study: Study) -> tuple[str | None, str | None]:
+    """The named outcome, or else the last column with a cause. A cause with few values is likely to be a choice."""
+    graph, kinds = study.graph, study.table.kinds
+    likeliest = *study.knowledge.no_effect, *reversed(list(kinds))
+    outcome = next((name for name in likeliest if name in graph.nodes and graph.parents(name)), None)
+    causes = [name for name in kinds if outcome and name in graph.parents(outcome)]
+    return min(causes, key=lambda name: kinds[name] not in LEVELLED_KINDS, default=None), outcome
+
+
+def _edge_in(graph: Graph, edge: Edge | None) -> Edge | None:
+    """An edge stays chosen when it is reversed."""
+    return next((own for own in graph.edges if edge and set(own) == set(edge)), None)
+
+
+@dataclass(frozen=True)
+class GraphQuestion:
+    #: Where the user has put the nodes, in pixels. Empty for the automatic layout.
+    positions: dict[str, tuple[float, float]] = field(default_factory=dict)
+    #: The edge of the user's graph whose evidence is shown.
+    edge: tuple[str, str] | None = None
+
+    searched: bool = False
+    #: Empty for every variable.
+    search_columns: tuple[str, ...] = ()
+    density: float = 0.0
+    #: Zero until stability is asked for.
+    resamples: int = 0
+    #: The edge of the search's graph whose evidence is shown.
+    found_edge: tuple[str, str] | None = None
+
+    ranked: bool = False
+    #: None for as many as the ranking takes.
+    ranking_columns: tuple[str, ...] | None = None
+    criterion: Criterion = "score"
+    pruning_level: float = exhaustive.DEFAULT_LEVEL
+    #: The row that is drawn, from zero.
+    ranking_row: int = 0
+
+    checked: bool = False
+
+    @property
+    def most_ranked(self) -> int:
+        return exhaustive.MOST_GRAPH_COLUMNS if self.criterion == "bic" else MOST_COLUMNS
+
+    def resolved(self, study: Study) -> "GraphQuestion":
+        if study.loaded is None:
+            return GraphQuestion(self.positions)
+        candidates = rankable(study)
+        if self.ranking_columns is None:
+            smooth = [name for name in candidates if study.table.kinds[name] not in LEVELLED_KINDS]
+            chosen = smooth if len(smooth) > 1 else candidates
+        else:
+            chosen = [name for name in self.ranking_columns if name in candidates]
+        return replace(
+            self,
+            edge=_edge_in(study.graph, self.edge),
+            search_columns=tuple(name for name in self.search_columns if name in study.table.variables),
+            ranking_columns=tuple(chosen[: self.most_ranked]),
+        )
+
+    def columns(self, study: Study) -> set[str]:
+        if study.loaded is None:
+            return set()
+        question = self.resolved(study)
+        searched, ranked = question.search_columns or study.table.variables, question.ranking_columns or ()
+        return {*(searched if self.searched else ()), *(ranked if self.ranked else ())}
+
+    def diagram(self, study: Study) -> Diagram:
+        return Diagram(study.graph, study.unsure, self.positions)
+
+    def summary(self, study: Study) -> Answer:
+        return graph_answer(self.diagram(study), study.treatment, study.outcome)
+
+    def _search_arguments(self, study: Study) -> dict:
+        return {
+            "knowledge": study.knowledge.about(study.table.variables),
+            "columns": self.search_columns or None,
+            "density": self.density,
+            "seed": study.seed,
+        }
+
+    def discovery(self, study: Study) -> Discovery:
+        return study.run.long("Searching for the graph", discover, study.table, **self._search_arguments(study))
+
+    def stability(self, study: Study) -> Stability | None:
+        if not self.resamples:
+            return None
+        arguments = {**self._search_arguments(study), "resamples": self.resamples}
+        return study.run.long("Searching again on resampled rows", stability, study.table, **arguments)
+
+    def ranking(self, study: Study) -> Ranking:
+        families = study.run.long(
+            "Fitting every regression", fit_families, study.table, self.ranking_columns, study.seed
+        )
+        if self.criterion == "bic":
+            table = study.run(exhaustive.graph_table, families)
+        else:
+            table = study.run.long("Testing every order", exhaustive.order_table, families)
+        if self.criterion == "independence":
+            table = table.sort_values("p_value", ascending=False, kind="stable", ignore_index=True)
+        row = self.ranking_row if 0 <= self.ranking_row < len(table) else 0
+        if self.criterion == "bic":
+            graph, terms = table["graph"][row], {}
+        else:
+            graph = exhaustive.pruned(families, table["order"][row], self.pruning_level)
+            terms = exhaustive.term_p_values(families, table["order"][row])
+        return Ranking(families, self.criterion, table, row, study.run(exhaustive.judged, families, graph), terms)
+
+    def check(self, study: Study) -> tuple[Answer, list[Fault]]:
+        checked = study.run.long("Checking the graph", check_graph, study.table, study.graph, study.seed)
+        found = faults(checked, study.graph, study.focus)
+        return check_answer(checked, self.diagram(study), found, study.focus), found
+
+    def _search_answers(self, study: Study) -> Iterator[Answer]:
+        found, stable = self.discovery(study), self.stability(study)
+        yield search_answer(found, stable, tuple(study.knowledge.no_effect))
+        if stable:
+            yield stability_answer(found, stable)
+        if shown := evidence(study, found.graph, self.found_edge):
+            yield replace(shown, title=f"{shown.title}, as the search found it")
+
+    def answers(self, study: Study) -> list[Answer]:
+        """A part that cannot be answered says why, and does not cost the report the others."""
+        parts: dict[str, tuple[object, Callable[[], list[Answer | None]]]] = {
+            "The edge": (self.edge, lambda: [evidence(study, study.graph, self.edge)]),
+            "The check": (self.checked and study.graph.edges, lambda: [self.check(study)[0]]),
+            "The search": (self.searched, lambda: list(self._search_answers(study))),
+            "Exhaustive ranking": (self.ranked, lambda: [ranking_answer(self.ranking(study))]),
+        }
+        answers: list[Answer] = []
+        for title, (asked, answer) in parts.items():
+            try:
+                answers += filter(None, answer() if asked else [])
+            except InputError as error:
+                answers.append(Answer(title, str(error)))
+        return answers
+
+    def script(self, study: Study) -> list[str]:
+        lines = []
+        if self.checked and study.graph.edges:
+            lines += [
+                "check = engine.check_graph(table, graph, seed=seed)",
+                "print('Contradicted:', [found.edge for found in check.contradictions], check.residuals)",
+            ]
+        if self.searched:
+            arguments = f"table, knowledge.about(table.variables), {self.search_columns or None!r}, {self.density!r}"
+            lines += [f"found = engine.discover({arguments}, seed=seed)", "print(found.graph.edges, found.unsure)"]
+            if self.resamples:
+                lines += [
+                    f"stable = engine.stability({arguments}, resamples={self.resamples!r}, seed=seed)",
+                    "print({edge: stable.share(*edge) for edge in found.graph.edges})",
+                ]
+        if self.ranked and len(self.ranking_columns or ()) > 1:
+            lines += self._ranking_script()
+        return lines
+
+    def _ranking_script(self) -> list[str]:
+        if self.criterion == "bic":
+            return [
+                f"graphs = engine.rank_graphs(table, {self.ranking_columns!r})",
+                f"print(graphs['graph'].iloc[{self.ranking_row!r}].edges, graphs['bic'].iloc[{self.ranking_row!r}])",
+            ]
+        by = "score" if self.criterion == "score" else "p_value"
+        return [
+            f"orders = engine.rank_orders(table, {self.ranking_columns!r}, seed=seed)",
+            f"order = orders.sort_values({by!r}, ascending=False, kind='stable').iloc[{self.ranking_row!r}]",
+            f"print(order.to_dict(), engine.prune(table, order['order'], {self.pruning_level!r}).edges)",
+        ]
+
+
+def evidence(study: Study, graph: Graph, edge: Edge | None) -> Answer | None:
+    """The curve and the evidence of this edge, if the graph has it."""
+    if (own := _edge_in(graph, edge)) is None:
+        return None
+    return edge_answer(study.run(edge_evidence, study.table, graph, *own, study.seed))

@@ -1,0 +1,125 @@
+"""The search's graph, and the stability of its edges, as answers."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import pandas as pd
+import plotly.graph_objects as go
+
+from ...discovery.search import Discovery, Stability
+from ...phrasing import counted, listing
+from ..common.answer import Answer
+from ..common.charts import BLUE, ORANGE, label, pair_map, translucent
+from ..common.graph_drawing import draw
+from .summary import arrow, arrows, edges_text, size_of, story
+
+#: An edge that comes back in fewer resamples than this is fragile.
+_STABLE = 0.7
+_MOST_CAUTIONS = 6
+
+
+def _at_most(sentences: list[str], noun: str) -> list[str]:
+    rest = len(sentences) - _MOST_CAUTIONS
+    return sentences if rest <= 1 else [*sentences[:_MOST_CAUTIONS], f"There are {rest} more {noun}."]
+
+
+def search_answer(found: Discovery, stable: Stability | None = None, outcomes: Sequence[str] = ()) -> Answer:
+    """`outcomes` are the variables that the user said cause nothing."""
+    graph = found.graph
+    if not graph.edges:
+        sentence = f"The data show no link among these {counted(len(graph.nodes), 'variable')}."
+    elif not found.unsure and (told := story(graph)):
+        sentence = f"The data suggest that {told}."
+    else:
+        unsure = f", and cannot tell which way {len(found.unsure):,} of the edges point" * bool(found.unsure)
+        sentence = f"The search found {size_of(graph)}{unsure}."
+        if len(outcomes) == 1 and outcomes[0] in graph.nodes and (causes := graph.parents(outcomes[0])):
+            sentence = f"The data suggest that {outcomes[0]} depends directly on {listing(causes, 10)}. {sentence}"
+    cautions = _at_most([conflict.text for conflict in found.conflicts], "conflicts with what you know")
+    if found.possibly_confounded:
+        pairs = listing((f"{first} ↔ {second}" for first, second in found.possibly_confounded), 6)
+        cautions.append(
+            f"Some variables stay related once their causes are allowed for, and may share a hidden cause: {pairs}."
+        )
+    if found.unsure:
+        cautions.append(
+            f"To settle directions, {'' if outcomes else 'name your outcome, and '}say which columns came first under "
+            "“What you already know”."
+        )
+    set_aside = _at_most([aside.reason for aside in found.set_aside], "columns set aside")
+    shares = {edge: stable.share(*edge) for edge in graph.edges} if stable else {}
+    drawing = draw(
+        replace(graph, confounded=found.possibly_confounded),
+        unsure=found.unsure,
+        edge_notes={edge: f"{share:.0%}" for edge, share in shares.items()},
+        edge_colours={edge: ORANGE for edge, share in shares.items() if share < _STABLE},
+    )
+    return Answer(
+        "The search",
+        sentence,
+        drawings=(drawing,),
+        uncertainty=_doubt(found),
+        cautions=tuple(cautions),
+        assumptions=(
+            "Every common cause of two of these columns is itself among them.",
+            "Nothing causes itself, even through others, and the rows are independent cases.",
+        ),
+        rows_used=" ".join([f"{counted(found.rows_used, 'row')}.", *set_aside, *found.notes]),
+        method=(
+            "The search tries orders of the variables from causes to effects, and gives each variable the earlier "
+            "ones that are worth their cost in predicting it. Curves, unequal spread, skewed noise and causes that "
+            "interact all count as evidence of direction.",
+            "An edge is unsure when a graph that fits about as well has it the other way.",
+        ),
+        headline={"edges": edges_text(graph)},
+    )
+
+
+def _doubt(found: Discovery) -> str:
+    if not found.graph.edges:
+        return "Weak links may be missed. Ask for more edges, or draw the graph from what you know."
+    if not found.unsure:
+        return "The data favour the direction of every edge, if the assumptions below hold."
+    return f"The data cannot tell the direction of the dashed edges: {arrows(found.unsure, 4)}."
+
+
+def stability_answer(found: Discovery, stable: Stability) -> Answer:
+    edges = found.graph.edges
+    fragile = [edge for edge in edges if stable.share(*edge) < _STABLE]
+    linked = sum(stable.linked(*edge) >= _STABLE for edge in edges)
+    missed = [
+        (cause, effect)
+        for cause in stable.names
+        for effect in stable.names
+        if stable.share(cause, effect) >= 0.5 and not {(cause, effect), (effect, cause)} & set(edges)
+    ]
+    remarks = [f"Fragile (orange): {arrows(fragile)}."] if fragile else []
+    remarks += [f"Not in the graph, yet in at least half of the resamples: {arrows(missed)}."] if missed else []
+    rows = [
+        (*edge, edge in edges, round(stable.share(*edge), 3), round(stable.linked(*edge), 3))
+        for edge in sorted([*edges, *missed], key=lambda edge: -stable.share(*edge))
+    ]
+    headings = ["Cause", "Effect", "In the graph", "Share this way", "Share either way"]
+    return Answer(
+        "Stability",
+        f"{linked} of {counted(len(edges), 'link')} came back in at least {_STABLE:.0%} of "
+        f"{counted(stable.resamples, 'resample')}, and {len(edges) - len(fragile)} did so pointing the same way.",
+        charts=(_stability_map(stable, [name for name in found.graph.order if name in stable.names]),),
+        uncertainty=" ".join(remarks),
+        tables={"How often each edge came back": pd.DataFrame(rows, columns=headings)},
+        rows_used=f"Each resample is a random half of {counted(stable.rows_used, 'row')}, so weak edges come back "
+        "less often than they would with as many fresh rows. A stable edge can still be wrong.",
+        headline={"fragile edges": len(fragile)},
+    )
+
+
+def _stability_map(stable: Stability, order: list[str]) -> go.Figure:
+    return pair_map(
+        order,
+        "How often the row came back as a cause of the column",
+        z=[[None if cause == effect else stable.share(cause, effect) for effect in order] for cause in order],
+        colorscale=[translucent(BLUE, 0.05), translucent(BLUE, 1)],
+        colorbar_tickformat=".0%",
+        hovertext=[[label(arrow((cause, effect))) for effect in order] for cause in order],
+        hovertemplate="%{hovertext}: %{z:.0%}<extra></extra>",
+    )

@@ -1,0 +1,71 @@
+"""How much of the effect passes through these mediators?"""
+
+from dataclasses import dataclass, field, replace
+from typing import Self
+
+from ...basics import Value
+from ...graph.mediation_conditions import suggested_mediators
+from ...queries.mediation.report import default_levels, mediation
+from ...queries.mediation.result import Mediation
+from ..common.answer import Answer
+from ..common.comparison import Comparison, source
+from ..common.study import Study
+from ..common.values import fitting, study_column
+from .answers import conditions_answer, mediation_answer
+
+
+def mediator_options(study: Study) -> tuple[str, ...]:
+    between = suggested_mediators(study.graph, *study.focus)
+    return tuple(name for name in between if study.loaded is None or name in study.loaded.kinds)
+
+
+@dataclass(frozen=True)
+class MediationQuestion(Comparison):
+    #: None stands for all that the graph suggests.
+    mediators: tuple[str, ...] | None = None
+    #: By mediator: its level in the controlled direct effect, and where the controlled indirect effect moves it.
+    held: dict[str, Value] = field(default_factory=dict)
+    moved: dict[str, Value] = field(default_factory=dict)
+
+    def resolved(self, study: Study) -> Self:
+        options = mediator_options(study)
+        chosen = tuple(name for name in self.mediators or () if name in options)
+        mediators = () if self.mediators == () else chosen or options
+        held, moved = {}, {}
+        for name in mediators:
+            column = study_column(study, name)
+            first, second = study.run(default_levels, column)
+            held[name] = fitting(column, self.held.get(name), first)
+            moved[name] = fitting(column, self.moved.get(name), first if held[name] == second else second)
+        return replace(self.with_comparison(study), mediators=mediators, held=held, moved=moved)
+
+    def report(self, study: Study) -> Mediation:
+        asked = self.resolved(study)
+        return study.run.long(
+            "Splitting the effect",
+            mediation,
+            source(study),
+            study.graph,
+            study.focus[0],
+            asked.outcome(study),
+            asked.mediators,
+            *asked.arms,
+            held=asked.held,
+            moved=asked.moved,
+            seed=study.seed,
+        )
+
+    def answers(self, study: Study) -> list[Answer]:
+        report = self.report(study)
+        return [conditions_answer(report.design), mediation_answer(report, study.unsure)]
+
+    def script(self, study: Study) -> list[str]:
+        asked = self.resolved(study)
+        return [
+            f"report = engine.mediation({asked.leading_arguments(study)}, mediators={list(asked.mediators or ())!r}, "
+            f"treated={asked.treated!r}, control={asked.control!r}, held={asked.held!r}, moved={asked.moved!r}, "
+            "seed=seed)",
+            "for name, part in vars(report).items():",
+            "    if isinstance(part, engine.Estimate):",
+            '        print(name, part.value, "95% interval:", part.low, "to", part.high)',
+        ]

@@ -1,0 +1,1 @@
+"""Which paths carry an effect?"""

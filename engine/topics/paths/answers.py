@@ -1,0 +1,93 @@
+"""The effect along chosen paths, drawn on the graph."""
+
+from collections.abc import Collection, Sequence
+from itertools import pairwise
+
+import pandas as pd
+
+from ...graph.causal_paths import CausalPaths, path_text
+from ...graph.dag import Edge
+from ...phrasing import counted, listing
+from ...queries.path_effects import PathEffect
+from ..common.answer import Answer
+from ..common.charts import ORANGE, OUTCOME, RED, TREATMENT
+from ..common.graph_drawing import draw
+from ..mediation.wording import Wording, unsure_caution
+
+_MOST_NAMED = 2
+
+
+def path_answer(effect: PathEffect, routes: CausalPaths, unsure: Collection[Edge]) -> Answer:
+    words, witness = Wording(effect, routes.treatment), effect.witness
+    named = (
+        listing(map(path_text, effect.paths))
+        if len(effect.paths) <= _MOST_NAMED
+        else f"the {len(effect.paths):,} chosen paths"
+    )
+    drawing = draw(
+        routes.graph.subgraph([routes.treatment, *routes.nodes]),
+        node_colours={routes.treatment: TREATMENT, routes.outcome: OUTCOME} | ({witness: RED} if witness else {}),
+        node_notes={witness: "recanting witness"} if witness else {},
+        edge_colours={edge: ORANGE for path in effect.paths for edge in pairwise(path)},
+        unsure=unsure,
+    )
+    recanting = (
+        f"Only the model's form supplies this number: no data and no experiment could. “{witness}” is a recanting "
+        "witness: it would have to pass the treatment on along one path and withhold it along another. Choose all "
+        f"paths through “{witness}” or none to get an effect that data can identify."
+    )
+    along = f"{'By the model alone, along' if witness else 'Along'} {named}{'' if witness else ' alone'}"
+    return Answer(
+        "Paths",
+        f"{along}, {words.action} {words.change(effect)}.",
+        drawings=(drawing,),
+        uncertainty=(
+            f"95% interval: {words.span(effect)}. Along all paths together the effect is "
+            f"{words.amount(effect.total.value)}{words.unit} ({words.span(effect.total)})."
+        ),
+        cautions=(
+            *([recanting] if witness else []),
+            *effect.cautions,
+            *unsure_caution(unsure, {routes.treatment, *routes.nodes[:-1]}),
+        ),
+        assumptions=effect.assumptions,
+        rows_used=words.rows_used,
+        method=(
+            "The chosen paths, in orange, carry the treated value, and every other path carries the control value. "
+            "The result is compared with giving the control value to all.",
+            "Where the graph identifies the effect and there is a table, it is estimated by a chain of regressions "
+            "that allow for interactions with the treatment. Otherwise it is simulated from the model.",
+        ),
+        headline={"Along the chosen paths": effect.value, "Along all paths": effect.total.value},
+    )
+
+
+def each_path_answer(effects: Sequence[PathEffect], routes: CausalPaths) -> Answer:
+    words = Wording(effects[0], routes.treatment)
+    strongest = max(effects, key=lambda effect: abs(effect.value))
+    rows = [
+        {
+            "Path": path_text(effect.paths[0]),
+            **words.columns(effect),
+            "Rests on": f"the model's form: {effect.witness} recants" if effect.witness else "the graph",
+        }
+        for effect in effects
+    ]
+    among = (
+        f"the {len(effects)} shortest of {routes.count:,} paths"
+        if len(effects) < routes.count
+        else counted(routes.count, "path")
+    )
+    return Answer(
+        "Each path alone",
+        f"Of {among}, {path_text(strongest.paths[0])} has the largest "
+        f"estimate{', by the model alone' * bool(strongest.witness)}.",
+        (
+            words.bars(
+                {path_text(one.paths[0]) + " (model only)" * bool(one.witness): one for one in effects},
+                "Each path alone",
+            ),
+        ),
+        uncertainty="Where variables interact or act along curves, the single paths do not add up to the total.",
+        tables={"Effects by path": pd.DataFrame(rows)},
+    )

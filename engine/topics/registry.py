@@ -1,0 +1,49 @@
+"""Every topic, in the order of the pages. The analysis, the report and the script all read this one list."""
+
+from dataclasses import dataclass, field, fields
+from typing import TypeVar
+
+from .causation.question import CausationQuestion
+from .data.question import DataQuestion
+from .direction.question import DirectionQuestion
+from .effect.question import EffectQuestion
+from .graph.question import GraphQuestion
+from .mediation.question import MediationQuestion
+from .paths.question import PathsQuestion
+from .what_if.question import WhatIfQuestion
+
+Asked = TypeVar("Asked")
+
+
+@dataclass(frozen=True)
+class Topic:
+    page: str
+    #: Its heading in a report.
+    title: str
+    #: A typed model has no table, and skips these topics.
+    needs_table: bool = False
+
+
+def _topic(question: type[Asked], page: str, title: str, needs_table: bool = False) -> Asked:
+    return field(default_factory=question, metadata={"topic": Topic(page, title, needs_table)})
+
+
+@dataclass(frozen=True, kw_only=True)
+class Questions:
+    """The field names are stored in links."""
+
+    data: DataQuestion = _topic(DataQuestion, "data", "The data", needs_table=True)
+    direction: DirectionQuestion = _topic(DirectionQuestion, "direction", "Which causes which?")
+    structure: GraphQuestion = _topic(GraphQuestion, "graph", "What causes what?", needs_table=True)
+    effect: EffectQuestion = _topic(EffectQuestion, "intervene", "What would an intervention do?")
+    mediation: MediationQuestion = _topic(MediationQuestion, "intervene", "How much of the effect is indirect?")
+    paths: PathsQuestion = _topic(PathsQuestion, "intervene", "Which paths carry the effect?")
+    causation: CausationQuestion = _topic(CausationQuestion, "intervene", "Was the cause necessary, or enough?")
+    what_if: WhatIfQuestion = _topic(WhatIfQuestion, "what_if", "What would have happened?")
+
+
+TOPICS: dict[str, Topic] = {item.name: item.metadata["topic"] for item in fields(Questions)}
+#: Each page, with its topics. The first is the one that it opens with.
+PAGE_TOPICS = {
+    topic.page: tuple(name for name in TOPICS if TOPICS[name].page == topic.page) for topic in TOPICS.values()
+}

@@ -1,0 +1,184 @@
+"""One unit's counterfactual, and pinned scenarios, as answers."""
+
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+import pandas as pd
+import plotly.graph_objects as go
+
+from ...basics import Value
+from ...phrasing import cell, counted, listing, percent
+from ...queries.counterfactual import is_certain
+from ...queries.unit_response import OTHER_MODELS, Response, ResponseCurve, Unit
+from ..common.answer import Answer
+from ..common.charts import ACTUAL, ESTIMATED, SUPPOSED, chart, label
+from ..common.graph_drawing import Drawing, draw
+from .live_charts import curve_chart, distribution_chart
+from .wording import amount, axis_title, changes, measure, signed, summary
+
+_MOST_NODES = 15
+
+
+def what_if_answer(
+    unit: Unit, do: Mapping[str, Value], response: Response, curve: ResponseCurve | None, threshold: float | None
+) -> Answer:
+    model = unit.model
+    headline = {"counterfactual": float(response.after.mean()), "change": response.change}
+    uncertainty = _doubts(unit, response)
+    if threshold is not None:
+        chance = headline["chance above the threshold"] = float(np.mean(response.after > threshold))
+        uncertainty.append(
+            f"The chance that {response.outcome.name} is above {cell(threshold)}: {percent(chance)} "
+            f"({percent(float(np.mean(response.before > threshold)))} without the change)."
+        )
+    return Answer(
+        "What if",
+        _sentence(unit, do, response),
+        charts=(distribution_chart(unit, response), *([curve_chart(unit, response, curve)] if curve else [])),
+        drawings=(_drawing(unit, do, response),),
+        uncertainty=" ".join(filter(None, uncertainty)),
+        cautions=response.cautions,
+        assumptions=response.assumptions,
+        rows_used=" ".join([f"Fitted on {counted(model.rows_used, 'row')}.", *model.notes]) if model.rows else "",
+        method=_method(unit),
+        headline=headline,
+    )
+
+
+def _method(unit: Unit) -> tuple[str, ...]:
+    paragraphs = [
+        "Pearl's three steps. First, work out each variable's noise (all that its causes in the graph do not explain) "
+        "from what is known about the unit. Second, set the changed variables. Third, recompute what lies downstream "
+        f"with the same noise. Noise that is left open is drawn {len(unit.noise):,} times."
+    ]
+    if unit.model.rows:
+        paragraphs.append(
+            f"The model's uncertainty comes from repeating this under {OTHER_MODELS} other models of the same form, "
+            "drawn from the fit's sampling distribution. It does not cover a wrong graph or a wrong form."
+        )
+    if len(unit.model.order) > _MOST_NODES:
+        paragraphs.append("The drawing shows only the variables on the way from the change to the outcome.")
+    return tuple(paragraphs)
+
+
+def _sentence(unit: Unit, do: Mapping[str, Value], response: Response) -> str:
+    outcome, columns, actual = response.outcome, unit.model.columns, unit.noise.actual
+    known = is_certain(actual[outcome.name])
+
+    def value(scores: np.ndarray) -> str:
+        hedge = "" if outcome.is_chance or is_certain(scores) else "about "
+        return hedge + amount(outcome, float(scores.mean()), response.change)
+
+    fact = summary(columns[outcome.name], actual[outcome.name])
+    if not do:
+        now = f"{outcome.name} is {fact}" if known else f"{measure(outcome)} is {value(response.before)}"
+        return f"With nothing changed, {now}."
+    supposed = listing(
+        f"{name} been {cell(new)}"
+        + (f" instead of {summary(columns[name], actual[name])}" if _was_otherwise(unit, response, name) else "")
+        for name, new in do.items()
+    )
+    if np.array_equal(response.world[outcome.name], actual[outcome.name]):
+        stayed = f"{outcome.name} would still have been {fact}" if known else f"{outcome.name} would have been the same"
+        return f"Had {supposed}, {stayed}."
+    ending = f"; in fact it was {fact}" if outcome.is_chance and known else f" instead of {value(response.before)}"
+    difference = "" if outcome.is_chance and known else f" ({signed(outcome, response.change)})"
+    return f"Had {supposed}, {measure(outcome)} would have been {value(response.after)}{ending}{difference}."
+
+
+def _was_otherwise(unit: Unit, response: Response, name: str) -> bool:
+    actual = unit.noise.actual[name]
+    return is_certain(actual) and actual[0] != response.world[name][0]
+
+
+def _doubts(unit: Unit, response: Response) -> list[str]:
+    """The doubt that the fit leaves, and the doubt that would remain even if the model were exact."""
+    doubts, fitted = [], response.model_interval if unit.model.rows else None
+    if fitted is not None and not is_certain(np.array(fitted)):
+        doubts.append(f"95% interval, from the fit of the model: {_span(response, *fitted)}.")
+    if is_certain(response.after):
+        return doubts or [f"This is exact{', if the graph is right' if unit.model.rows else ' under your equations'}."]
+    if response.outcome.is_chance:
+        return [*doubts, "The answer is a chance, because units with the same known values can turn out differently."]
+    spread = _span(response, *np.quantile(response.after, [0.025, 0.975]))
+    return [*doubts, f"Units with the same known values still differ: 95% of them would land from {spread}."]
+
+
+def _span(response: Response, low: float, high: float) -> str:
+    return f"{amount(response.outcome, low, high - low)} to {amount(response.outcome, high, high - low)}"
+
+
+def _drawing(unit: Unit, do: Mapping[str, Value], response: Response) -> Drawing:
+    """A large graph is cut down to the ways from the changes to the outcome."""
+    graph, actual, target = unit.model.graph, unit.noise.actual, response.outcome.name
+    if len(graph.nodes) > _MOST_NODES:
+        graph = graph.subgraph({*do, *(graph.descendants(do) & graph.ancestors(target)), target})
+    notes, moved = {}, set()
+    for name in graph.nodes:
+        column = unit.model.columns[name]
+        notes[name] = summary(column, actual[name])
+        if name not in response.world:
+            notes[name] += " → unknown"
+        elif not np.array_equal(response.world[name], actual[name]):
+            notes[name] += f" → {summary(column, response.world[name])}"
+            moved.add(name)
+    return draw(
+        graph,
+        node_notes=notes,
+        node_colours=dict.fromkeys(moved, ESTIMATED) | dict.fromkeys(do, SUPPOSED),
+        edge_colours={edge: ESTIMATED for edge in graph.edges if edge[0] in moved and edge[1] not in do},
+    )
+
+
+def scenarios_answer(scenarios: Sequence[tuple[str, Mapping[str, Value], Response | str]]) -> Answer:
+    """Each scenario is its unit's name, its changes, and its response or the reason that there is none."""
+    answered = [
+        (place, who, do, response)
+        for place, (who, do, response) in enumerate(scenarios, 1)
+        if isinstance(response, Response)
+    ]
+    refusals = tuple(
+        f"Scenario {k}: {reason}" for k, (*_, reason) in enumerate(scenarios, 1) if isinstance(reason, str)
+    )
+    if not answered:
+        return Answer("Pinned scenarios", "No pinned scenario has an answer under this model.", cautions=refusals)
+    outcome = answered[0][3].outcome
+    table = pd.DataFrame(
+        {
+            "Scenario": place,
+            "Unit": who,
+            "Change": changes(do),
+            "Actual": response.before.mean(),
+            "What if": response.after.mean(),
+            "Difference": response.change,
+            "Model's margin (95%)": response.change_margin,
+        }
+        for place, who, do, response in answered
+    )
+    names = [label(f"{place}. {who}: {changes(do)}") for place, who, do, _ in answered]
+    margins = {"array": table["Model's margin (95%)"], "color": ESTIMATED}
+    figure = chart(
+        go.Scatter(x=table["Actual"], y=names, name="Actual", mode="markers", marker={"size": 12, "color": ACTUAL}),
+        go.Scatter(
+            x=table["What if"],
+            y=names,
+            name="What if",
+            mode="markers",
+            marker={"size": 12, "color": SUPPOSED},
+            error_x=margins,
+        ),
+        x=axis_title(outcome),
+        height=110 + 36 * len(names),
+    ).update_layout(yaxis_autorange="reversed", xaxis_tickformat=".0%" if outcome.is_chance else None)
+    best = table.loc[table["What if"].idxmax()]
+    return Answer(
+        "Pinned scenarios",
+        "Pin another scenario to compare it with this one."
+        if len(table) == 1
+        else f"Scenario {best['Scenario']} puts {measure(outcome)} highest: {amount(outcome, best['What if'])}.",
+        charts=(figure,),
+        cautions=refusals,
+        tables={"Scenarios": table},
+        tables_open=True,
+        headline={f"scenario {place}": float(response.after.mean()) for place, _, _, response in answered},
+    )

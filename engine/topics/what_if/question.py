@@ -1,0 +1,265 @@
+"""What the What-if page asks about one unit."""
+
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from typing import Any, Literal, Self
+
+from ...basics import Value
+from ...errors import InputError, NotIdentified
+from ...queries.attribution import attribution
+from ...queries.closest_worlds import closest_worlds
+from ...queries.imaging import imaging
+from ...queries.mechanism_check import check_mechanism
+from ...queries.outcome import Outcome
+from ...queries.recourse import DEFAULT_CONFIDENCE, Recourse, recourse
+from ...queries.similarity import DEFAULT_BAND, most_related
+from ...queries.unit_response import Response, ResponseCurve, Unit, prepare_unit, respond, response_curve
+from ..common.answer import Answer
+from ..common.study import Study
+from ..common.study_model import study_model
+from . import defaults
+from .closest_worlds import closest_answer, imaging_answer
+from .counterfactual import scenarios_answer, what_if_answer
+from .dials import curve_values
+from .explanations import attribution_answer, recourse_answer
+from .mechanism import mechanism_answer
+
+Extra = Literal["imaging", "recourse", "attribution", "mechanism"]
+
+
+@dataclass(frozen=True)
+class Scenario:
+    row: int | None = None
+    unit: dict[str, Value] | None = None
+    do: dict[str, Value] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class WhatIfQuestion:
+    """Methods other than `resolved` expect a resolved question."""
+
+    #: The unit: a position in the prepared table, unless `unit` gives values and ranges that were typed in.
+    row: int | None = None
+    unit: dict[str, Value] | None = None
+    #: The sliders that were moved. None asks for a change worth showing.
+    do: dict[str, Value] | None = None
+    #: The variable along which the response curve runs.
+    curve: str | None = None
+    pinned: tuple[Scenario, ...] = ()
+    #: By outcome, so that none outlives its meaning: the level whose chance is shown, the threshold, and the goal.
+    levels: dict[str, Value] = field(default_factory=dict)
+    thresholds: dict[str, float] = field(default_factory=dict)
+    goals: dict[str, Value] = field(default_factory=dict)
+
+    #: Closest worlds are compared on these columns, or on this many of the most related, or on the default ones.
+    compare_on: tuple[str, ...] | None = None
+    most_related: int | None = None
+    neighbours: int | None = None
+    band: float = DEFAULT_BAND
+
+    changeable: tuple[str, ...] | None = None
+    confidence: float = DEFAULT_CONFIDENCE
+    mechanism: str | None = None
+    #: The further questions that were opened, which a report then includes.
+    extras: tuple[Extra, ...] = ()
+    #: The typed model that generated the table, kept so that the user can go back to it.
+    generated_by: str = ""
+
+    def resolved(self, study: Study) -> Self:
+        model = study_model(study)
+        columns, target = model.columns, _target(study)
+        causes = model.graph.ancestors(target)
+        first = study.treatment if study.treatment in causes else next(iter(model.parents[target]), study.treatment)
+        row, unit = self.row, None if self.unit is None else {k: v for k, v in self.unit.items() if k in columns}
+        if study.loaded is None:
+            unit = unit if unit or self.unit == {} else defaults.sample_unit(model)
+        elif row is None or not 0 <= row < len(study.table.frame):
+            row = study.run(defaults.telling_row, study.table, model, first, target)
+        evidence = replace(self, row=row, unit=unit).evidence(study)
+
+        do = self.do
+        if do is None:
+            do = {first: defaults.another_value(columns[first], evidence)} if first else {}
+        do = {k: v for k, v in do.items() if k in columns and k != target and defaults.can_take(columns[k], v)}
+
+        outcome, levels, goals = columns[target], dict(self.levels), dict(self.goals)
+        if levels.get(target) not in outcome.levels:
+            levels.pop(target, None)
+            if len(outcome.levels) > 2 and Outcome.of(outcome).is_chance:
+                levels[target] = defaults.own_level(outcome, evidence)
+        if target not in goals or (outcome.levels and goals[target] not in outcome.levels):
+            goals[target] = defaults.default_goal(outcome, evidence)
+        changeable = self.changeable
+        if changeable is None:
+            changeable = (first, *sorted(model.graph.descendants(first))) if first else ()
+        compare_on = self.compare_on and tuple(k for k in self.compare_on if k in columns and k not in (*do, target))
+        return replace(
+            self,
+            row=row,
+            unit=unit,
+            do=do,
+            curve=self.curve if self.curve in do else next(iter(do), first),
+            levels=levels,
+            goals=goals,
+            compare_on=compare_on,
+            changeable=tuple(name for name in changeable if name in causes),
+            mechanism=self.mechanism if self.mechanism in columns else target,
+        )
+
+    @property
+    def changes(self) -> dict[str, Value]:
+        return self.do or {}
+
+    def evidence(self, study: Study) -> dict[str, Value]:
+        if self.unit is not None:
+            return self.unit
+        return study.run(defaults.row_evidence, study.table, study.graph.order, self.row or 0)
+
+    def prepared_unit(self, study: Study) -> Unit:
+        return study.run(prepare_unit, study_model(study), self.evidence(study), study.seed)
+
+    def outcome(self, study: Study) -> Outcome:
+        return Outcome.of(study_model(study).columns[_target(study)], self.levels.get(_target(study)))
+
+    def response(self, study: Study) -> Response:
+        return study.run(respond, self.prepared_unit(study), self.changes, self.outcome(study))
+
+    def pearl(self, study: Study) -> Answer:
+        unit, response = self.prepared_unit(study), self.response(study)
+        threshold = None if response.outcome.is_chance else self.thresholds.get(response.outcome.name)
+        return what_if_answer(unit, self.changes, response, self._curve(study, unit, response.outcome), threshold)
+
+    def _curve(self, study: Study, unit: Unit, outcome: Outcome) -> ResponseCurve | None:
+        """None where the graph, or an equation's domain, does not reach across the whole slider."""
+        if self.curve is not None:
+            values = curve_values(unit.model, self.curve, float(unit.noise.actual[self.curve].mean()))
+            others = {name: value for name, value in self.changes.items() if name != self.curve}
+            with suppress(InputError, NotIdentified):
+                return study.run(response_curve, unit, self.curve, values, others, outcome)
+        return None
+
+    def scenarios(self, study: Study) -> Answer:
+        def response(scenario: Scenario) -> Response | str:
+            try:
+                if scenario.unit is None and not 0 <= (scenario.row or 0) < len(study.table.frame):
+                    return "Its row is no longer in the table."
+                return replace(self, row=scenario.row, unit=scenario.unit, do=scenario.do).response(study)
+            except (InputError, NotIdentified) as error:
+                return str(error)
+
+        def who(scenario: Scenario) -> str:
+            return "Typed unit" if scenario.unit is not None else f"Row {(scenario.row or 0) + 1:,}"
+
+        return scenarios_answer([(who(scenario), scenario.do, response(scenario)) for scenario in self.pinned])
+
+    def _likeness(self, study: Study) -> dict[str, Any]:
+        columns = self.compare_on
+        if columns is None and self.most_related:
+            changed, outcome = tuple(self.changes), self.outcome(study)
+            columns = study.run(most_related, study.table, study.graph, changed, outcome, self.most_related)
+        return {"columns": columns, "band": self.band, "level": self.levels.get(_target(study))}
+
+    def lewis(self, study: Study) -> Answer:
+        asked = study.table, study.graph, self.evidence(study), self.changes, _target(study)
+        found = study.run(closest_worlds, *asked, k=self.neighbours, **self._likeness(study))
+        model, comparable, pearl = study_model(study), self, None
+        column = model.columns[_target(study)]
+        if column.levels:
+            # Knowing a level confines the change (a "no" can only rise), and the neighbours know nothing of it.
+            telling = {column.name, *model.graph.descendants(column.name)}
+            comparable = replace(self, unit={k: v for k, v in self.evidence(study).items() if k not in telling})
+        with suppress(InputError, NotIdentified):
+            pearl = comparable.response(study)
+        return closest_answer(found, column, pearl)
+
+    def imaged(self, study: Study) -> Answer:
+        asked = study.table, study.graph, self.changes, _target(study)
+        return imaging_answer(study.run.long("Imaging", imaging, *asked, seed=study.seed, **self._likeness(study)))
+
+    def ways(self, study: Study) -> Recourse:
+        target = _target(study)
+        asked = study_model(study), self.evidence(study), target, self.goals[target], self.changeable or ()
+        return study.run.long("Searching for changes", recourse, *asked, confidence=self.confidence, seed=study.seed)
+
+    def what_it_takes(self, study: Study) -> Answer:
+        return recourse_answer(self.ways(study), study_model(study), self.prepared_unit(study).noise.actual)
+
+    def why_unusual(self, study: Study) -> Answer:
+        asked = study_model(study), self.evidence(study), _target(study)
+        return attribution_answer(study.run(attribution, *asked, level=self.levels.get(asked[2]), seed=study.seed))
+
+    def mechanism_in_detail(self, study: Study) -> Answer:
+        model, name = study_model(study), self.mechanism or _target(study)
+        return mechanism_answer(
+            model, study.run.long("Checking the fit", check_mechanism, model, name, seed=study.seed)
+        )
+
+    def columns(self, study: Study) -> set[str]:
+        return set()
+
+    def _parts(self, study: Study) -> dict[str, Callable[[Study], Answer]]:
+        """What was asked beside Pearl's answer."""
+        with_rows = study.loaded is not None and bool(self.do)
+        every = {
+            "closest worlds": (self.lewis, with_rows),
+            "scenarios": (self.scenarios, bool(self.pinned)),
+            "imaging": (self.imaged, with_rows and "imaging" in self.extras),
+            "recourse": (self.what_it_takes, "recourse" in self.extras),
+            "attribution": (self.why_unusual, "attribution" in self.extras),
+            "mechanism": (self.mechanism_in_detail, "mechanism" in self.extras),
+        }
+        return {name: part for name, (part, asked) in every.items() if asked}
+
+    def answers(self, study: Study) -> list[Answer]:
+        found = [self.pearl(study)]
+        for name, part in self._parts(study).items():
+            try:
+                found.append(part(study))
+            except (InputError, NotIdentified) as error:
+                found.append(Answer(name.capitalize(), str(error)))
+        return found
+
+    def script(self, study: Study) -> list[str]:
+        target, outcome = _target(study), self.outcome(study)
+        model = "engine.parse_model(equations)" if study.loaded is None else "engine.fit(table, graph, seed=seed)"
+        if study.loaded is not None and study.equations:
+            model = f"engine.with_equations({model}, equations)"
+        drawn = f"what_if.draws[{target!r}]"
+        scores = drawn if outcome.position is None else f"({drawn} == {outcome.levels[outcome.position]!r})"
+        lines = [
+            f"model = {model}",
+            f"unit, do = {self.evidence(study)!r}, {self.changes!r}",
+            f"what_if = engine.counterfactual(model, unit, do, target={target!r}, seed=seed)",
+            f"print('What if:', {scores}.mean())",
+        ]
+        if target in self.thresholds and not outcome.is_chance:
+            lines.append(
+                f"print('Above the threshold:', what_if.probability_above({target!r}, {self.thresholds[target]!r}))"
+            )
+        for name, part in self._parts(study).items():
+            with suppress(InputError, NotIdentified):
+                part(study)
+                lines += self._script_of(name, study)
+        return lines
+
+    def _script_of(self, part: str, study: Study) -> list[str]:
+        target = _target(study)
+        if part in ("closest worlds", "imaging"):
+            settings = f"{target!r}, " + ", ".join(f"{key}={value!r}" for key, value in self._likeness(study).items())
+            closest = f"engine.closest_worlds(table, graph, unit, do, {settings}, k={self.neighbours!r})"
+            call = f"engine.imaging(table, graph, do, {settings}, seed=seed)" if part == "imaging" else closest
+            return [f"print({part.capitalize() + ':'!r}, {call}.mean)"]
+        if part == "recourse":
+            asked = f"{target!r}, {self.goals[target]!r}, {self.changeable!r}, confidence={self.confidence!r}"
+            return [f"print('What it would take:', engine.recourse(model, unit, {asked}, seed=seed).options)"]
+        if part == "attribution":
+            asked = f"{target!r}, level={self.levels.get(target)!r}"
+            return [f"print('Why it is unusual:', engine.attribution(model, unit, {asked}, seed=seed).parts)"]
+        return []
+
+
+def _target(study: Study) -> str:
+    if study.outcome is None:
+        raise InputError("A what-if needs a graph or a typed model.")
+    return study.outcome

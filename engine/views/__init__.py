@@ -1,1 +1,0 @@
-"""Results to sentences, charts and drawings."""

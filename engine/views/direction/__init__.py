@@ -1,1 +1,0 @@
-"""The Direction page's answers."""

@@ -1,1 +1,0 @@
-"""The Graph page's answers."""

@@ -1,1 +1,0 @@
-"""Effects, their identification and their checks, as answers."""

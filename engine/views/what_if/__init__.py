@@ -1,1 +1,0 @@
-"""The What-if page's answers, and the ranges of its sliders."""

@@ -1,1 +1,0 @@
-"""Mediation, path-specific effects and probabilities of causation, as answers."""

@@ -1,0 +1,1 @@
+"""Trains the direction combiner on simulated pairs."""
