@@ -1,7 +1,7 @@
 """The causal graph: a frozen value over networkx."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import networkx as nx
@@ -30,18 +30,27 @@ def as_edges(pairs: Iterable[Edge]) -> tuple[Edge, ...]:
 class Graph:
     """Directed `edges` without a cycle, and `confounded` pairs that share a hidden cause.
 
-    `nodes` need only name variables that have no edge. All three are stored as sorted tuples.
+    Args:
+        edges: Pairs of a cause and its effect.
+        confounded: Pairs with a hidden common cause, in either order.
+        nodes: Variables; only those without an edge need naming.
+        unsure: Those of `edges` whose direction is not known, in either order. Other pairs are dropped.
+
+    All four are stored as sorted tuples.
     """
 
     edges: Sequence[Edge] = ()
     confounded: Sequence[Edge] = ()
     nodes: Sequence[str] = ()
+    unsure: tuple[Edge, ...] = ()
 
     def __post_init__(self) -> None:
         edges = as_edges(self.edges)
         confounded = as_edges((min(pair), max(pair)) for pair in as_edges(self.confounded))
         nodes = name_set(self.nodes).union(*edges, *confounded)
+        doubted = set(map(frozenset, as_edges(self.unsure)))
         object.__setattr__(self, "edges", edges)
+        object.__setattr__(self, "unsure", tuple(edge for edge in edges if frozenset(edge) in doubted))
         object.__setattr__(self, "confounded", confounded)
         object.__setattr__(self, "nodes", tuple(sorted(nodes)))
         for first, second in confounded:
@@ -57,7 +66,7 @@ class Graph:
     def unchecked(cls, edges: tuple[Edge, ...], nodes: tuple[str, ...]) -> "Graph":
         """For sorted tuples known to hold no cycle. Checking all 29,281 graphs of five nodes would take seconds."""
         graph = object.__new__(cls)
-        graph.__dict__.update(edges=edges, confounded=(), nodes=nodes)
+        graph.__dict__.update(edges=edges, confounded=(), nodes=nodes, unsure=())
         return graph
 
     @cached_property
@@ -104,21 +113,22 @@ class Graph:
         return nx.is_d_separator(self._with_hidden_causes, *map(self.require, (first, second, given)))
 
     def without_edges(self, edges: Iterable[Edge]) -> "Graph":
-        return Graph(as_edges(set(self.edges) - set(edges)), self.confounded, self.nodes)
+        return replace(self, edges=as_edges(set(self.edges) - set(edges)))
 
     def intervened(self, names: Names) -> "Graph":
         """The graph once these are set from outside: nothing points into them, hidden or not."""
         cut = self.require(names)
-        return Graph(
-            [edge for edge in self.edges if edge[1] not in cut],
-            [pair for pair in self.confounded if cut.isdisjoint(pair)],
-            self.nodes,
+        return replace(
+            self,
+            edges=[edge for edge in self.edges if edge[1] not in cut],
+            confounded=[pair for pair in self.confounded if cut.isdisjoint(pair)],
         )
 
     def subgraph(self, names: Names) -> "Graph":
         kept = self.require(names)
-        return Graph(
-            [edge for edge in self.edges if kept.issuperset(edge)],
-            [pair for pair in self.confounded if kept.issuperset(pair)],
-            sorted(kept),
+        return replace(
+            self,
+            edges=[edge for edge in self.edges if kept.issuperset(edge)],
+            confounded=[pair for pair in self.confounded if kept.issuperset(pair)],
+            nodes=sorted(kept),
         )

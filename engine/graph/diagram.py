@@ -6,14 +6,14 @@ from dataclasses import dataclass, field, replace
 import networkx as nx
 
 from ..errors import InputError
-from .dag import Edge, Graph, as_edges
+from .dag import Edge, Graph
 
 Point = tuple[float, float]
 
 
 @dataclass(frozen=True)
 class Diagram:
-    """`unsure` keeps only edges of the graph, and `positions` only its nodes. A node without one is placed for you."""
+    """`unsure` joins the graph's own, and the two are then equal. A node without a position is placed for you."""
 
     graph: Graph = field(default_factory=Graph)
     unsure: tuple[Edge, ...] = ()
@@ -21,7 +21,8 @@ class Diagram:
 
     def __post_init__(self) -> None:
         placed = {name: self.positions[name] for name in self.graph.nodes if name in self.positions}
-        object.__setattr__(self, "unsure", as_edges(set(self.unsure) & set(self.graph.edges)))
+        object.__setattr__(self, "graph", replace(self.graph, unsure=(*self.graph.unsure, *self.unsure)))
+        object.__setattr__(self, "unsure", self.graph.unsure)
         object.__setattr__(self, "positions", placed)
 
     def with_edge(self, cause: str, effect: str, unsure: bool = False) -> "Diagram":
@@ -36,8 +37,9 @@ class Diagram:
             raise InputError(
                 f"{cause} → {effect} would close the cycle {cycle}. Delete or reverse one of its edges first."
             )
-        doubted = set(self.unsure) | {(cause, effect)} if unsure else set(self.unsure) - {(cause, effect)}
-        return Diagram(replace(self.graph, edges=[*others, (cause, effect)]), tuple(doubted), self.positions)
+        doubted = [edge for edge in self.unsure if set(edge) != {cause, effect}] + [(cause, effect)] * unsure
+        graph = replace(self.graph, edges=[*others, (cause, effect)], unsure=tuple(doubted))
+        return Diagram(graph, positions=self.positions)
 
     def without_edge(self, cause: str, effect: str) -> "Diagram":
         return replace(self, graph=self.graph.without_edges([(cause, effect)]))

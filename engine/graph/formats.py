@@ -157,7 +157,8 @@ def _positions(written: Mapping[str, str]) -> dict[str, Point]:
 
 def _edge_lines(graph: Graph, unsure: Collection[Edge]) -> list[str]:
     return [
-        f"{quoted(cause)} -> {quoted(effect)}" + (' [style="dashed"]' if (cause, effect) in unsure else "")
+        f"{quoted(cause)} -> {quoted(effect)}"
+        + (' [style="dashed"]' if (cause, effect) in (*graph.unsure, *unsure) else "")
         for cause, effect in graph.edges
     ]
 
@@ -188,7 +189,7 @@ def to_edge_list(graph: Graph, unsure: Collection[Edge] = ()) -> str:
     def written(name: str) -> str:
         return name if re.fullmatch(r"\w([\w ().%]*[\w)])?", name) else quoted(name)
 
-    links = [(edge, _UNSURE_ARROW if edge in unsure else "->") for edge in graph.edges]
+    links = [(edge, _UNSURE_ARROW if edge in (*graph.unsure, *unsure) else "->") for edge in graph.edges]
     links += [(pair, "<->") for pair in graph.confounded]
     alone = set(graph.nodes).difference(*graph.edges, *graph.confounded)
     lines = [f"{written(first)} {arrow} {written(second)}" for (first, second), arrow in links]

@@ -21,3 +21,11 @@ def test_a_hidden_cause_opens_a_path_and_an_intervention_cuts_it():
 def test_an_unknown_name_is_refused():
     with pytest.raises(InputError, match="“z” is not in the graph"):
         Graph([("a", "b")]).parents("z")
+
+
+def test_an_edge_stays_unsure_for_as_long_as_it_is_in_the_graph():
+    graph = Graph([("a", "b"), ("b", "c"), ("c", "d")], unsure=[("b", "a"), ("c", "d"), ("a", "d")])
+    assert graph.unsure == (("a", "b"), ("c", "d"))
+    assert graph != Graph(graph.edges)
+    for edited in (graph.without_edges([("a", "b")]), graph.intervened("b"), graph.subgraph(["b", "c", "d"])):
+        assert edited.unsure == (("c", "d"),)

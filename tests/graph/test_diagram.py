@@ -17,9 +17,9 @@ def test_a_cycle_is_refused_and_named():
 
 
 def test_an_edge_that_the_user_reverses_confirms_or_deletes_is_no_longer_unsure():
-    assert CHAIN.with_edge("b", "a").graph == Graph([("b", "a"), ("b", "c")])
+    assert CHAIN.with_edge("b", "a").graph == Graph([("b", "a"), ("b", "c")], unsure=[("b", "c")])
     for edited in (CHAIN.with_edge("b", "a"), CHAIN.with_edge("a", "b"), CHAIN.without_edge("a", "b")):
-        assert edited.unsure == (("b", "c"),)
+        assert edited.unsure == edited.graph.unsure == (("b", "c"),)
     assert ("a", "c") in CHAIN.with_edge("a", "c", unsure=True).unsure
 
 

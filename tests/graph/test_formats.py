@@ -15,8 +15,9 @@ names = st.lists(st.sampled_from(AWKWARD + KEYWORDS) | st.text(min_size=1), min_
 @given(names=names)
 def test_any_names_survive_the_round_trip(write, names):
     a, b, c, d, alone = names
-    graph = Graph([(a, b), (b, c), (a, d)], [(a, b), (c, d)], [alone])
-    read = read_graph(write(graph, [(b, c)]))
+    graph = Graph([(a, b), (b, c), (a, d)], [(a, b), (c, d)], [alone], unsure=[(b, c)])
+    assert write(graph) == write(Graph(graph.edges, graph.confounded, graph.nodes), [(b, c)])
+    read = read_graph(write(graph))
     assert (read.graph, read.unsure) == (graph, ((b, c),))
 
 
