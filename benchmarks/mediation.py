@@ -5,7 +5,7 @@ import tracemalloc
 import numpy as np
 
 import engine
-from engine.stats.multipliers import REPLICATES
+from engine.estimation.multipliers import REPLICATES
 from tests.graph.exact_models import random_graph
 from tests.queries.mediation_cases import CASES, CONFOUNDED, EFFECTS, STUDIES, study_report
 

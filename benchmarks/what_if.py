@@ -14,7 +14,7 @@ import numpy as np
 import pandas as pd
 
 import engine
-from engine.queries.outcome import Outcome
+from engine.estimation.outcome import Outcome
 from engine.queries.unit_response import prepare_unit, respond
 from engine.table.table import as_table
 from tests.model.worlds import World

@@ -10,6 +10,9 @@ from .discovery.search import edge_evidence as edge_evidence
 from .discovery.search import stability as stability
 from .errors import InputError as InputError
 from .errors import NotIdentified as NotIdentified
+from .estimation.estimate import Estimate as Estimate
+from .estimation.events import Event as Event
+from .estimation.route import Approach as Approach
 from .examples import load_example as load_example
 from .export.saved_file import read_saved as read_saved
 from .graph.dag import Graph as Graph
@@ -32,11 +35,8 @@ from .queries.counterfactual import counterfactual as counterfactual
 from .queries.dependence import dependence_map as dependence_map
 from .queries.effects.average import Effect as Effect
 from .queries.effects.average import effect as effect
-from .queries.effects.route import Approach as Approach
 from .queries.effects.shift import shift_effect as shift_effect
 from .queries.effects.unit import unit_effects as unit_effects
-from .queries.estimate import Estimate as Estimate
-from .queries.events import Event as Event
 from .queries.imaging import imaging as imaging
 from .queries.mediation.report import mediation as mediation
 from .queries.path_effects import path_effect as path_effect

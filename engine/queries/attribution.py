@@ -11,13 +11,13 @@ import numpy as np
 
 from ..basics import DEFAULT_SEED
 from ..errors import NotIdentified
+from ..estimation.outcome import Outcome
 from ..model.abduction import abduct
 from ..model.confounding import unidentified
 from ..model.evidence import Evidence
 from ..model.model import Model
 from ..model.simulation import draw_terms, evaluate
 from .counterfactual import assumptions, exactly_observed
-from .outcome import Outcome
 
 _MOST_ORDERS, _FEWEST_ORDERS, _MOST_CELLS = 4_000, 200, 2_000_000
 

@@ -9,11 +9,11 @@ import pandas as pd
 
 from ..basics import Floats, Integers
 from ..errors import InputError
+from ..estimation.outcome import Outcome
 from ..graph.dag import Graph
 from ..model.evidence import Evidence, bounds_of, known_values
 from ..phrasing import listing
 from ..table.table import Data, as_table
-from .outcome import Outcome
 from .similarity import (
     DEFAULT_BAND,
     Likeness,

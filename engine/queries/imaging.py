@@ -8,10 +8,10 @@ import numpy as np
 import pandas as pd
 
 from ..basics import DEFAULT_SEED, Floats, Integers, Progress, no_progress
+from ..estimation.outcome import Outcome
 from ..graph.dag import Graph
 from ..stats.rows import shuffled_rows
 from ..table.table import Data, as_table
-from .outcome import Outcome
 from .similarity import (
     DEFAULT_BAND,
     Likeness,

@@ -6,6 +6,7 @@ import numpy as np
 
 from ..basics import DEFAULT_SEED, Floats, Progress, no_progress
 from ..errors import InputError
+from ..estimation.outcome import Outcome
 from ..model.equation import Equation
 from ..model.fitting import fit_mechanism
 from ..model.mechanism import Mechanism, World
@@ -14,7 +15,6 @@ from ..stats.independence import FEW_ROWS, holm, independence
 from ..stats.kernels import gaussian_factor, indicator_factor
 from ..stats.rows import take
 from ..table.column import Column
-from .outcome import Outcome
 
 _MOST_ROWS, _TESTED_ROWS, _AVERAGED_ROWS, _CURVE_POINTS, _DRAWS = 8_000, 2_000, 1_000, 25, 100
 #: A category's noise has one term per level.

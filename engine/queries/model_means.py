@@ -5,9 +5,9 @@ from collections.abc import Callable, Sequence
 import numpy as np
 
 from ..basics import Floats, Progress
+from ..estimation.multipliers import Draws, Multipliers
 from ..model.model import Model
 from ..model.simulation import Noise, draw_noise
-from ..stats.multipliers import Draws, Multipliers
 
 UNITS = 40_000
 _REFITS = 120

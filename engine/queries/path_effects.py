@@ -8,6 +8,11 @@ import numpy as np
 
 from ..basics import DEFAULT_SEED, Floats, Progress, Value, no_progress
 from ..errors import InputError, NotIdentified
+from ..estimation.estimate import Estimate
+from ..estimation.events import Event, column_name
+from ..estimation.multipliers import Draws
+from ..estimation.nested import Stage
+from ..estimation.stage_forms import Roles
 from ..graph.adjustment import Adjustment
 from ..graph.causal_paths import CausalPath, CausalPaths
 from ..graph.dag import Edge, Graph
@@ -18,13 +23,8 @@ from ..model.fitting import fit
 from ..model.model import Model
 from ..model.simulation import Feed, Noise, Set, simulate
 from ..phrasing import quoted
-from ..stats.multipliers import Draws
-from ..stats.regression.nested import Stage
-from ..stats.regression.stage_forms import Roles
 from ..table.column import Column
 from ..table.table import Data, Table, as_table
-from .estimate import Estimate
-from .events import Event, column_name
 from .model_means import model_means, model_note
 from .sample import Sample, Scale, as_input, contrast, model_value, shown_value, summary
 

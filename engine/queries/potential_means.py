@@ -5,10 +5,10 @@ from collections.abc import Sequence
 import numpy as np
 
 from ..basics import Mask
+from ..estimation.multipliers import Draws
+from ..estimation.nested import Stage
+from ..estimation.stage_forms import Roles
 from ..graph.identification import Identification
-from ..stats.multipliers import Draws
-from ..stats.regression.nested import Stage
-from ..stats.regression.stage_forms import Roles
 from .sample import Sample
 
 

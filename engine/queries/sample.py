@@ -7,18 +7,18 @@ import numpy as np
 
 from ..basics import Floats, Value
 from ..errors import InputError
+from ..estimation.estimate import Estimate
+from ..estimation.events import Event, as_numbers
+from ..estimation.multipliers import Draws, Multipliers, interval
+from ..estimation.nested import NestedRegression, Stage
+from ..estimation.stage_forms import Roles
 from ..graph.formula import Formula
 from ..phrasing import cell, counted, percent, quoted
-from ..stats.multipliers import Draws, Multipliers, interval
 from ..stats.regression.linked import TermSpace, fit_linked
-from ..stats.regression.nested import NestedRegression, Stage
-from ..stats.regression.stage_forms import Roles
 from ..stats.regression.terms import Inputs
 from ..stats.rows import shuffled_rows, take
 from ..table.column import Column
 from ..table.pooling import pool_rare_levels
-from .estimate import Estimate
-from .events import Event, as_numbers
 
 _MOST_ROWS = 200_000
 _MOST_CELLS = 20_000_000

@@ -9,6 +9,7 @@ from scipy.spatial.distance import cdist
 
 from ..basics import Floats, Mask
 from ..errors import InputError, NotIdentified
+from ..estimation.outcome import Outcome
 from ..graph.dag import Graph
 from ..graph.identification import identify
 from ..model.evidence import encoded
@@ -17,7 +18,6 @@ from ..stats.additive import AdditiveRegression
 from ..stats.rows import complete_rows, take
 from ..table.column import Column
 from ..table.table import Table
-from .outcome import Outcome
 
 #: The half-width of the band around a supposed number, in standard deviations of its column.
 DEFAULT_BAND = 0.25

@@ -14,6 +14,7 @@ from scipy.special import stdtrit
 
 from ..basics import DEFAULT_SEED, Floats, Value
 from ..errors import InputError
+from ..estimation.outcome import Outcome
 from ..model.abduction import DRAWS, abduct
 from ..model.evidence import Evidence, encoded
 from ..model.mechanism import World
@@ -29,7 +30,6 @@ from .counterfactual import (
     responding,
     supposed_world,
 )
-from .outcome import Outcome
 
 OTHER_MODELS = 30
 _DRAWS_PER_OTHER_MODEL, _DRAWS_PER_CURVE_POINT = 100, 500

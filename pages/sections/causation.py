@@ -5,8 +5,8 @@ from typing import Any
 
 import streamlit as st
 
+from engine.estimation.events import Event, default_event, relations
 from engine.queries.causation.strata import Trial
-from engine.queries.events import Event, default_event, relations
 from engine.table.reading import read_table
 from engine.topics.causation.question import CausationQuestion, earlier_columns
 from engine.topics.common.study import Study

@@ -7,8 +7,8 @@ import pytest
 
 import engine
 from engine.analysis import Analysis
+from engine.estimation.events import Event
 from engine.examples import load_example
-from engine.queries.events import Event
 from engine.table.table import as_table
 from engine.topics.causation.question import CausationQuestion
 from engine.topics.mediation.question import MediationQuestion

@@ -4,9 +4,9 @@ import pytest
 from scipy.optimize import linprog
 
 import engine
+from engine.estimation.events import Event
 from engine.graph.dag import Graph
 from engine.queries.causation.strata import Trial
-from engine.queries.events import Event
 
 from .mediation_cases import written_out
 

@@ -3,8 +3,8 @@ import pandas as pd
 import pytest
 
 import engine
+from engine.estimation.outcome import Outcome
 from engine.queries.imaging import imaging
-from engine.queries.outcome import Outcome
 from engine.queries.similarity import most_related
 from engine.table.table import as_table
 

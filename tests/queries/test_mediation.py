@@ -5,8 +5,8 @@ import pandas as pd
 import pytest
 
 import engine
+from engine.estimation.events import Event
 from engine.graph.dag import Graph
-from engine.queries.events import Event
 from tests.graph.exact_models import BinaryModel
 
 from .mediation_cases import CASES, CONFOUNDED, EFFECTS, STUDIES, TRIANGLE, study_report, written_out

@@ -4,9 +4,9 @@ import numpy as np
 import pytest
 
 import engine
+from engine.estimation.outcome import Outcome
 from engine.queries.all_rows import counterfactual_rows
 from engine.queries.mechanism_check import check_mechanism
-from engine.queries.outcome import Outcome
 from engine.queries.unit_response import prepare_unit, respond, response_curve
 
 TRUTH = engine.parse_model("""

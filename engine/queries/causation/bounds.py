@@ -10,8 +10,8 @@ import numpy as np
 from scipy.special import ndtri
 
 from ...basics import Floats
-from ...stats.multipliers import Draws
-from ..estimate import Estimate
+from ...estimation.estimate import Estimate
+from ...estimation.multipliers import Draws
 
 #: A term this many standard errors from the best could be the best in the population.
 _CONTENDING = 2.0

@@ -7,12 +7,12 @@ import numpy as np
 
 from ...basics import Floats
 from ...errors import InputError
+from ...estimation.events import Event
+from ...estimation.multipliers import REPLICATES
 from ...graph.identification import Identification
 from ...phrasing import counted
-from ...stats.multipliers import REPLICATES
 from ...table.column import Column
 from ...table.table import Table
-from ..events import Event
 from ..potential_means import adjusted_means, needed_columns, potential_means
 from ..sample import Sample, as_input
 from .bounds import Shares

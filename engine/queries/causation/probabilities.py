@@ -8,13 +8,13 @@ import numpy as np
 
 from ...basics import DEFAULT_SEED
 from ...errors import InputError
+from ...estimation.events import Event, default_event
 from ...graph.dag import Graph, Names, name_set
 from ...graph.identification import Identification, identify
 from ...model.model import Model
 from ...model.simulation import draw_noise
 from ...phrasing import percent
 from ...table.table import Data, Table, as_table
-from ..events import Event, default_event
 from ..model_means import UNITS
 from .bounds import Bounds, Shares, all_bounds, surely_negative, with_monotone_points
 from .evidence import Claim, Observed, trial_shares

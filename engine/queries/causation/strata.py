@@ -10,10 +10,10 @@ import numpy as np
 
 from ...basics import Floats
 from ...errors import InputError
+from ...estimation.events import Event
 from ...phrasing import cell, quoted
 from ...table.column import Column
 from ...table.table import Data, Table, as_table
-from ..events import Event
 
 _MOST_STRATA = 32
 _MOST_OWN_LEVELS = 8

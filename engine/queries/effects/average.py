@@ -8,17 +8,17 @@ import numpy as np
 
 from ...basics import DEFAULT_SEED, Progress, Value, no_progress
 from ...errors import InputError
+from ...estimation.contrast import Among, Change, Contrast, Shift, Worlds, reads_amounts
+from ...estimation.estimate import Estimate, Linearised
+from ...estimation.fitting import fit_response
+from ...estimation.response import Response
+from ...estimation.route import Approach, Route, choose_route, identify_in
+from ...estimation.routes.adjusted import Adjusted
+from ...estimation.routes.simulated import Simulated
 from ...graph.dag import Graph
 from ...model.model import Model
 from ...phrasing import counted, listing, percent
 from ...table.table import Data, as_table
-from ..estimate import Estimate, Linearised
-from .adjusted import Adjusted
-from .contrast import Among, Change, Contrast, Shift, Worlds, reads_amounts
-from .fitting import fit_response
-from .response import Response
-from .route import Approach, Route, choose_route, identify_in
-from .simulated import Simulated
 
 #: Overlap is poor when more than this share of the rows has next to no counterpart under the other treatment.
 POOR_OVERLAP = 0.1

@@ -6,15 +6,15 @@ import numpy as np
 import pandas as pd
 
 from ...basics import Floats
+from ...estimation.contrast import Change, Worlds
+from ...estimation.estimate import Estimate, Linearised
+from ...estimation.response import Response
+from ...estimation.routes.adjusted import Adjusted
+from ...estimation.sample import MOST_ROWS, Group, Setting
+from ...estimation.weights import ArmWeights
 from ...phrasing import cell
 from ...stats.regression.least_squares import solver
 from ...stats.regression.terms import Design
-from ..estimate import Estimate, Linearised
-from .adjusted import Adjusted
-from .contrast import Change, Worlds
-from .response import Response
-from .sample import MOST_ROWS, Group, Setting
-from .weights import ArmWeights
 
 
 @dataclass(frozen=True, eq=False)

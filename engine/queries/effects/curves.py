@@ -7,11 +7,11 @@ import numpy as np
 
 from ...basics import Floats, Progress, Value, no_progress
 from ...errors import InputError
-from ..estimate import Estimate
-from .adjusted import Adjusted
-from .contrast import Change
-from .response import Response
-from .sample import Group
+from ...estimation.contrast import Change
+from ...estimation.estimate import Estimate
+from ...estimation.response import Response
+from ...estimation.routes.adjusted import Adjusted
+from ...estimation.sample import Group
 
 _BINS = 24
 _DOSES = 17

@@ -9,14 +9,14 @@ import numpy as np
 
 from ...basics import DEFAULT_SEED, Progress, no_progress
 from ...errors import InputError, NotIdentified
+from ...estimation.contrast import Change
+from ...estimation.estimate import Estimate
+from ...estimation.fitting import fit_sample
+from ...estimation.route import Approach, Route, choose_route, identify_in
+from ...estimation.sample import Sample, checked
 from ...graph.dag import Edge, Graph
 from ...stats.rows import take
 from ...table.table import Table
-from ..estimate import Estimate
-from .contrast import Change
-from .fitting import fit_sample
-from .route import Approach, Route, choose_route, identify_in
-from .sample import Sample, checked
 
 _MOST_GRAPHS = 128
 _MOST_ROUTES = 6

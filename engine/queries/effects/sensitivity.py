@@ -7,11 +7,11 @@ import numpy as np
 import pandas as pd
 
 from ...basics import Floats
+from ...estimation.contrast import Change
+from ...estimation.routes.adjusted import Adjusted
 from ...stats.regression.least_squares import residuals
 from ...stats.regression.terms import Design, Factor, Inputs, is_unordered
-from .adjusted import Adjusted
 from .average import Effect
-from .contrast import Change
 
 _BENCHMARK_ROWS = 20_000
 #: VanderWeele and Ding's (2017) conversion from a standardised difference to a log risk ratio.

@@ -1,12 +1,12 @@
 """The effect of changing each row's own value of a treatment."""
 
 from ...basics import DEFAULT_SEED, Progress, no_progress
+from ...estimation.contrast import Shift
+from ...estimation.route import Approach
 from ...graph.dag import Graph
 from ...model.model import Model
 from ...table.table import Data
 from .average import Effect, respond, summarise
-from .contrast import Shift
-from .route import Approach
 
 
 def shift_effect(

@@ -11,18 +11,18 @@ from scipy.special import chdtrc
 
 from ...basics import DEFAULT_SEED, Floats, Mask, Progress, Value, no_progress
 from ...errors import InputError, NotIdentified
+from ...estimation.contrast import Change, Worlds, reads_amounts
+from ...estimation.estimate import NORMAL_95, Estimate
+from ...estimation.response import Response
+from ...estimation.route import Approach, Route, choose_route, identify_in
+from ...estimation.routes.adjusted import Adjusted, outcome_model
+from ...estimation.sample import draw_sample
 from ...graph.dag import Graph
 from ...phrasing import cell
 from ...stats.regression.cross_fitting import CrossFit
 from ...table.column import Column
 from ...table.table import Data, Table, as_table
-from ..estimate import NORMAL_95, Estimate
-from .adjusted import Adjusted, outcome_model
 from .average import named_contrast
-from .contrast import Change, Worlds, reads_amounts
-from .response import Response
-from .route import Approach, Route, choose_route, identify_in
-from .sample import draw_sample
 
 _MOST_GROUPS = 12
 _LEAST_GROUP_ROWS = 20

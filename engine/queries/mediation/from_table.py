@@ -3,12 +3,12 @@
 import numpy as np
 
 from ...basics import Floats, Progress
+from ...estimation.multipliers import Draws
+from ...estimation.nested import Stage
+from ...estimation.stage_forms import Roles, numeric_parts
 from ...graph.identification import identify
 from ...graph.mediation_conditions import MediationDesign
 from ...phrasing import percent
-from ...stats.multipliers import Draws
-from ...stats.regression.nested import Stage
-from ...stats.regression.stage_forms import Roles, numeric_parts
 from ...table.column import Column
 from ...table.table import Table
 from ..potential_means import needed_columns, potential_means

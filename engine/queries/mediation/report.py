@@ -7,15 +7,15 @@ import numpy as np
 
 from ...basics import DEFAULT_SEED, Progress, Value, no_progress
 from ...errors import InputError
+from ...estimation.events import Event, column_name
+from ...estimation.multipliers import Draws
 from ...graph.dag import Graph, Names, name_set
 from ...graph.identification import identify
 from ...graph.mediation_conditions import MediationDesign, suggested_mediators
 from ...model.model import Model
 from ...phrasing import quoted
-from ...stats.multipliers import Draws
 from ...table.column import Column
 from ...table.table import Data, as_table
-from ..events import Event, column_name
 from ..sample import Scale, as_input, contrast, shown_value, summary
 from .from_model import simulated_means
 from .from_table import table_means

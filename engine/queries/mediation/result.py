@@ -4,9 +4,9 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 from ...basics import Value
+from ...estimation.estimate import Estimate
+from ...estimation.multipliers import Draws
 from ...graph.mediation_conditions import MediationDesign
-from ...stats.multipliers import Draws
-from ..estimate import Estimate
 
 
 @dataclass(frozen=True)

@@ -4,10 +4,10 @@ from dataclasses import dataclass, field, replace
 from typing import Any, Literal, Self
 
 from ...errors import InputError
+from ...estimation.events import Event, default_event, relations
 from ...queries.causation import causation
 from ...queries.causation.probabilities import observed_table
 from ...queries.causation.strata import Strata, Trial, count_trial, pooled
-from ...queries.events import Event, default_event, relations
 from ...table.table import Table
 from ..common.answer import Answer
 from ..common.comparison import source, spelled

@@ -7,7 +7,7 @@ from typing import Any
 import plotly.graph_objects as go
 from numpy.typing import ArrayLike
 
-from ...queries.estimate import Estimate
+from ...estimation.estimate import Estimate
 
 # Okabe and Ito's palette: distinct for colour-blind readers, and legible on light and dark backgrounds.
 BLUE, ORANGE, GREEN, PURPLE, SKY, RED = "#0072B2", "#E69F00", "#009E73", "#CC79A7", "#56B4E9", "#D55E00"

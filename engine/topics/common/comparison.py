@@ -4,8 +4,8 @@ from dataclasses import dataclass, is_dataclass, replace
 from typing import Self
 
 from ...basics import Value
+from ...estimation.events import Event
 from ...model.model import Model
-from ...queries.events import Event
 from ...table.table import Table
 from .study import Study
 from .study_model import source_in_script, study_model

@@ -1,8 +1,8 @@
 """The values that a question may name in a column, and those that it starts from."""
 
 from ...basics import Value
-from ...queries.effects.contrast import default_contrast
-from ...queries.effects.simulated import model_columns
+from ...estimation.contrast import default_contrast
+from ...estimation.routes.simulated import model_columns
 from ...table.column import Column
 from ...table.table import Table
 from .study import Study

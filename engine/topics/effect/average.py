@@ -7,12 +7,12 @@ from dataclasses import dataclass, field
 import pandas as pd
 import plotly.graph_objects as go
 
+from ...estimation.contrast import Change, Shift
+from ...estimation.estimate import Estimate
+from ...estimation.response import Response
 from ...phrasing import interval, listing, number, percent
 from ...queries.effects.average import Effect
-from ...queries.effects.contrast import Change, Shift
 from ...queries.effects.curves import Distributions
-from ...queries.effects.response import Response
-from ...queries.estimate import Estimate
 from ..common.answer import Answer
 from ..common.charts import ACTUAL, SUPPOSED, chart, label, share_chart
 from .wording import action, assignment, capitalised, forest, level, rows_used, size, span, world_names

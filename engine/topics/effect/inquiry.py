@@ -5,15 +5,15 @@ from dataclasses import dataclass, replace
 import pandas as pd
 
 from ...errors import InputError, NotIdentified
+from ...estimation.contrast import Change, Contrast, reads_amounts
+from ...estimation.fitting import fit_response
+from ...estimation.response import Response
+from ...estimation.route import Approach, Route
+from ...estimation.routes.adjusted import Adjusted
+from ...estimation.routes.simulated import Simulated
 from ...queries.effects import comparison, curves, refutation, unit
-from ...queries.effects.adjusted import Adjusted
 from ...queries.effects.average import Effect, summarise
-from ...queries.effects.contrast import Change, Contrast, reads_amounts
-from ...queries.effects.fitting import fit_response
-from ...queries.effects.response import Response
-from ...queries.effects.route import Approach, Route
 from ...queries.effects.sensitivity import sensitivity
-from ...queries.effects.simulated import Simulated
 from ..common.answer import Answer
 from ..common.study import Study
 from ..common.study_model import study_model

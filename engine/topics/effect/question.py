@@ -8,10 +8,10 @@ import numpy as np
 
 from ...basics import Value
 from ...errors import InputError, NotIdentified
+from ...estimation.contrast import Among, Change, Contrast, Shift
+from ...estimation.route import Approach, Method, Route, choose_route, identify_in, open_methods
+from ...estimation.sample import is_amount
 from ...graph.identification import Identification
-from ...queries.effects.contrast import Among, Change, Contrast, Shift
-from ...queries.effects.route import Approach, Method, Route, choose_route, identify_in, open_methods
-from ...queries.effects.sample import is_amount
 from ...table.column import Column
 from ..common.answer import Answer
 from ..common.study import Study

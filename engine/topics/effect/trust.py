@@ -5,16 +5,16 @@ from collections.abc import Mapping
 import numpy as np
 import plotly.graph_objects as go
 
+from ...estimation.contrast import Change
+from ...estimation.estimate import Estimate
+from ...estimation.response import Response
+from ...estimation.routes.adjusted import Adjusted
 from ...graph.dag import Edge
 from ...phrasing import listing, number, percent
-from ...queries.effects.adjusted import Adjusted
 from ...queries.effects.average import Effect
 from ...queries.effects.comparison import Overlap
-from ...queries.effects.contrast import Change
 from ...queries.effects.refutation import Reruns
-from ...queries.effects.response import Response
 from ...queries.effects.sensitivity import Sensitivity
-from ...queries.estimate import Estimate
 from ..common.answer import Answer
 from ..common.charts import ACTUAL, ESTIMATED, MOST_POINTS, RED, SUPPOSED, chart, label
 from .wording import forest, size, span, world_names

@@ -7,11 +7,11 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from ...basics import Floats
+from ...estimation.contrast import Change
+from ...estimation.response import Response
 from ...phrasing import cell, counted, p_value
 from ...queries.effects.average import POOR_OVERLAP
-from ...queries.effects.contrast import Change
 from ...queries.effects.curves import Dose
-from ...queries.effects.response import Response
 from ...queries.effects.unit import Variation
 from ..common.answer import Answer
 from ..common.charts import ACTUAL, ESTIMATED, band, chart, error_bars, label

@@ -5,10 +5,10 @@ from collections.abc import Mapping
 import plotly.graph_objects as go
 
 from ...basics import Mask, Value
+from ...estimation.contrast import Change, Shift
+from ...estimation.estimate import Estimate
+from ...estimation.response import Response
 from ...phrasing import cell, counted, listing, number, percent
-from ...queries.effects.contrast import Change, Shift
-from ...queries.effects.response import Response
-from ...queries.estimate import Estimate
 from ..common.charts import interval_chart
 
 

@@ -6,10 +6,10 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from ...basics import Value
+from ...estimation.estimate import Estimate
 from ...graph.dag import Edge
 from ...graph.mediation_conditions import MediationDesign
 from ...phrasing import cell, listing, number, quoted
-from ...queries.estimate import Estimate
 from ...queries.mediation.result import Mediation, Sensitivity
 from ..common.answer import Answer
 from ..common.charts import BLUE, GREEN, GREY, ORANGE, OUTCOME, PURPLE, RED, TREATMENT, band, chart

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 
 import plotly.graph_objects as go
 
+from ...estimation.estimate import Estimate
 from ...graph.causal_paths import path_text
 from ...graph.dag import Edge
 from ...phrasing import cell, listing, number
-from ...queries.estimate import Estimate
 from ...queries.mediation.result import Mediation
 from ...queries.path_effects import PathEffect
 from ..common.charts import interval_chart

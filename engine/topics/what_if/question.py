@@ -7,11 +7,11 @@ from typing import Any, Literal, Self
 
 from ...basics import Value
 from ...errors import InputError, NotIdentified
+from ...estimation.outcome import Outcome
 from ...queries.attribution import attribution
 from ...queries.closest_worlds import closest_worlds
 from ...queries.imaging import imaging
 from ...queries.mechanism_check import check_mechanism
-from ...queries.outcome import Outcome
 from ...queries.recourse import DEFAULT_CONFIDENCE, Recourse, recourse
 from ...queries.similarity import DEFAULT_BAND, most_related
 from ...queries.unit_response import Response, ResponseCurve, Unit, prepare_unit, respond, response_curve

@@ -6,10 +6,10 @@ from collections.abc import Mapping
 import numpy as np
 
 from ...basics import Floats, Value
+from ...estimation.outcome import Outcome
 from ...model.evidence import own_spelling
 from ...phrasing import cell, listing, number, percent
 from ...queries.counterfactual import is_certain
-from ...queries.outcome import Outcome
 from ...table.column import Column
 
 

@@ -6,8 +6,8 @@ from typing import Any
 
 import streamlit as st
 
-from engine.queries.effects.route import open_methods
-from engine.queries.effects.sample import is_amount
+from engine.estimation.route import open_methods
+from engine.estimation.sample import is_amount
 from engine.topics.common.study import Study
 from engine.topics.common.values import study_column
 from engine.topics.effect.question import AlsoSet, EffectQuestion, Extra, settable

@@ -8,9 +8,9 @@ from scipy.special import expit, ndtr
 import engine
 from benchmarks.effect_simulations import binary_study, confounded_graph, dose_study
 from engine.basics import no_progress
+from engine.estimation.contrast import Contrast
 from engine.queries.effects import comparison, curves, refutation, unit
 from engine.queries.effects.average import respond, summarise
-from engine.queries.effects.contrast import Contrast
 from engine.queries.effects.sensitivity import e_value, robustness_value, sensitivity
 from engine.table.table import as_table
 

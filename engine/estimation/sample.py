@@ -7,14 +7,14 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from ...basics import Floats, Integers, Mask
-from ...errors import InputError
-from ...phrasing import cell, counted, listing, quoted
-from ...stats.regression.cross_fitting import FOLDS, cross_fit
-from ...stats.regression.terms import Inputs
-from ...stats.rows import shuffled_rows, take
-from ...table.column import Column
-from ...table.table import Table
+from ..basics import Floats, Integers, Mask
+from ..errors import InputError
+from ..phrasing import cell, counted, listing, quoted
+from ..stats.regression.cross_fitting import FOLDS, cross_fit
+from ..stats.regression.terms import Inputs
+from ..stats.rows import shuffled_rows, take
+from ..table.column import Column
+from ..table.table import Table
 from .route import Approach, Route, has_too_many_levels
 
 #: For the estimators that hold a design matrix. Adjustment between arms reads every row.

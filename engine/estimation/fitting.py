@@ -4,14 +4,14 @@ from dataclasses import replace
 
 import numpy as np
 
-from ...basics import DEFAULT_SEED, Progress, no_progress
-from ...table.table import Table
-from .adjusted import Adjusted
-from .by_formula import ByFormula
-from .front_door import FrontDoor
-from .instrument import Instrumented
+from ..basics import DEFAULT_SEED, Progress, no_progress
+from ..table.table import Table
 from .response import Response
 from .route import Approach, Route
+from .routes.adjusted import Adjusted
+from .routes.by_formula import ByFormula
+from .routes.front_door import FrontDoor
+from .routes.instrument import Instrumented
 from .sample import MOST_ROWS, Sample, draw_sample
 
 

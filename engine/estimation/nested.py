@@ -10,14 +10,14 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ...basics import Floats, Integers, Mask
-from ...errors import InputError
-from ...phrasing import counted, quoted
-from ...table.column import Column
-from ..multipliers import Draws, Multipliers
-from .linked import LinkedFit, fit_linked, respond
+from ..basics import Floats, Integers, Mask
+from ..errors import InputError
+from ..phrasing import counted, quoted
+from ..stats.regression.linked import LinkedFit, fit_linked, respond
+from ..stats.regression.terms import Inputs
+from ..table.column import Column
+from .multipliers import Draws, Multipliers
 from .stage_forms import Form, Roles, confounding_terms, later_form, outcome_form
-from .terms import Inputs
 
 Setting = Mapping[str, float]
 

@@ -9,9 +9,9 @@ from ...model.model import Model, from_amounts
 from ...model.simulation import Set, draw_noise, simulate
 from ...table.column import Column
 from ..estimate import Linearised
-from .response import Response, average
-from .route import Approach, Route
-from .sample import Group, Sample, Setting, outcome_column, outcome_measure, treatment_column
+from ..response import Response, average
+from ..route import Approach, Route
+from ..sample import Group, Sample, Setting, outcome_column, outcome_measure, treatment_column
 
 DRAWS = 100_000
 

@@ -6,11 +6,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ...basics import Floats
-from ...table.column import Column
-from .cross_fitting import LEAST_FOR_CURVES, LEAST_PER_CELL, search_terms
-from .linked import Link, TermSpace, fit_linked
-from .terms import Factor, Inputs, Term, involves, is_unordered, product
+from ..basics import Floats
+from ..stats.regression.cross_fitting import LEAST_FOR_CURVES, LEAST_PER_CELL, search_terms
+from ..stats.regression.linked import Link, TermSpace, fit_linked
+from ..stats.regression.terms import Factor, Inputs, Term, involves, is_unordered, product
+from ..table.column import Column
 
 _MOST_CELLS = 200
 _ROWS_PER_TERM = 30

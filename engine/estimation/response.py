@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...basics import Floats
-from ...phrasing import listing
-from ..estimate import Estimate, Linearised
+from ..basics import Floats
+from ..phrasing import listing
+from .estimate import Estimate, Linearised
 from .route import Route
 from .sample import Group, Sample, Setting
 

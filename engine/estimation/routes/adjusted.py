@@ -8,10 +8,10 @@ from ...basics import Floats, Progress, no_progress
 from ...phrasing import listing
 from ...stats.regression.cross_fitting import FOLDS, MOST_TRAINING_ROWS, CrossFit, cross_fit
 from ..estimate import Linearised
-from .response import Response, average
-from .route import Route
-from .sample import Group, Sample, Setting
-from .weights import ArmWeights, DoseWeights
+from ..response import Response, average
+from ..route import Route
+from ..sample import Group, Sample, Setting
+from ..weights import ArmWeights, DoseWeights
 
 
 def outcome_model(route: Route, sample: Sample, progress: Progress) -> CrossFit:

@@ -12,9 +12,9 @@ from ...stats.regression.cross_fitting import search_terms
 from ...stats.regression.least_squares import residuals
 from ...stats.regression.terms import Design, Factor, Inputs, Term, is_unordered
 from ..estimate import NORMAL_95, Linearised
-from .response import Comparison, Response, average
-from .route import Route
-from .sample import Group, Sample, Setting
+from ..response import Comparison, Response, average
+from ..route import Route
+from ..sample import Group, Sample, Setting
 
 #: Staiger and Stock's (1997) rule of thumb for the first-stage F statistic.
 WEAK = 10.0

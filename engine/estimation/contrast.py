@@ -5,13 +5,13 @@ from typing import Literal, get_args
 
 import numpy as np
 
-from ...basics import Value
-from ...errors import InputError
-from ...phrasing import cell, number, percent
-from ...table.column import Column
-from ...table.table import Table
-from .adjusted import Adjusted
+from ..basics import Value
+from ..errors import InputError
+from ..phrasing import cell, number, percent
+from ..table.column import Column
+from ..table.table import Table
 from .response import Response
+from .routes.adjusted import Adjusted
 from .sample import Group, Setting, is_amount
 
 Among = Literal["all", "treated", "untreated", "overlap"]

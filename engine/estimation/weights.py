@@ -9,11 +9,11 @@ from functools import partial, reduce
 
 import numpy as np
 
-from ...basics import Floats, Mask, Progress, no_progress
-from ...stats.basis import Basis, level_basis, spline_basis
-from ...stats.regression.cross_fitting import CrossFit, cross_fit
-from ...stats.regression.least_squares import inverse_gram
-from ...stats.regression.terms import Design, Term, involves
+from ..basics import Floats, Mask, Progress, no_progress
+from ..stats.basis import Basis, level_basis, spline_basis
+from ..stats.regression.cross_fitting import CrossFit, cross_fit
+from ..stats.regression.least_squares import inverse_gram
+from ..stats.regression.terms import Design, Term, involves
 from .sample import LEAST_CHANCE_RECORDED, Group, Sample, Setting
 
 #: A row counts as unsupported, or as in the overlap, by its chance of an arm as a share of that arm's size.

@@ -6,14 +6,14 @@ from typing import Literal
 
 import numpy as np
 
-from ...basics import Value
-from ...errors import InputError, NotIdentified
-from ...graph.adjustment import Adjustment
-from ...graph.dag import Graph, name_set
-from ...graph.formula import Formula
-from ...graph.identification import Identification, identify
-from ...phrasing import listing, quoted
-from ...table.table import Table
+from ..basics import Value
+from ..errors import InputError, NotIdentified
+from ..graph.adjustment import Adjustment
+from ..graph.dag import Graph, name_set
+from ..graph.formula import Formula
+from ..graph.identification import Identification, identify
+from ..phrasing import listing, quoted
+from ..table.table import Table
 
 Method = Literal["adjustment", "front door", "formula", "instrument"]
 _MOST_FORMULA_LEVELS = 12

@@ -13,9 +13,9 @@ from ...stats.regression.least_squares import solver
 from ...stats.regression.terms import Design, Factor, Inputs, Term, involves, is_unordered, product
 from ...table.column import Column
 from ..estimate import Linearised
-from .response import Response, average
-from .route import Route
-from .sample import Group, Sample, Setting
+from ..response import Response, average
+from ..route import Route
+from ..sample import Group, Sample, Setting
 
 _MOST_CELLS = 64
 _ROWS_PER_TERM = 50

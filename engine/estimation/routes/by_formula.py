@@ -9,9 +9,9 @@ from ...errors import InputError, NotIdentified
 from ...graph.formula import Formula
 from ...phrasing import listing
 from ..estimate import Linearised
-from .response import Response, average
-from .route import Route
-from .sample import Group, Sample, Setting
+from ..response import Response, average
+from ..route import Route
+from ..sample import Group, Sample, Setting
 
 _MOST_CELLS = 4_096
 _NUDGE = 1e-4
