@@ -8,7 +8,7 @@ import numpy as np
 
 from ..basics import DEFAULT_SEED, Mask, Progress, no_progress
 from ..errors import InputError
-from ..graph.claims import Claim, Claims
+from ..graph.claims import Claims, IndependenceClaim
 from ..graph.dag import Edge, Graph
 from ..stats.conditional import Conditioned, probe, usable_rows
 from ..stats.independence import FEW_ROWS, holm
@@ -23,7 +23,7 @@ _MOST_MENDS = 60
 
 @dataclass(frozen=True)
 class TestedClaim:
-    claim: Claim
+    claim: IndependenceClaim
     #: Corrected by Holm's method for all the claims tested.
     p_value: float
     #: The share of the subject's remaining variation that the other variable explains.
@@ -76,7 +76,7 @@ class _Tester:
         first, *others = take(columns, np.flatnonzero(present))
         return Conditioned(first, others), present
 
-    def __call__(self, claim: Claim) -> TestedClaim | None:
+    def __call__(self, claim: IndependenceClaim) -> TestedClaim | None:
         """With the p-value not yet corrected."""
         conditioned, present = self._conditioned(claim.subject, claim.given)
         rows = int((present & ~np.isnan(self._columns[claim.other].values)).sum())

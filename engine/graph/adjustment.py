@@ -23,7 +23,7 @@ class SetCount:
 
 
 @dataclass(frozen=True)
-class Problem:
+class AdjustmentFlaw:
     kind: Literal["endpoint", "unmeasured", "mediator", "descendant", "collider", "open path"]
     variable: str | None
     sentence: str
@@ -32,7 +32,7 @@ class Problem:
 
 @dataclass(frozen=True)
 class SetCheck:
-    problems: tuple[Problem, ...]
+    problems: tuple[AdjustmentFlaw, ...]
 
     @property
     def valid(self) -> bool:
@@ -143,31 +143,35 @@ class Adjustment:
         paths = self.biasing_paths(allowed, _MOST_PROBLEM_PATHS).paths
         return SetCheck((*problems, *(self._path_problem(path, allowed) for path in paths)))
 
-    def _member_problem(self, name: str) -> Problem | None:
+    def _member_problem(self, name: str) -> AdjustmentFlaw | None:
         if name in self.treatments | self.outcomes:
             role = "treatment" if name in self.treatments else "outcome"
-            return Problem("endpoint", name, f"“{name}” is the {role}, so it cannot be adjusted for.")
+            return AdjustmentFlaw("endpoint", name, f"“{name}” is the {role}, so it cannot be adjusted for.")
         if name in self.unmeasured:
-            return Problem("unmeasured", name, f"“{name}” is not measured, so it cannot be adjusted for.")
+            return AdjustmentFlaw("unmeasured", name, f"“{name}” is not measured, so it cannot be adjusted for.")
         if name in self.causal_nodes:
             route = f"from {quoted(sorted(self.treatments))} to {quoted(sorted(self.outcomes))}"
             sentence = f"“{name}” is a mediator on the way {route}. Adjusting for it removes part of the effect."
-            return Problem("mediator", name, sentence)
+            return AdjustmentFlaw("mediator", name, sentence)
         if name in self._forbidden:
             sources = self._cut.ancestors(name) & self.causal_nodes
             source = quoted(sorted(sources & self.outcomes or sources))
-            return Problem("descendant", name, f"“{name}” is caused by {source}. Adjusting for it distorts the effect.")
+            return AdjustmentFlaw(
+                "descendant", name, f"“{name}” is caused by {source}. Adjusting for it distorts the effect."
+            )
         return None
 
-    def _path_problem(self, path: Path, given: set[str]) -> Problem:
+    def _path_problem(self, path: Path, given: set[str]) -> AdjustmentFlaw:
         if not path.colliders:
             blockers = self.candidates.intersection(path.nodes)
             if not blockers:
                 cure = "No measured variable closes it."
             else:
                 cure = f"Adjusting for {'' if len(blockers) == 1 else 'one of '}{quoted(sorted(blockers))} closes it."
-            return Problem("open path", None, f"The path {path.text} stays open. {cure}", path)
+            return AdjustmentFlaw("open path", None, f"The path {path.text} stays open. {cure}", path)
         collider = path.colliders[0]
         opener = collider if collider in given else min(self.backdoor_graph.descendants(collider) & given)
         role = "is a collider" if opener == collider else f"is caused by the collider “{collider}”"
-        return Problem("collider", opener, f"“{opener}” {role}: adjusting for it opens the path {path.text}.", path)
+        return AdjustmentFlaw(
+            "collider", opener, f"“{opener}” {role}: adjusting for it opens the path {path.text}.", path
+        )

@@ -9,7 +9,7 @@ from .dag import Graph
 
 
 @dataclass(frozen=True)
-class Claim:
+class IndependenceClaim:
     """`other` tells nothing about `subject` once `given` is known. `other` is no descendant of `subject`."""
 
     subject: str
@@ -28,18 +28,18 @@ class Claims:
             self._lineage[name] = {name}.union(*(self._lineage[parent] for parent in parents))
         self._hidden = nx.Graph(list(graph.confounded))
 
-    def about(self, first: str, second: str) -> list[Claim]:
+    def about(self, first: str, second: str) -> list[IndependenceClaim]:
         """None if no set of variables separates the two; two if either could come first and that changes `given`."""
-        claims: dict[tuple[str, ...], Claim] = {}
+        claims: dict[tuple[str, ...], IndependenceClaim] = {}
         for subject, other in ((first, second), (second, first)):
             if subject not in self._lineage[other]:
                 blanket = self._blanket(subject, self._lineage[subject] | self._lineage[other])
                 if other in blanket:
                     return []
-                claims.setdefault(blanket, Claim(subject, other, blanket))
+                claims.setdefault(blanket, IndependenceClaim(subject, other, blanket))
         return list(claims.values())
 
-    def all(self) -> list[Claim]:
+    def all(self) -> list[IndependenceClaim]:
         return [claim for pair in combinations(self._nodes, 2) for claim in self.about(*pair)]
 
     def _blanket(self, subject: str, within: set[str]) -> tuple[str, ...]:

@@ -8,7 +8,7 @@ from .paths import Separators, Walks
 
 
 @dataclass(frozen=True)
-class FrontDoor:
+class FrontDoorSets:
     """`mediators` carry the whole effect. The front-door criterion holds within each stratum of `given`."""
 
     mediators: frozenset[str]
@@ -28,7 +28,7 @@ def without_effects(graph: Graph, names: frozenset[str]) -> Graph:
     return graph.without_edges(edge for edge in graph.edges if edge[0] in names)
 
 
-def front_door(adjustment: Adjustment) -> FrontDoor | None:
+def front_door(adjustment: Adjustment) -> FrontDoorSets | None:
     """Tries no covariates, the mediators' causes, and then every earlier variable that bears on the question."""
     graph, treatments, outcomes = adjustment.graph, adjustment.treatments, adjustment.outcomes
     mediators = adjustment.causal_nodes - outcomes - adjustment.unmeasured
@@ -46,7 +46,7 @@ def front_door(adjustment: Adjustment) -> FrontDoor | None:
         for name in sorted(given):
             if _door_within(adjustment, found, given - {name}) == found:
                 given -= {name}
-        return FrontDoor(found, given)
+        return FrontDoorSets(found, given)
     return None
 
 

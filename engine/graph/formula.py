@@ -26,7 +26,7 @@ class Probability:
 
 @dataclass(frozen=True, eq=False)
 class Product:
-    factors: tuple["Term", ...]
+    factors: tuple["FormulaTerm", ...]
 
     @cached_property
     def free(self) -> frozenset[str]:
@@ -36,7 +36,7 @@ class Product:
 @dataclass(frozen=True, eq=False)
 class Sum:
     over: frozenset[str]
-    body: "Term"
+    body: "FormulaTerm"
 
     @cached_property
     def free(self) -> frozenset[str]:
@@ -45,27 +45,27 @@ class Sum:
 
 @dataclass(frozen=True, eq=False)
 class Ratio:
-    above: "Term"
-    below: "Term"
+    above: "FormulaTerm"
+    below: "FormulaTerm"
 
     @cached_property
     def free(self) -> frozenset[str]:
         return self.above.free | self.below.free
 
 
-Term = Probability | Product | Sum | Ratio
+FormulaTerm = Probability | Product | Sum | Ratio
 
 
-def _factors(term: Term) -> tuple[Term, ...]:
+def _factors(term: FormulaTerm) -> tuple[FormulaTerm, ...]:
     return term.factors if isinstance(term, Product) else (term,)
 
 
-def product(terms: Iterable[Term]) -> Term:
+def product(terms: Iterable[FormulaTerm]) -> FormulaTerm:
     factors = tuple(factor for term in terms for factor in _factors(term))
     return factors[0] if len(factors) == 1 else Product(factors)
 
 
-def ratio(above: Term, below: Term) -> Term:
+def ratio(above: FormulaTerm, below: FormulaTerm) -> FormulaTerm:
     """Shared factors cancel."""
     top, bottom = _factors(above), _factors(below)
     kept = product(factor for factor in top if factor not in bottom)
@@ -73,7 +73,7 @@ def ratio(above: Term, below: Term) -> Term:
     return Ratio(kept, product(divisors)) if divisors else kept
 
 
-def summed(over: Set[str], term: Term) -> Term:
+def summed(over: Set[str], term: FormulaTerm) -> FormulaTerm:
     """Probabilities that sum to one drop out, and factors that do not vary move in front of the sum."""
     over, factors = set(over), list(_factors(term))
     if isinstance(term, Sum):
@@ -89,13 +89,13 @@ def summed(over: Set[str], term: Term) -> Term:
     return product([*constant, Sum(frozenset(over), product(varying))] if over else constant)
 
 
-def _parts(term: Term) -> tuple[Term, ...]:
+def _parts(term: FormulaTerm) -> tuple[FormulaTerm, ...]:
     if isinstance(term, Ratio):
         return term.above, term.below
     return (term.body,) if isinstance(term, Sum) else term.factors if isinstance(term, Product) else ()
 
 
-def _words(term: Term, primes: Mapping[str, int]) -> Iterator[str]:
+def _words(term: FormulaTerm, primes: Mapping[str, int]) -> Iterator[str]:
     """A summed variable whose name is already in use gets a prime."""
 
     def names(variables: Set[str]) -> str:
@@ -121,16 +121,16 @@ def _words(term: Term, primes: Mapping[str, int]) -> Iterator[str]:
 class Formula:
     """P(outcomes | do(treatments)) equals `term`, at every value of any other variable that is free in it."""
 
-    term: Term
+    term: FormulaTerm
     treatments: tuple[str, ...]
     outcomes: tuple[str, ...]
 
     @cached_property
-    def _terms(self) -> list[Term]:
+    def _terms(self) -> list[FormulaTerm]:
         """Each term once, parts before wholes. Terms share parts, so the tree can be far larger."""
-        ordered: dict[Term, None] = {}
+        ordered: dict[FormulaTerm, None] = {}
 
-        def visit(term: Term) -> None:
+        def visit(term: FormulaTerm) -> None:
             if term not in ordered:
                 for part in _parts(term):
                     visit(part)
@@ -172,7 +172,7 @@ class Formula:
         def marginal(names: Set[str]) -> Floats:
             return joint.sum(axis=axes(set(self.variables) - names), keepdims=True)
 
-        values: dict[Term, Floats] = {}
+        values: dict[FormulaTerm, Floats] = {}
         with np.errstate(invalid="ignore", divide="ignore"):
             for term in self._terms:
                 parts = [values[part] for part in _parts(term)]

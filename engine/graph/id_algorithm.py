@@ -7,7 +7,7 @@ from itertools import combinations, groupby
 import networkx as nx
 
 from .dag import Graph
-from .formula import Probability, Term, product, ratio, summed
+from .formula import FormulaTerm, Probability, product, ratio, summed
 
 
 @dataclass(frozen=True)
@@ -54,12 +54,12 @@ class _Districts:
         return [name for name in self.order if name in names]
 
 
-def interventional(graph: Graph, treatments: Set[str], outcomes: Set[str]) -> Term | Hedge:
+def interventional(graph: Graph, treatments: Set[str], outcomes: Set[str]) -> FormulaTerm | Hedge:
     """P(outcomes | do(treatments)) in observed probabilities, or the hedge that rules any such formula out."""
     districts = _Districts(graph)
     relevant = districts.ancestry(outcomes, set(graph.nodes))
     affecting = districts.ancestry(outcomes, relevant - treatments)
-    factors: list[Term] = []
+    factors: list[FormulaTerm] = []
     done: set[str] = set()
     for name in districts.ordered(affecting):
         if name not in done:
@@ -72,7 +72,7 @@ def interventional(graph: Graph, treatments: Set[str], outcomes: Set[str]) -> Te
     return summed(affecting - outcomes, product(factors))
 
 
-def _observed_factor(districts: _Districts, district: Set[str]) -> Term:
+def _observed_factor(districts: _Districts, district: Set[str]) -> FormulaTerm:
     """Each member given what precedes it, of which only its district so far and their parents matter."""
     members, factors = districts.ordered(district), []
     for place, name in enumerate(members):
@@ -82,7 +82,7 @@ def _observed_factor(districts: _Districts, district: Set[str]) -> Term:
     return product(factors)
 
 
-def _narrowed(districts: _Districts, wanted: set[str], whole: set[str], factor: Term) -> Term | Hedge:
+def _narrowed(districts: _Districts, wanted: set[str], whole: set[str], factor: FormulaTerm) -> FormulaTerm | Hedge:
     """From the distribution of `whole` with all else set, to that of `wanted` with all else set."""
     while True:
         ancestral = districts.ancestry(wanted, whole)

@@ -11,7 +11,7 @@ from ..phrasing import quoted
 from . import designs
 from .adjustment import Adjustment
 from .dag import Edge, Graph, Names
-from .formula import Formula, Probability, Term, product, summed
+from .formula import Formula, FormulaTerm, Probability, product, summed
 from .id_algorithm import Hedge, interventional, without_unmeasured
 from .paths import Node
 
@@ -84,7 +84,7 @@ class Identification:
         return len(self._first_minimal_sets) <= _MOST_MINIMAL_SETS
 
     @cached_property
-    def front_door(self) -> designs.FrontDoor | None:
+    def front_door(self) -> designs.FrontDoorSets | None:
         return designs.front_door(self.adjustment)
 
     @cached_property
@@ -92,7 +92,7 @@ class Identification:
         return designs.instruments(self.adjustment)
 
     @cached_property
-    def _general(self) -> Term | Hedge:
+    def _general(self) -> FormulaTerm | Hedge:
         return interventional(without_unmeasured(self.graph, self.unmeasured), set(self.treatments), {self.outcome})
 
     @cached_property
@@ -100,11 +100,11 @@ class Identification:
         """The adjustment or front-door formula where one applies, and otherwise the ID algorithm's."""
         treatments, outcome = frozenset(self.treatments), frozenset({self.outcome})
 
-        def averaged(over: frozenset[str], term: Term, given: frozenset[str] = frozenset()) -> Term:
+        def averaged(over: frozenset[str], term: FormulaTerm, given: frozenset[str] = frozenset()) -> FormulaTerm:
             return summed(over, product([Probability(over, given), term])) if over else term
 
         if not self.affects:
-            term: Term = Probability(outcome)
+            term: FormulaTerm = Probability(outcome)
         elif (covariates := self.optimal_set) is not None:
             term = averaged(covariates, Probability(outcome, treatments | covariates))
         elif isinstance(self._general, Hedge):
@@ -168,7 +168,18 @@ def _described(hidden: Node) -> str:
 
 
 def identify(graph: Graph, treatment: Names, outcome: str, unmeasured: Names = ()) -> Identification:
-    """The effect of one treatment, or of several set together. `unmeasured` names nodes that have no column."""
+    """The effect of one treatment, or of several set together.
+
+    Args:
+        graph: What causes what.
+        treatment: One name, or several.
+        outcome: The variable that the effect is on.
+        unmeasured: Nodes that have no column.
+
+    Returns:
+        Whether the effect is `identified`, by which adjustment sets, mediators, instruments or `formula`, and
+        otherwise the `obstacle`.
+    """
     several = isinstance(treatment, Iterable) and not isinstance(treatment, str)
     treatments = tuple(dict.fromkeys(map(str, treatment))) if several else (str(treatment),)
     outcome = str(outcome)

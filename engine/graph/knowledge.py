@@ -11,10 +11,13 @@ from .dag import Edge, Graph, as_edges, name_set
 
 @dataclass(frozen=True)
 class Knowledge:
-    """`tiers` run from earliest to latest: nothing causes a variable in an earlier tier, even through others.
+    """What the search must respect. Statements that contradict one another are refused.
 
-    `no_cause` names variables that have no cause in the table, and `no_effect` those that cause nothing in it.
-    Statements that contradict one another are refused.
+    Args:
+        tiers: Groups of names, earliest first. Nothing causes a variable in an earlier tier, even through others.
+        required, forbidden: Edges, as pairs of a cause and its effect, that the graph must and must not have.
+        no_cause: Variables that have no cause in the table.
+        no_effect: Variables that cause nothing in it.
     """
 
     tiers: Sequence[Sequence[str]] = ()

@@ -18,7 +18,7 @@ _MOST_SETS_TRIED = 10
 
 
 @dataclass(frozen=True)
-class Condition:
+class MediationCondition:
     label: str
     statement: str
     met: bool
@@ -27,7 +27,7 @@ class Condition:
 
 
 @dataclass(frozen=True)
-class Route:
+class RegressionReach:
     """What regression can do, given `covariates`."""
 
     covariates: frozenset[str]
@@ -100,7 +100,7 @@ class MediationDesign:
     def has_direct_path(self) -> bool:
         return bool(self._direct.causal_nodes)
 
-    def _route_with(self, covariates: frozenset[str]) -> Route:
+    def _route_with(self, covariates: frozenset[str]) -> RegressionReach:
         def closed(later: Iterable[str]) -> bool:
             return self._observed_backdoors.blocked_by({self.treatment, *covariates, *later})
 
@@ -109,7 +109,7 @@ class MediationDesign:
         for name in sorted(later) if possible else ():
             later = later - {name} if closed(later - {name}) else later
         reaches = possible and (adjusted or not self.has_direct_path)
-        return Route(
+        return RegressionReach(
             covariates,
             self._to_mediators.is_valid(covariates),
             reaches,
@@ -122,7 +122,7 @@ class MediationDesign:
         return list(islice(Separators(self._backdoors, self._usable - self._affected).minimal(), _MOST_SETS_TRIED))
 
     @cached_property
-    def route(self) -> Route:
+    def route(self) -> RegressionReach:
         """Keeps the direct causes of mediators and outcome, which sharpen the estimates, and what else is needed."""
         between = suggested_mediators(self.graph, self.treatment, self.outcome)
         helpful = {parent for name in (*between, self.outcome) for parent in self.graph.parents(name)}
@@ -178,7 +178,7 @@ class MediationDesign:
         return on_paths and (self.route.later_confounders or on_paths)
 
     @cached_property
-    def conditions(self) -> tuple[Condition, ...]:
+    def conditions(self) -> tuple[MediationCondition, ...]:
         treatment, mediators, outcome = quoted([self.treatment]), quoted(sorted(self.mediators)), quoted([self.outcome])
         given, induced, route = self.covariates, self.induced_confounders, self.route
         enough = f"Adjusting for {quoted(sorted(given))} is enough." if given else "No adjustment is needed."
@@ -194,7 +194,7 @@ class MediationDesign:
         plainly = route.reaches_outcome and not route.later_confounders and not route.front_door
         unaffected = f"{treatment} does not affect {quoted(sorted(given))}." if given else enough
         return (
-            Condition(
+            MediationCondition(
                 "A-1",
                 f"Nothing that must be adjusted for is caused by {treatment}.",
                 not induced,
@@ -202,18 +202,18 @@ class MediationDesign:
                 if induced
                 else unaffected,
             ),
-            Condition(
+            MediationCondition(
                 "A-2",
                 f"With {treatment} held fixed, nothing else links {mediators} to {outcome}.",
                 not self.open_paths,
                 f"The path {self.open_paths[0].text} stays open." if self.open_paths else enough,
             ),
-            Condition(
+            MediationCondition(
                 "A-3",
                 f"The effect of {treatment} on {mediators} can be identified.",
                 *identified(first, route.reaches_mediators, self._to_mediators),
             ),
-            Condition(
+            MediationCondition(
                 "A-4",
                 f"The effect on {outcome} of setting {treatment} together with {mediators} can be identified.",
                 *identified(second, plainly, together),

@@ -5,7 +5,7 @@ import pytest
 
 from engine.errors import InputError
 from engine.graph.dag import Graph
-from engine.graph.designs import FrontDoor, Instrument
+from engine.graph.designs import FrontDoorSets, Instrument
 from engine.graph.formula import Formula
 from engine.graph.id_algorithm import Hedge, interventional
 from engine.graph.identification import identify
@@ -87,11 +87,11 @@ def test_simpsons_table():
 
 def test_front_door_on_the_tar_table():
     found = identify(drawn("XZ ZY", "XY"), "X", "Y")
-    assert (found.method, found.front_door) == ("front door", FrontDoor(frozenset("Z"), frozenset()))
+    assert (found.method, found.front_door) == ("front door", FrontDoorSets(frozenset("Z"), frozenset()))
     assert found.formula.text == "P(Y | do(X)) = Σ_{Z} [Σ_{X′} P(Y | X′, Z) P(X′)] P(Z | X)"
     counts = np.array([[[38, 1], [342, 19]], [[18, 323], [2, 57]]])
     assert found.formula.evaluate(counts)[:, 1] == pytest.approx([0.5025, 0.5475])
-    assert identify(drawn("XZ ZY CX CZ CY", "XY"), "X", "Y").front_door == FrontDoor(frozenset("Z"), frozenset("C"))
+    assert identify(drawn("XZ ZY CX CZ CY", "XY"), "X", "Y").front_door == FrontDoorSets(frozenset("Z"), frozenset("C"))
 
 
 def test_napkin():

@@ -7,7 +7,7 @@ import pandas as pd
 
 from ...discovery.check import Contradiction, GraphCheck
 from ...discovery.residual_check import LEVEL, DependentPair
-from ...graph.claims import Claim
+from ...graph.claims import IndependenceClaim
 from ...graph.dag import Edge, Graph
 from ...graph.diagram import Diagram
 from ...graph.threats import threats
@@ -34,7 +34,7 @@ class Fault:
         return self.between_roots and not self.matters
 
 
-def _claim_text(claim: Claim) -> str:
+def _claim_text(claim: IndependenceClaim) -> str:
     held = f" when you hold {listing(claim.given, 5)} fixed" if claim.given else ""
     return f"{claim.other} and {claim.subject} are unrelated{held}"
 
