@@ -1,7 +1,8 @@
 """The `elsewise` command's arguments. Nothing heavy is imported here, so that the dashboard starts at once."""
 
 import argparse
-import os
+import io
+import runpy
 import sys
 from collections.abc import Sequence
 from pathlib import Path
@@ -54,11 +55,16 @@ def _parser() -> argparse.ArgumentParser:
 def _serve(options: argparse.Namespace) -> None:
     chosen = {"port": options.port, "address": options.host}
     flags = [f"--server.{name}={value}" for name, value in chosen.items() if value is not None]
-    # -P keeps the working folder off the import path, where a user's own `pages` would hide ours.
-    os.execv(sys.executable, [sys.executable, "-P", "-m", "streamlit", "run", str(_APP), *flags])
+    # In this process: Windows cannot replace a process, and its stand-in for that splits paths at spaces.
+    sys.argv = ["streamlit", "run", str(_APP), *flags]
+    runpy.run_module("streamlit", run_name="__main__")
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
+    for stream in (sys.stdout, sys.stderr):
+        # Windows gives redirected output a code page that lacks most of the characters in names and sentences.
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
     options = _parser().parse_args(arguments)
     if options.command is None:
         _serve(options)

@@ -42,6 +42,7 @@ def report(options: Namespace) -> None:
     from .export.script import script
     from .export.tables import tables
     from .stats.cluster import on_cluster
+    from .topics.common.study import Runner
 
     snapshot = read_saved(options.file)
     output = options.output or options.file.with_suffix(".html")
@@ -49,11 +50,12 @@ def report(options: Namespace) -> None:
         raise InputError(f"“{output}” exists. Name the report with --output, which may replace a file.")
     if options.file.resolve() in [path.resolve() for path in (output, options.script) if path]:
         raise InputError(f"“{options.file}” is the analysis itself. Choose another name to write to.")
+    run = Runner()
     with on_cluster(os.environ.get("ELSEWISE_DASK")):
-        found = findings(snapshot)
-    output.write_text(report(snapshot, found), encoding="utf-8")
+        found = findings(snapshot, run)
+    output.write_text(report(snapshot, found, run), encoding="utf-8")
     if options.script:
-        options.script.write_text(script(snapshot, str(options.file)), encoding="utf-8")
+        options.script.write_text(script(snapshot, str(options.file), run), encoding="utf-8")
     if options.tables:
         options.tables.mkdir(parents=True, exist_ok=True)
         for name, content in tables(found).items():

@@ -34,6 +34,14 @@ def examples() -> dict[str, Example]:
 
 
 def load_example(name: str) -> tuple[Table, Analysis]:
+    """One of the examples that come with Elsewise.
+
+    Args:
+        name: The example's folder in `data/`, such as "greenhouse". An unknown name is refused with a list of them.
+
+    Returns:
+        The table, and an `Analysis` with the example's graph, treatment and outcome.
+    """
     shipped = examples()
     if name not in shipped:
         raise InputError(f"There is no example “{name}”. The examples are: {', '.join(shipped)}.")

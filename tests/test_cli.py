@@ -1,4 +1,8 @@
 import json
+import os
+import subprocess
+import sys
+from dataclasses import replace
 
 import pytest
 
@@ -6,6 +10,9 @@ from engine.cli import main
 from engine.examples import load_example
 from engine.export.saved_file import save
 from engine.export.snapshot import Snapshot
+from engine.model import fitting
+from engine.topics.common import study_model
+from engine.topics.registry import TOPICS
 
 from .conftest import ROOT
 
@@ -61,3 +68,25 @@ def test_report_replaces_no_file_by_accident(saved):
     assert main(["report", str(saved), "-o", str(saved)]) == 2
     assert saved.with_suffix(".html").read_text() == "mine"
     assert saved.read_bytes() == before
+
+
+def test_report_fits_the_model_once(tmp_path, monkeypatch):
+    fits = []
+
+    def counted(*arguments, **options):
+        fits.append(arguments)
+        return fitting.fit(*arguments, **options)
+
+    monkeypatch.setattr(study_model, "fit", counted)
+    table, analysis = load_example("greenhouse")
+    (path := tmp_path / "a.elsewise").write_bytes(save(Snapshot(replace(analysis, visited=tuple(TOPICS)), table)))
+    assert main(["report", str(path), "--script", str(tmp_path / "a.py")]) == 0
+    assert len(fits) == 1
+
+
+def test_redirected_output_is_utf8_whatever_the_code_page(tmp_path):
+    table = load_example("greenhouse")[0].frame.iloc[:100, :2].set_axis(["日照 → h", "CO₂"], axis=1)
+    table.to_csv(tmp_path / "a.csv", index=False, encoding="utf-8-sig")
+    command = [sys.executable, "-m", "engine", "direction", tmp_path / "a.csv", "日照 → h", "CO₂"]
+    windows = {**os.environ, "PYTHONIOENCODING": "cp1252"}
+    assert "日照 → h" in subprocess.run(command, cwd=ROOT, env=windows, capture_output=True, check=True).stdout.decode()

@@ -14,6 +14,7 @@ from ..phrasing import cell, counted
 from ..table.table import Table
 from ..topics.common.graph_drawing import draw
 from ..topics.common.graph_svg import to_svg
+from ..topics.common.study import Runner
 from ..topics.data.answers import size_sentence
 from ..version import __version__
 from .findings import Finding
@@ -44,9 +45,9 @@ def _beyond_the_summary(finding: Finding, table: Table | None) -> Finding:
     return replace(finding, answers=tuple(each for each in finding.answers if each.sentence != size or each.cautions))
 
 
-def report(snapshot: Snapshot, found: Sequence[Finding]) -> str:
+def report(snapshot: Snapshot, found: Sequence[Finding], run: Runner | None = None) -> str:
     analysis = snapshot.analysis
-    study = analysis.study(snapshot.table)
+    study = analysis.study(snapshot.table, run)
     templates = Environment(
         loader=FileSystemLoader(Path(__file__).parent / "templates"),
         autoescape=True,

@@ -57,7 +57,15 @@ def load(content: bytes) -> Snapshot:
 
 
 def read_saved(path: str | Path) -> Snapshot:
-    """A saved analysis, with its `.analysis` and its `.table`."""
+    """Open an analysis that was saved from the dashboard.
+
+    Args:
+        path: A `.elsewise` file.
+
+    Returns:
+        Its `analysis`, which holds every choice, and its `table` before preparation, which is None for a typed model.
+        `headlines` holds the figures that its author saw, and `version` the release that computed them.
+    """
     try:
         return load(Path(path).read_bytes())
     except OSError as error:

@@ -9,11 +9,12 @@ from typing import Any
 import streamlit as st
 
 from engine.errors import InputError
+from engine.topics.common.call_keys import key_of
 from engine.topics.common.study import P, R, Runner
 
 from . import settings
 from .jobs import QUEUE, Job, JobQueue
-from .results import Results, key_of
+from .results import Results
 from .workers import with_progress
 
 _RESULTS, _JOB, _CANCELLED = "results", "job", "cancelled job"

@@ -11,7 +11,7 @@ import streamlit as st
 
 def frame() -> ModuleType:
     """Every thread enters through this one import and waits on its lock. Two at once would race inside pandas."""
-    return importlib.import_module("pages.common.navigation")
+    return importlib.import_module(".navigation", __package__)
 
 
 async def _load_and_tend() -> None:

@@ -1,7 +1,6 @@
 """Processes that run one heavy job at a time, so that it holds neither the server's GIL nor its memory."""
 
 import gc
-import importlib
 import multiprocessing
 import pickle
 import signal
@@ -20,7 +19,6 @@ from engine.stats.cluster import on_cluster
 
 Work = Callable[[Progress], Any]
 
-_SLOW_IMPORTS = ("engine.analysis", "pygam")
 _SECONDS_BETWEEN_REPORTS = 0.1
 _SECONDS_TO_STOP = 2.0
 _STOP = b""
@@ -32,8 +30,9 @@ class Interrupted(BaseException):
 
 def warm_up() -> None:
     """Import now what the engine would otherwise import during someone's first question."""
-    for name in _SLOW_IMPORTS:
-        importlib.import_module(name)
+    import pygam  # noqa: F401
+
+    from engine import analysis  # noqa: F401
 
 
 def with_progress(call: Callable[..., Any], cluster: str | None, progress: Progress) -> Any:

@@ -1,8 +1,8 @@
 """What every question is asked about, and what every question can do."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field
-from typing import ParamSpec, Protocol, Self, TypeVar
+from typing import Any, ParamSpec, Protocol, Self, TypeVar
 
 from ...basics import DEFAULT_SEED
 from ...errors import InputError
@@ -10,21 +10,28 @@ from ...graph.dag import Edge, Graph
 from ...graph.knowledge import Knowledge
 from ...table.table import Table
 from .answer import Answer
+from .call_keys import key_of
 
 P = ParamSpec("P")
 R = TypeVar("R")
 
 
 class Runner:
-    """Calls engine functions. The dashboard passes one that caches, shows progress and queues."""
+    """Makes each engine call once. The dashboard's runners also bound their memory, show progress and queue."""
+
+    def __init__(self) -> None:
+        self._results: dict[Hashable, Any] = {}
 
     def __call__(self, function: Callable[P, R], /, *args: P.args, **kwargs: P.kwargs) -> R:
         """For work of up to about a second."""
-        return function(*args, **kwargs)
+        key = key_of((function, args, kwargs))
+        if key not in self._results:
+            self._results[key] = function(*args, **kwargs)
+        return self._results[key]
 
     def long(self, label: str, function: Callable[P, R], /, *args: P.args, **kwargs: P.kwargs) -> R:
         """For a module-level function that takes `progress`. Its arguments and result must pickle."""
-        return function(*args, **kwargs)
+        return self(function, *args, **kwargs)
 
 
 @dataclass(frozen=True)
