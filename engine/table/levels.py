@@ -53,8 +53,10 @@ _CALENDARS = [
 _AMOUNT = r"[$€£]?(\d[\d,]*(?:\.\d+)?)(k?)"
 _BAND = re.compile(
     rf"(<=?|≤|under |below |less than |up to )? ?(>=?|≥|over |above |more than )?[\[( ]?{_AMOUNT}"
-    rf"( ?(?:-|–|to|, ) ?{_AMOUNT})?[\])]?(\+| or more| (?:and|or) (?:over|older|above))?( [a-z]+)?"
+    rf"( ?(?:-|–|to|, (?=.*[\])])) ?{_AMOUNT})?[\])]?(\+| or more| (?:and|or) (?:over|older|above))?( [a-z]+)?"
 )
+_NUMBERED = re.compile(r"(-?\d+)(?:\W+([^\W\d].*?)\)?)?")
+_OFF_THE_SCALE = re.compile(r"know|refus|applicable|not sure|answer|other|missing|n/a")
 
 
 def _plain(level: str) -> str:
@@ -79,11 +81,23 @@ def _by_steps(levels: Sequence[str], scales: Sequence[dict[str, int]]) -> list[s
     return None
 
 
+def _numbered_order(levels: Sequence[str]) -> list[str] | None:
+    """For "1 - Low", "2", "3", "4 - High". Where every number has a label, the numbers may be mere codes."""
+    steps = {int(step[1]): step for level in levels if (step := _NUMBERED.fullmatch(level))}
+    labelled = {step[2]: step.string for step in steps.values() if step[2]}
+    if len(steps) < len(levels) or not labelled or _OFF_THE_SCALE.search(" ".join(labelled).lower()):
+        return None
+    if len(labelled) == len(levels):
+        return [labelled[label] for label in _by_steps(list(labelled), _STEPS) or ()] or None
+    is_partly_labelled = any(not step[2] for step in steps.values()) and max(steps) - min(steps) <= 10
+    return [steps[number].string for number in sorted(steps)] if is_partly_labelled else None
+
+
 def scale_order(levels: Sequence[str]) -> list[str] | None:
-    """From low to high, if these are the steps of a well-known scale or bands of a number."""
+    """From low to high, if these are the steps of a well-known or numbered scale, or bands of a number."""
     if bands := _band_order(list(map(_plain, levels))):
         return [level for _, level in sorted(zip(bands, levels, strict=True))]
-    return _by_steps(levels, _STEPS)
+    return _by_steps(levels, _STEPS) or _numbered_order(levels)
 
 
 def _polarity(level: str) -> int:

@@ -54,7 +54,15 @@ class Preparation:
 
 
 def prepare(data: Data, preparation: Preparation) -> Table:
-    """The source is not changed. Each step that loses or changes values adds a note."""
+    """Apply missing-value codes, kinds, filters and new columns to a table.
+
+    Args:
+        data: The table, which is not changed.
+        preparation: The steps.
+
+    Returns:
+        A new table, with a note for each step that lost or changed values.
+    """
     table = _without_codes(as_table(data), preparation.missing_codes)
     added = set(preparation.added)
     table = _retyped(table, preparation, set(preparation.kinds).union(preparation.orders) - added)

@@ -88,6 +88,14 @@ Data: TypeAlias = Table | pd.DataFrame
 
 
 def as_table(data: Data) -> Table:
+    """Infer the kinds of a DataFrame's columns.
+
+    Args:
+        data: A DataFrame, or a table, which is returned as it is.
+
+    Returns:
+        A table with the same rows and index.
+    """
     if isinstance(data, Table):
         return data
     if not isinstance(data, pd.DataFrame):

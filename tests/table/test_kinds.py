@@ -98,6 +98,31 @@ def test_levels_come_in_their_natural_order(levels):
     assert one(pd.Categorical(sorted(levels) * 5)).column("x").levels == levels
 
 
+@pytest.mark.parametrize(
+    "levels",
+    [
+        ("1 - Low", "2", "3", "4 - High"),
+        ("0 (none at all)", "1", "5", "9", "10 (worst)"),
+        ("-2 = Against", "-1", "0", "1", "2 = For"),
+        ("3. Low", "2. Medium", "1. High"),
+        ("0", "1", "2", ">2"),
+        ("<1", "1", "2", "10", "11+"),
+        ("(0, 5]", "(5, 10]", "(10, 20]"),
+    ],
+)
+def test_numbered_steps_are_ordinal(levels):
+    column = one(sorted(levels) * 5).column("x")
+    assert (column.kind, column.levels) == ("ordinal", levels)
+
+
+@pytest.mark.parametrize(
+    "levels",
+    [("1 - North", "2 - South", "3 - East"), ("1 - Low", "2", "3 - High", "4 - Don't know"), ("1", "1, 2", "2, 3")],
+)
+def test_numbered_codes_are_nominal(levels):
+    assert one(list(levels) * 5).kinds["x"] == "nominal"
+
+
 def test_every_dtype_becomes_a_column_and_the_index_stays():
     table = as_table(odd_frame())
     assert list(table.frame.index) == ["r", "r", "s", "t"]
