@@ -29,7 +29,8 @@ _everyone: weakref.WeakSet["Results"] = weakref.WeakSet()
 def key_of(value: Any) -> Hashable:
     """Tables and bytes go by fingerprint. Objects without equality, such as fitted models, go by identity."""
     if isinstance(value, Table):
-        return value.fingerprint
+        # Two files with the same cells can have been read in different ways.
+        return value.fingerprint, value.notes
     if isinstance(value, partial):
         return key_of((value.func, value.args, value.keywords))
     if isinstance(value, bytes):

@@ -1,6 +1,6 @@
 from playwright.sync_api import expect
 
-from tests.table.samples import as_workbook, mixed
+from tests.table.samples import as_csv, as_workbook, mixed
 
 from .driver import choose, click, sentences, settle, upload
 
@@ -29,3 +29,13 @@ def test_a_workbook_is_read_changed_and_survives_a_bad_upload(page, tmp_path):
 
     click(page, "Altitude and temperature")
     assert page.url.endswith("/direction")
+
+
+def test_a_good_file_loads_after_a_damaged_saved_one(page, tmp_path):
+    (tmp_path / "work.elsewise").write_bytes(b"PK\x03\x04 cut short")
+    upload(page, tmp_path / "work.elsewise")
+    expect(page.locator(".ew-error")).to_contain_text("was not loaded")
+    (tmp_path / "visits.csv").write_bytes(as_csv(mixed()).encode())
+    upload(page, tmp_path / "visits.csv")
+    assert sentences(page) == ["visits.csv: 40 rows and 7 columns."]
+    expect(page.locator(".ew-error")).to_have_count(0)

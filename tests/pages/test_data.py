@@ -55,6 +55,16 @@ def test_pasted_cells_load_and_a_refusal_keeps_them():
     assert "only 3 rows" in words(app) and "40 rows and 7 columns" in words(app)
 
 
+def test_two_files_with_the_same_cells_each_get_their_own_notes():
+    app = open_page("data")
+    paste(app, "Visits in 2023\n" + as_csv(mixed()))
+    first = analysis(app).fingerprint
+    assert "line 1 above the data" in words(app)
+    paste(app, as_csv(mixed(), sep=";", decimal=","))
+    assert analysis(app).fingerprint == first
+    assert "commas are decimal marks" in words(app) and "above the data" not in words(app)
+
+
 def test_an_ambiguous_file_asks_and_is_read_again_without_losing_the_graph():
     app = open_page("data")
     paste(app, "x;y\n1,234;1\n2,500;5\n3,125;2\n4,750;9\n")

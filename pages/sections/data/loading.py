@@ -4,13 +4,14 @@ from pathlib import Path
 
 import streamlit as st
 
+from engine.errors import InputError
 from engine.examples import Example, examples, load_example
 from engine.export.saved_file import SUFFIX
 from pages.common import session
-from pages.common.display import explained_errors, text
+from pages.common.display import text
 from pages.sections.share.opening import open_saved
 
-from .uploads import Upload, explain_refusal, open_upload
+from .uploads import Upload, explain_refusal, open_upload, refuse
 
 _UPLOADS_SO_FAR = "uploads so far"
 _CARDS_IN_A_ROW = 3
@@ -64,8 +65,10 @@ def _offer_upload() -> None:
     if file is not None:
         st.session_state[_UPLOADS_SO_FAR] = count + 1
         if file.name.lower().endswith(SUFFIX):
-            with explained_errors():
+            try:
                 open_saved(file.getvalue())
+            except InputError as error:
+                refuse(file.name, error)
         else:
             open_upload(Upload(file.name, file.getvalue()))
     elif pasted:

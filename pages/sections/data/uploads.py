@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field, replace
 from functools import partial
-from typing import Any
+from typing import Any, NoReturn
 
 import streamlit as st
 
@@ -54,13 +54,18 @@ class Upload:
     options: ReadOptions = field(default_factory=ReadOptions)
 
 
+def refuse(name: str, error: InputError, upload: Upload | None = None) -> NoReturn:
+    """The rerun draws a fresh upload box. The next file would be lost in the one that has just been retired."""
+    st.session_state[_REFUSED] = upload, f"“{name}” was not loaded. {error}", session.analysis().fingerprint
+    st.rerun()
+
+
 def open_upload(upload: Upload, again: bool = False) -> None:
     """A refused file leaves the user's table and work as they are."""
     try:
         reading = watched("Reading the file", partial(read_file, upload.content, upload.options))
     except InputError as error:
-        st.session_state[_REFUSED] = upload, str(error), session.analysis().fingerprint
-        st.rerun()
+        refuse(upload.name, error, upload)
     st.session_state.pop(_REFUSED, None)
     st.session_state[_OPEN] = upload, reading
     page = session.analysis().page
@@ -85,10 +90,11 @@ def explain_refusal() -> None:
         st.session_state.pop(_REFUSED, None)
         return
     kept = "" if session.source() is None else f" “{session.analysis().name}” stays loaded."
-    text(f"“{upload.name}” was not loaded. {message}{kept}", "error")
+    text(message + kept, "error")
     with st.container(horizontal=True):
-        with st.popover("Read it another way"):
-            _offer_options(upload, (), "refused")
+        if upload:
+            with st.popover("Read it another way"):
+                _offer_options(upload, (), "refused")
         st.button("Dismiss", type="tertiary", on_click=st.session_state.pop, args=(_REFUSED, None))
 
 
