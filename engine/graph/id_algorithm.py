@@ -28,7 +28,8 @@ def without_unmeasured(graph: Graph, unmeasured: Set[str]) -> Graph:
     edges = [(cause, end) for cause, effect in graph.edges if cause not in unmeasured for end in reach[effect]]
     shared = [reach[name] for name in unmeasured] + [reach[first] | reach[second] for first, second in graph.confounded]
     pairs = [pair for group in shared for pair in combinations(group, 2)]
-    return Graph(edges, pairs, [name for name in graph.nodes if name not in unmeasured], graph.unsure)
+    sure = without_unmeasured(graph.without_edges(graph.unsure), unmeasured).edges if graph.unsure else edges
+    return Graph(edges, pairs, [name for name in graph.nodes if name not in unmeasured], tuple(set(edges) - set(sure)))
 
 
 class _Districts:

@@ -121,3 +121,19 @@ def test_by_keyboard(editor):
     assert links(page) == {f"{LEAF} → {SUN}", f"{SUN} → {SOIL}"}
     page.get_by_role("button", name=f"+ {HARVEST}").press("Enter")
     expect(shape(page, HARVEST)).to_be_focused()
+
+
+def test_an_import_is_shown_before_it_replaces_the_graph(editor):
+    page = editor
+    go_to(page, "Graph")
+    click(page, "Import")
+    box = page.get_by_role("textbox", name="DAGitty")
+    box.fill(f"{SOIL} -> {HARVEST}")
+    click(page, "Preview")
+    expect(page.get_by_test_id("stGraphVizChart")).to_contain_text(SOIL)
+    box.fill(f"{SUN} --- {HARVEST}")
+    click(page, "Import this graph")
+    expect(page.get_by_test_id("stGraphVizChart")).to_contain_text(SUN)
+    assert links(page) == DIAMOND
+    click(page, "Import this graph")
+    assert links(page) == {f"{SUN} → {HARVEST}, direction unsure"}

@@ -1,13 +1,15 @@
+import re
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from engine.errors import InputError
 from engine.graph.dag import Graph
-from engine.graph.formats import fitted_to, read_graph, to_dagitty, to_dot, to_edge_list
+from engine.graph.formats import read_graph, to_dagitty, to_dot, to_edge_list
 
 AWKWARD = ["R&D spend", "a->b", "a:b", "0", "weight (kg)", "<b>x</b>", "=1+1", 'say "hi"', "体重", "a\\", "a,b", "#1"]
-KEYWORDS = ["edge", "node", "subgraph", "dag {", "cause", "x\ny", " padded ", "a\u2028b"]
+KEYWORDS = ["edge", "node", "subgraph", "dag {", "cause", "x\ny", " padded ", "a\u2028b", "1. a", "o", "% fat", "&lt;"]
 names = st.lists(st.sampled_from(AWKWARD + KEYWORDS) | st.text(min_size=1), min_size=5, max_size=5, unique=True)
 
 
@@ -72,8 +74,24 @@ def test_edge_lists_as_people_type_them(text):
     [
         ("", "names no variables"),
         ("a -> b\nb ->", "Line 2"),
-        ("a,b\nb,c,0.5", "Line 2 has 3 cells"),
-        ("dag {\na -- b }", "Line 2.*“a” and “b” has no direction"),
+        ("a,b\nb,c,0.5", "Line 2: there are 3 cells"),
+        ("mag {\na -- b }", "Line 2.*“a” and “b”.*selection"),
+        ("pag {\na --@ b }", "Line 2.*“a” and “b”.*selection"),
+        ("dag { a -> b\nc [selected] a -> c <- b }", "selected on “c”"),
+        ("dag { a -> b\nc [s] }", "Line 2.*selected on “c”"),
+        ("dag { a -> b\nc [latnet] }", "Line 2: “latnet” is not understood"),
+        ("dag { a -> b [latent] }", "“latent” is not understood here"),
+        ("dag { a [exposure,outcome] }", "both the exposure and the outcome"),
+        ("pdag { u [u] u -> a\nu -- b }", "Line 2: “u” is unmeasured"),
+        ("dag { a -> b, c -> d }", "Line 1: expected a semicolon"),
+        ("dag { a → b }", "found “→”"),
+        ("digraph { a -> b [dir=up] }", "not “up”"),
+        ("digraph { a -> b }\ndigraph { c }", "Line 2: expected nothing after"),
+        ('g <- dagitty("dag { a -> b }")\nlatents(g) <- "a"', "expected nothing after"),
+        ("graph [ directed 1\nnode [ id 1 ] ? ]", r"GML.*\(2, 15\)"),
+        ("graph [ node 1 ]", "GML cannot be read"),
+        ("Graph Nodes:\na;b\n\nGraph Edges:\n1. a --> b xy", "Line 5"),
+        ("a -> a", "Line 1: “a” has an edge to itself"),
         ("dag {\na -> b\n", "closing brace"),
         ("digraph {\n\na -> [x] }", "Line 3: expected a name"),
         ("dag { a -> b -> c -> a }", "a → b → c → a"),
@@ -97,8 +115,52 @@ def test_no_text_raises_anything_else(opening, text):
         assert str(error).endswith((".", "cancer"))
 
 
+@pytest.mark.parametrize(
+    "line",
+    [
+        *("c => d", "c - d", "c d", "y ~ x + z", "c -> d, e", "c -> d; d -> e", "c -> d [weight=2]", "c -> d # note"),
+        *("- c -> d", "c *-> d", "c ⇒ d", '{"edges": []}', "<graphml>", "flowchart LR", "[c][d|c]", "Edges:", "```"),
+    ],
+)
+def test_text_that_is_not_understood_is_never_a_node(line):
+    with pytest.raises(InputError, match="Line 2"):
+        read_graph(f"a -> b\n{line}")
+
+
+def test_a_column_needs_no_quotes():
+    columns = ["weight [kg]", "a", "blood pressure"]
+    assert read_graph("weight [kg] -> a\nblood pressure", columns).graph == Graph([columns[:2]], nodes=columns)
+
+
 def test_a_name_that_is_no_column_is_refused_unless_it_is_unmeasured():
-    diagram = read_graph("weigth -> a\nweigth -> b")
-    with pytest.raises(InputError, match=r"no column “weigth”\. Did you mean “weight”"):
-        fitted_to(diagram, ["weight", "a", "b"])
-    assert fitted_to(diagram, ["a", "b"], unmeasured=True).graph == Graph(confounded=[("a", "b")])
+    text, columns = "wave3 -> wave1\nwave3 -> wave2", ["wave1", "wave2"]
+    with pytest.raises(InputError, match="no column “wave3”"):
+        read_graph(text, columns)
+    read = read_graph(text, columns, unmeasured=True)
+    assert read.graph == Graph(confounded=[columns])
+    assert "“wave3”" in read.notes[0]
+
+
+@pytest.mark.parametrize("unmeasured", [False, True])
+@pytest.mark.parametrize(
+    ("typed", "meant"),
+    [("Age", "age"), ("AGE", "age"), ("aeg", "age"), ("weigth", "weight (kg)"), ("Blood.Pressure", "blood_pressure")],
+)
+def test_a_misspelt_column_is_never_a_hidden_cause(typed, meant, unmeasured):
+    with pytest.raises(InputError, match=re.escape(f"Did you mean “{meant}”?")):
+        read_graph(f"t <- {typed} -> y", ["t", "y", "age", "weight (kg)", "blood_pressure"], unmeasured)
+
+
+@pytest.mark.parametrize("write", [to_dagitty, to_dot])
+def test_the_question_is_exported(write):
+    read = read_graph(write(Graph([("a", "b"), ("b", "c")]), treatment="b", outcome="c"))
+    assert (read.treatment, read.outcome) == ("b", "c")
+
+
+def test_a_path_through_an_unmeasured_variable_keeps_its_doubt():
+    graph = read_graph("a -> hidden -?> b -> latent -> c", ["a", "b", "c"], unmeasured=True).graph
+    assert graph == Graph([("a", "b"), ("b", "c")], unsure=[("a", "b")])
+
+
+def test_dagitty_has_no_defaults_so_a_variable_can_be_called_node():
+    assert read_graph("dag { node [exposure] node -> edge }").treatment == "node"

@@ -91,10 +91,21 @@ def test_the_offer_searches_on_the_spot(chain):
 def test_a_bad_import_keeps_the_graph_and_a_good_one_replaces_it(chain):
     app = open_tab(DRAW, chain, Analysis(graph=Graph([("a", "b")])))
     app.text_area[0].set_value("dag { b -> c -> d }")
-    assert press(app, "Import this graph").graph == Graph([("a", "b")])
+    assert press(app, "Preview").graph == Graph([("a", "b")])
     assert "no column “d”" in page_text(app)
     app.text_area[0].set_value("dag { b -> c <-> a }")
+    assert press(app, "Preview").graph == Graph([("a", "b")])
+    assert "1 edge among 3 variables, with 1 hidden common cause" in page_text(app)
     assert press(app, "Import this graph").graph == Graph([("b", "c")], [("a", "c")])
+
+
+def test_an_import_sets_the_question_and_keeps_unsure_edges_and_both_are_exported(chain):
+    app = open_tab(DRAW, chain, Analysis(graph=Graph([("b", "c")]), treatment="b", outcome="c"))
+    app.text_area[0].set_value("pdag { a [exposure] b [outcome] a -- b -> c }").run()
+    analysis = press(app, "Import this graph")
+    assert (analysis.treatment, analysis.outcome) == ("a", "b")
+    assert analysis.unsure == analysis.graph.unsure == (("a", "b"),)
+    assert '"a" [exposure]' in app.code[0].value
 
 
 def test_a_typed_model_is_shown_but_not_edited():
