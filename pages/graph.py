@@ -1,6 +1,7 @@
 from pages.common import session
 from pages.common.widgets import tabs
 from pages.sections.data.codes import warn_of_codes
+from pages.sections.data.substitution import offer_substitutions
 from pages.sections.first_steps import require_table
 from pages.sections.graph import checking, drawing, ranking, searching
 from pages.sections.graph.changes import CHECK, DRAW, FIND, RANK
@@ -11,6 +12,7 @@ if session.source() is None and session.analysis().equations:
 else:
     study = require_table()
     warn_of_codes(study, study.table.variables)
+    offer_substitutions()
     opened = tabs("graph", {DRAW: drawing.tab, FIND: searching.tab, RANK: ranking.tab, CHECK: checking.tab})
     if opened != DRAW and study.graph.edges:
         next_step("ask your graph what a change would do.", "Estimate an effect", "intervene", "Effect")

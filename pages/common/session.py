@@ -38,8 +38,13 @@ def start(table: Table | None, opened: Analysis) -> None:
         context.uploaded_file_mgr.remove_session_files(context.session_id)
 
 
+def revise(changed: Analysis) -> None:
+    """Other choices about the same table."""
+    st.session_state[_ANALYSIS] = changed
+
+
 def update(**changes: Any) -> None:
-    st.session_state[_ANALYSIS] = replace(analysis(), **changes)
+    revise(replace(analysis(), **changes))
 
 
 def ask(question: str, **changes: Any) -> None:
@@ -48,7 +53,7 @@ def ask(question: str, **changes: Any) -> None:
 
 
 def refocus(treatment: str | None, outcome: str | None) -> None:
-    st.session_state[_ANALYSIS] = analysis().refocused(treatment, outcome)
+    revise(analysis().refocused(treatment, outcome))
 
 
 def visit(question: str) -> None:

@@ -1,4 +1,8 @@
-"""Widgets whose state lives in the analysis, so that it survives a page switch and travels in a link."""
+"""Widgets whose state lives in the analysis, so that it survives a page switch and travels in a link.
+
+A click can arrive together with what was just typed into a box. So a callback reads what it needs from the session
+when it is called: its arguments, and whatever it closes over, date from the run before.
+"""
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass

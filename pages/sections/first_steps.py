@@ -6,6 +6,7 @@ from engine.topics.common.study import Study
 from pages.common import session
 from pages.sections.data.codes import warn_of_codes
 from pages.sections.data.loading import offer_datasets
+from pages.sections.data.substitution import offer_substitutions
 from pages.sections.graph.offer import offer_graph
 
 
@@ -23,4 +24,5 @@ def require_graph() -> Study:
         offer_graph(study)
         st.stop()
     warn_of_codes(study, study.graph.nodes)
+    offer_substitutions()
     return study

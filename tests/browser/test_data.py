@@ -2,7 +2,7 @@ from playwright.sync_api import expect
 
 from tests.table.samples import as_csv, as_workbook, mixed
 
-from .driver import choose, click, sentences, settle, upload
+from .driver import choose, click, go_to, sentences, settle, upload
 
 
 def test_a_workbook_is_read_changed_and_survives_a_bad_upload(page, tmp_path):
@@ -39,3 +39,22 @@ def test_a_good_file_loads_after_a_damaged_saved_one(page, tmp_path):
     upload(page, tmp_path / "visits.csv")
     assert sentences(page) == ["visits.csv: 40 rows and 7 columns."]
     expect(page.locator(".ew-error")).to_have_count(0)
+
+
+def test_a_click_applies_what_was_typed_without_enter(page):
+    def type_and_click(box, value, button):
+        page.get_by_role("spinbutton", name=box).fill(value)
+        click(page, button)
+
+    click(page, "Homework and exams")
+    page.get_by_role("spinbutton", name="Row (of").fill("17")
+    type_and_click("Exact value of homework", "1.37", "Pin")
+    expect(page.get_by_text("1. Row 17: homework").first).to_contain_text("1.37")
+    go_to(page, "Data")
+    click(page, "Prepare", role="tab")
+    choose(page, "Filter by", "homework")
+    choose(page, "Column of numbers", "homework")
+    type_and_click("at least", "-1", "Keep these")
+    expect(page.get_by_text("Only rows where")).to_contain_text("homework is at least -1.")
+    type_and_click("Threshold", "0.7", "Add homework")
+    expect(page.get_by_text("Your graph still uses “homework”")).to_contain_text("0.7")

@@ -8,7 +8,12 @@ import pytest
 from engine.analysis import Analysis
 from engine.examples import load_example
 from engine.graph.dag import Graph
+from engine.graph.knowledge import Knowledge
+from engine.table.conditions import Condition
+from engine.table.derived import Cut
+from engine.table.preparation import Preparation, prepare
 from engine.table.reading import read_table
+from engine.topics.what_if.question import Scenario, WhatIfQuestion
 from tests.table.samples import as_csv, mixed
 
 from .app import open_page, page_text
@@ -129,3 +134,77 @@ def test_each_tab_takes_odd_columns_and_shows_names_as_text(tab):
     table = read_table(as_csv(pd.DataFrame(columns).assign(copy=columns["<b>x</b>"])).encode())
     text = page_text(on_tab(tab, table))
     assert "20 rows and 5 columns" in text and "<b>" not in text and "<i>" not in text and "ew-error" not in text
+
+
+def type_and_press(app, box, value, button):
+    """The value and the click arrive in one run, as when Enter is not pressed."""
+    widget(app.number_input, box).set_value(value)
+    press(app, button)
+
+
+def test_a_button_applies_what_was_just_typed():
+    app = on_tab("Prepare")
+    widget(app.selectbox, "Filter by").select("age")
+    widget(app.selectbox, "Column of numbers").select("age").run()
+    widget(app.number_input, "at most").set_value(70)
+    type_and_press(app, "at least", 30, "Keep these")
+    type_and_press(app, "Threshold", 35, "≥")
+    press(app, "Mark it as missing")
+    assert "First type the number" in words(app)
+    type_and_press(app, "means “missing”", 31, "Mark it as missing")
+    made = analysis(app).preparation
+    assert made.filters == (Condition("age", low=30, high=70),)
+    assert (made.cuts, made.missing_codes) == ((Cut("age", 35),), {"age": (31,)})
+
+
+def test_a_second_filter_counts_the_rows_that_will_be_left():
+    app = on_tab("Prepare", preparation=Preparation(filters=(Condition("city", ("Zürich",)),)))
+    widget(app.selectbox, "Filter by").select("age").run()
+    widget(app.number_input, "at least").set_value(25).run()
+    left = len(TABLE.frame.query("city == 'Zürich' and age >= 25"))
+    assert left < len(TABLE.frame.query("age >= 25"))
+    press(app, f"Keep these {left} rows")
+    assert len(analysis(app).study(TABLE).table.frame) == left
+
+
+def test_a_what_if_stays_with_its_person_when_filters_change():
+    older = Preparation(filters=(Condition("age", low=40),))
+    rows = prepare(TABLE, older).frame
+    youngest, oldest = int(rows["age"].argmin()), int(rows["age"].argmax())
+    question = WhatIfQuestion(row=youngest, do={"age": 50}, pinned=(Scenario(youngest), Scenario(oldest)))
+    app = on_tab("Prepare", preparation=older, what_if=question)
+    press(app, "Undo")
+    first, last = rows.index[[youngest, oldest]]
+    assert (first, last) != (youngest, oldest)
+    assert analysis(app).what_if == replace(question, row=first, pinned=(Scenario(first), Scenario(last)))
+
+    widget(app.selectbox, "Filter by").select("age").run()
+    type_and_press(app, "at least", rows["age"].min() + 1, "Keep these")
+    moved = analysis(app).what_if
+    assert (moved.row, moved.do) == (None, None)
+    assert moved.pinned[0].unit == rows.loc[first, ["age", "income"]].to_dict()
+    assert analysis(app).study(TABLE).table.frame.index[moved.pinned[1].row] == last
+
+
+def test_a_log_is_offered_to_the_graph_and_undoing_it_puts_the_original_back():
+    app = on_tab("Prepare", treatment="age", outcome="income", knowledge=Knowledge(no_effect=["income"]))
+    before = analysis(app)
+    widget(app.selectbox, "Column of numbers").select("income").run()
+    press(app, "log(income)")
+    offer = "Your graph still uses “income”"
+    assert offer in words(app) and offer in words(open_page("graph", TABLE, analysis(app)))
+    press(app, "in the graph")
+    after = analysis(app)
+    assert after.graph == Graph([("age", "log(income)")]) and offer not in words(app)
+    assert (after.outcome, after.knowledge.no_effect) == ("log(income)", ("log(income)",))
+    press(app, "Undo")
+    assert analysis(app) == before
+
+
+def test_a_change_of_kind_or_order_can_be_undone():
+    app = on_tab("Prepare", preparation=Preparation(kinds={"city": "ordinal"}, orders={"city": ("Zürich",)}))
+    assert "The kind of “city” is changed to ordinal" in words(app)
+    press(app, "Undo")
+    assert analysis(app).study(TABLE).table.kinds["city"] == TABLE.kinds["city"]
+    press(app, "Undo")
+    assert analysis(app).preparation == Preparation()

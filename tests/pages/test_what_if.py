@@ -93,3 +93,21 @@ def test_a_hidden_cause_is_explained():
 def test_bounds_stand_in_where_a_hidden_cause_rules_out_an_answer():
     assert "was necessary for that outcome" in page_text(open_page("what_if", example="lawsuit"))
     assert "was necessary" not in page_text(open_page("what_if", example="homework"))
+
+
+def test_buttons_take_what_was_typed_without_enter():
+    app = open_page("what_if", example="homework")
+    labelled(app.number_input, "Row").set_value(17)
+    press(app, "Pin")
+    press(app, "Pin")
+    assert [pin.row for pin in app.session_state["analysis"].what_if.pinned] == [16]
+
+    app = open_page("what_if")
+    press(app, "Use this model")
+    labelled(app.text_input, "exam").set_value("3")
+    labelled(app.text_input, "homework").set_value("4").run()
+    assert app.session_state["analysis"].what_if.unit == {"encouragement": 0.5, "homework": "4", "exam": "3"}
+    app.text_area[0].set_value("X = normal(0, 1)\nY = X + normal(0, 1)")
+    labelled(app.number_input, "Rows to generate").set_value(50)
+    press(app, "Generate a dataset")
+    assert app.session_state["source"].frame.shape == (50, 2)

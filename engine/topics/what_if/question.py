@@ -5,6 +5,8 @@ from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from typing import Any, Literal, Self
 
+import numpy as np
+
 from ...basics import Value
 from ...errors import InputError, NotIdentified
 from ...estimation.outcome import Outcome
@@ -15,6 +17,7 @@ from ...queries.mechanism_check import check_mechanism
 from ...queries.recourse import DEFAULT_CONFIDENCE, Recourse, recourse
 from ...queries.similarity import DEFAULT_BAND, most_related
 from ...queries.unit_response import Response, ResponseCurve, Unit, prepare_unit, respond, response_curve
+from ...table.table import Table
 from ..common.answer import Answer
 from ..common.study import Study
 from ..common.study_model import study_model
@@ -106,6 +109,26 @@ class WhatIfQuestion:
             changeable=tuple(name for name in changeable if name in causes),
             mechanism=self.mechanism if self.mechanism in columns else target,
         )
+
+    def carried_over(self, study: Study, table: Table) -> Self:
+        """About the same units in another preparation of the study's table, where their rows have other positions."""
+        earlier = study.table.frame.index
+
+        def moved(row: int | None) -> int | None:
+            if row is None or not 0 <= row < len(earlier):
+                return None
+            return next(iter(np.flatnonzero(table.frame.index == earlier[row]).tolist()), None)
+
+        def pin(scenario: Scenario) -> Scenario:
+            row = moved(scenario.row)
+            if row is None and scenario.unit is None and 0 <= (scenario.row or 0) < len(earlier):
+                # A pinned row that is filtered out lives on as its values.
+                return Scenario(None, replace(self, row=scenario.row, unit=None).evidence(study), scenario.do)
+            return replace(scenario, row=row)
+
+        row = moved(self.row)
+        left = row is None and self.row is not None and self.unit is None
+        return replace(self, row=row, do=None if left else self.do, pinned=tuple(map(pin, self.pinned)))
 
     @property
     def changes(self) -> dict[str, Value]:

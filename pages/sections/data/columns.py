@@ -115,7 +115,10 @@ def _editor(study: Study, repeats: dict[str, str]) -> None:
             "Values": st.column_config.TextColumn(width=280),
         },
     )
-    text("Double-click a kind to change it. Tick a column that was set aside to bring it back.", "note")
+    text(
+        "Double-click a kind to change it; Prepare can undo that. Tick a column that was set aside to bring it back.",
+        "note",
+    )
 
 
 def _apply_edits(key: str) -> None:
@@ -149,11 +152,12 @@ def _offer_level_order(table: Table) -> None:
     with st.expander("Change the order of a column's levels"):
         name = st.selectbox("Ordinal or binary column", names, help="To order a nominal column, make it ordinal first.")
         levels = level_names(table, name)
+        key = f"order.{name}.{levels}"
         order = st.multiselect(
-            "Pick its levels from lowest to highest",
-            levels,
-            key=f"order.{name}.{levels}",
-            placeholder=" < ".join(levels),
+            "Pick its levels from lowest to highest", levels, key=key, placeholder=" < ".join(levels)
         )
-        orders = preparation().orders | {name: tuple(order)}
-        st.button("Use this order", disabled=not order, on_click=change, kwargs={"orders": orders})
+        st.button("Use this order", disabled=not order, on_click=_use_order, args=(name, key))
+
+
+def _use_order(name: str, key: str) -> None:
+    change(orders=preparation().orders | {name: tuple(st.session_state[key])})

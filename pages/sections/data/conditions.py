@@ -2,7 +2,6 @@
 
 import datetime
 from collections.abc import Callable
-from dataclasses import replace
 from typing import Any
 
 import streamlit as st
@@ -16,29 +15,35 @@ from pages.common.widgets import bound
 _EARLIEST, _LATEST = datetime.date.min, datetime.date.max
 
 
-def edit_condition(table: Table, condition: Condition, key: str, store: Callable[[Condition], None]) -> None:
-    name = condition.column
-    key = f"{key}.{name}.{table.kind_in_use(name)}"
-    if levels := level_names(table, name):
+def edit_condition(
+    table: Table, condition: Condition, key: str, store: Callable[[Condition], None]
+) -> Callable[[], Condition]:
+    """Returns a function that gives what the widgets hold when it is called, for a button's callback."""
+    name, kind = condition.column, table.kind_in_use(condition.column)
+    key, levels = f"{key}.{name}.{kind}", level_names(table, name)
 
-        def store_levels(chosen: tuple[str, ...]) -> None:
-            store(replace(condition, levels=chosen))
+    def typed() -> Condition:
+        if levels:
+            return Condition(name, tuple(st.session_state[key]))
+        ends = (st.session_state[f"{key}.{end}"] for end in ("low", "high"))
+        low, high = (str(end) if isinstance(end, datetime.date) else end for end in ends)
+        return Condition(name, low=low, high=high)
 
-        bound(st.multiselect, key, condition.levels, store_levels, f"{literal(name)} is", levels, placeholder="Any")
-        return
+    def changed(_: object) -> None:
+        store(typed())
+
+    if levels:
+        bound(st.multiselect, key, condition.levels, changed, f"{literal(name)} is", levels, placeholder="Any")
+        return typed
     for column, end, words in zip(st.columns(2), ("low", "high"), ("at least", "at most"), strict=True):
-
-        def store_end(value: float | datetime.date | None, end: str = end) -> None:
-            stored: Any = str(value) if isinstance(value, datetime.date) else value
-            store(replace(condition, **{end: stored}))
-
         value, title = getattr(condition, end), f"{literal(name)} is {words}"
         with column:
-            if table.kind_in_use(name) == "date":
+            if kind == "date":
                 day = value and datetime.date.fromisoformat(value)
-                bound(st.date_input, f"{key}.{end}", day, store_end, title, None, _EARLIEST, _LATEST)
+                bound(st.date_input, f"{key}.{end}", day, changed, title, None, _EARLIEST, _LATEST)
             else:
-                bound(_number_or_any, f"{key}.{end}", value, store_end, title)
+                bound(_number_or_any, f"{key}.{end}", value, changed, title)
+    return typed
 
 
 def _number_or_any(title: str, **binding: Any) -> None:

@@ -1,7 +1,5 @@
 """Three looks at the table: its rows, which columns go together, and one column given others."""
 
-from functools import partial
-
 import streamlit as st
 
 from engine.phrasing import counted
@@ -53,10 +51,11 @@ def seeing_tab(study: Study) -> None:
         others = [name for name in table.variables if name != question.seen]
         bound(st.multiselect, "data.given", tuple(given), condition_on, "Among rows chosen by", others)
         for condition in question.given:
-            edit_condition(table, condition, "data.given", partial(_store_condition, given))
+            edit_condition(table, condition, "data.given", _store_condition)
     with result:
         show(question.seeing(study))
 
 
-def _store_condition(given: dict[str, Condition], changed: Condition) -> None:
-    session.ask("data", given=tuple((given | {changed.column: changed}).values()))
+def _store_condition(changed: Condition) -> None:
+    given = session.analysis().data.given
+    session.ask("data", given=tuple(changed if each.column == changed.column else each for each in given))

@@ -1,4 +1,4 @@
-"""Filters, logarithms, cuts and lags, and the list of those already made."""
+"""Filters, logarithms, cuts and lags, and the list of all changes made to the table."""
 
 from collections.abc import Iterator
 from typing import Any
@@ -7,7 +7,7 @@ import streamlit as st
 
 from engine.phrasing import quoted
 from engine.table.column import level_name
-from engine.table.conditions import Condition
+from engine.table.conditions import Condition, rows_meeting
 from engine.table.derived import MOST_LAG_STEPS, Cut, Lags, Log
 from engine.table.preparation import Preparation, prepare
 from engine.table.table import Table
@@ -17,8 +17,9 @@ from pages.common import session
 from pages.common.display import explained_errors, literal, text
 from pages.common.widgets import bound
 
-from .changes import change, preparation, with_code
+from .changes import change, preparation, refuse, with_code
 from .conditions import edit_condition
+from .substitution import offer_substitutions
 
 _DRAFT = "draft filter"
 
@@ -36,6 +37,7 @@ def prepare_tab(study: Study) -> None:
             with st.container(horizontal=True, vertical_alignment="center"):
                 st.button("Undo", key=f"undo.{place}", icon=":material/undo:", on_click=change, kwargs=undone)
                 text(description)
+    offer_substitutions()
     first, second, third = st.columns(3, border=True)
     with first, explained_errors():
         _offer_filter(source)
@@ -60,6 +62,13 @@ def _steps(current: Preparation) -> Iterator[tuple[str, dict[str, Any]]]:
         names = quoted(name for name, codes in marked.items() if code in codes)
         rest = {name: others for name, codes in marked.items() if (others := _without(codes, code))}
         yield f"In {names}, {level_name(code)} counts as missing.", {"missing_codes": rest}
+    for name, kind in current.kinds.items():
+        yield f"The kind of “{name}” is changed to {kind}.", {"kinds": _without_key(current.kinds, name)}
+    for name, order in current.orders.items():
+        yield (
+            f"The levels of “{name}” are put in the order {quoted(order)}.",
+            {"orders": _without_key(current.orders, name)},
+        )
     for condition in current.filters:
         yield f"Only rows where {condition}.", {"filters": _without(current.filters, condition)}
     for field in ("logs", "cuts"):
@@ -68,16 +77,17 @@ def _steps(current: Preparation) -> Iterator[tuple[str, dict[str, Any]]]:
                 field: _without(getattr(current, field), made),
                 "left_out": _without(current.left_out, made.column),
             }
-            yield (
-                f"New column “{made.name}”, in use in place of “{made.column}”. A graph keeps the names it has.",
-                undone,
-            )
+            yield f"New column “{made.name}”, made from “{made.column}”.", undone
     if current.lags.columns:
         yield f"New columns {quoted(current.lags.names)}.", {"lags": Lags()}
 
 
 def _without(items: tuple[Any, ...], item: Any) -> tuple[Any, ...]:
     return tuple(other for other in items if other != item)
+
+
+def _without_key(entries: dict[str, Any], name: str) -> dict[str, Any]:
+    return {other: entry for other, entry in entries.items() if other != name}
 
 
 def _offer_filter(table: Table) -> None:
@@ -91,9 +101,15 @@ def _offer_filter(table: Table) -> None:
     def store(changed: Condition) -> None:
         st.session_state[_DRAFT] = changed
 
-    edit_condition(table, condition, _DRAFT, store)
-    filters = (*(other for other in preparation().filters if other.column != name), condition)
-    st.button(f"Keep these {condition.met(table).sum():,} rows", on_click=change, kwargs={"filters": filters})
+    typed = edit_condition(table, condition, _DRAFT, store)
+    left = rows_meeting(table, _filters_with(condition)).sum()
+    # With a key it stays the same button when its count changes, so the click that commits a box is not lost.
+    st.button(f"Keep these {left:,} rows", key="keep rows", on_click=lambda: change(filters=_filters_with(typed())))
+
+
+def _filters_with(condition: Condition) -> tuple[Condition, ...]:
+    """It replaces an earlier filter on its column."""
+    return *(other for other in preparation().filters if other.column != condition.column), condition
 
 
 def _offer_transforms(table: Table, numeric: list[str]) -> None:
@@ -110,11 +126,23 @@ def _offer_transforms(table: Table, numeric: list[str]) -> None:
         help="The natural logarithm tames a long tail, and turns ratios into differences.",
     )
     middle = float(f"{values.median():.3g}") if values.notna().any() else 0.0
-    cut = Cut(name, st.number_input("Threshold", value=middle, step=1.0, format="%g", key=f"threshold.{name}"))
-    st.button(f"Add {literal(cut.name)}", on_click=_add, args=("cuts", cut), help="A column of yes and no.")
-    code = st.number_input("A number that means “missing”", value=None, step=1.0, format="%g", key=f"code.{name}")
-    if code is not None:
-        st.button("Mark it as missing", on_click=change, kwargs={"missing_codes": with_code(code, [name])})
+    threshold_key, code_key = f"threshold.{name}", f"code.{name}"
+    threshold = st.number_input("Threshold", value=middle, step=1.0, format="%g", key=threshold_key)
+    st.button(
+        f"Add {literal(Cut(name, threshold).name)}",
+        key="add cut",
+        on_click=lambda: _add("cuts", Cut(name, st.session_state[threshold_key])),
+        help="A column of yes and no.",
+    )
+    st.number_input("A number that means “missing”", value=None, step=1.0, format="%g", key=code_key)
+    st.button("Mark it as missing", on_click=lambda: _mark_missing(name, st.session_state[code_key]))
+
+
+def _mark_missing(name: str, code: float | None) -> None:
+    if code is None:
+        refuse("First type the number that means “missing”.")
+    else:
+        change(missing_codes=with_code(code, [name]))
 
 
 def _add(field: str, made: Log | Cut) -> None:

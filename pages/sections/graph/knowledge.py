@@ -19,6 +19,10 @@ from .picking import pick
 _REFUSAL = "knowledge refusal"
 
 
+def _in_use() -> Knowledge:
+    return session.analysis().knowledge.about(session.study().table.variables)
+
+
 def _store(field: str, value: Any) -> None:
     """A statement that contradicts the others is refused, and its widget goes back."""
     try:
@@ -47,9 +51,19 @@ def _tiers(knowledge: Knowledge, names: Sequence[str]) -> None:
             names,
             help="Nothing causes a variable in an earlier tier. A variable in no tier can go anywhere.",
         )
-    rest = sorted(set(names).difference(*tiers))
-    if knowledge.tiers and rest:
-        st.button("All the others came later", on_click=_store, args=("tiers", [*knowledge.tiers, rest]))
+    if knowledge.tiers and set(names).difference(*tiers):
+        st.button("All the others came later", on_click=_store_last_tier, args=(names,))
+
+
+def _store_last_tier(names: Sequence[str]) -> None:
+    tiers = _in_use().tiers
+    _store("tiers", [*tiers, sorted(set(names).difference(*tiers))])
+
+
+def _store_edge(field: str) -> None:
+    edge = st.session_state["knowledge.cause"], st.session_state["knowledge.effect"]
+    if all(edge):
+        _store(field, [*getattr(_in_use(), field), edge])
 
 
 def _edges(knowledge: Knowledge, names: Sequence[str]) -> None:
@@ -62,9 +76,7 @@ def _edges(knowledge: Knowledge, names: Sequence[str]) -> None:
     for column, field, verb in zip(st.columns(2), ("required", "forbidden"), ("Require", "Forbid"), strict=True):
         edges = getattr(knowledge, field)
         with column:
-            st.button(
-                f"{verb} this edge", disabled=incomplete, on_click=_store, args=(field, [*edges, (cause, effect)])
-            )
+            st.button(f"{verb} this edge", disabled=incomplete, on_click=_store_edge, args=(field,))
             if edges:
                 label = f"{field.capitalize()} edges"
                 bound(

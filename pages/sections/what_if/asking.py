@@ -1,5 +1,7 @@
 """The page's question: reading it resolved, and changing it."""
 
+from collections.abc import Callable
+from dataclasses import replace
 from typing import Any
 
 from engine.topics.common.study import Study
@@ -12,6 +14,20 @@ NAME = "what_if"
 def current() -> tuple[Study, WhatIfQuestion]:
     study = session.study()
     return study, session.analysis().what_if.resolved(study)
+
+
+def up_to_date(question: WhatIfQuestion) -> Callable[[], WhatIfQuestion]:
+    """For a callback: the question as it was drawn, with what other callbacks have changed since.
+
+    A callback cannot use `current`, whose fit draws on the page.
+    """
+    drawn = vars(session.analysis().what_if)
+
+    def latest() -> WhatIfQuestion:
+        stored = vars(session.analysis().what_if)
+        return replace(question, **{name: value for name, value in stored.items() if value is not drawn[name]})
+
+    return latest
 
 
 def ask(**changes: Any) -> None:

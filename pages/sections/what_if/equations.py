@@ -28,21 +28,29 @@ _LANGUAGE = """\
 _MOST_GENERATED = 1_000_000
 
 
+def _box(equations: str, placeholder: str = "") -> str:
+    key = f"equations-{hash(equations)}"
+    return st.text_area("Equations", equations, "content", key=key, help=_LANGUAGE, placeholder=placeholder)
+
+
 def _editor(equations: str, button: str, use: Callable[[str], None], placeholder: str = "") -> None:
-    """The text is taken only once it is valid, so a slip loses neither the model in use nor what was typed."""
     with st.form("equations", border=False):
-        key = f"equations-{hash(equations)}"
-        typed = st.text_area("Equations", equations, "content", key=key, help=_LANGUAGE, placeholder=placeholder)
+        typed = _box(equations, placeholder)
         submitted = st.form_submit_button(button, type="primary")
     if submitted:
-        with explained_errors():
-            try:
-                use(typed)
-            except EquationError as error:
-                line, column = error.place
-                st.code(typed.split("\n")[line - 1] + "\n" + " " * (column - 1) + "▲", language=None)
-                raise
-            st.rerun()
+        _take(typed, use)
+
+
+def _take(typed: str, use: Callable[[str], None]) -> None:
+    """The text is taken only once it is valid, so a slip loses neither the model in use nor what was typed."""
+    with explained_errors():
+        try:
+            use(typed)
+        except EquationError as error:
+            line, column = error.place
+            st.code(typed.split("\n")[line - 1] + "\n" + " " * (column - 1) + "▲", language=None)
+            raise
+        st.rerun()
 
 
 def _start(equations: str) -> None:
@@ -62,17 +70,23 @@ def typed_model(study: Study) -> None:
     def use(equations: str) -> None:
         session.update(graph=study.run(parse_model, equations).graph, equations=equations)
 
+    def generate(equations: str) -> None:
+        use(equations)
+        _generate(session.study(), rows)
+
     with st.expander("Your model", expanded=True):
-        left, right = st.columns([7, 3], gap="medium")
-        with left:
-            _editor(study.equations, "Update the model", use)
-        with right:
-            hint = "Draw a table from the model, to use on the other pages. The model can be reopened from here."
-            rows = st.number_input("Rows to generate", 20, _MOST_GENERATED, 1_000, 500, help=hint)
-            if st.button("Generate a dataset", icon=":material/casino:"):
-                with explained_errors():
-                    _generate(study, rows)
-                    st.rerun()
+        # One form, so that either button takes the equations as they stand in the box.
+        with st.form("equations", border=False):
+            left, right = st.columns([7, 3], gap="medium")
+            with left:
+                typed = _box(study.equations)
+                updating = st.form_submit_button("Update the model", type="primary")
+            with right:
+                hint = "Draw a table from the model, to use on the other pages. The model can be reopened from here."
+                rows = st.number_input("Rows to generate", 20, _MOST_GENERATED, 1_000, 500, help=hint)
+                generating = st.form_submit_button("Generate a dataset", icon=":material/casino:")
+        if updating or generating:
+            _take(typed, generate if generating else use)
 
 
 def _generate(study: Study, rows: int) -> None:

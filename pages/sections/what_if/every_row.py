@@ -8,19 +8,20 @@ from engine.topics.common.study_model import study_model
 from engine.topics.what_if.question import WhatIfQuestion
 from pages.common import display
 
-_WANTED = "every row wanted for"
+_ASKING, _WANTED = "ask for every row", "every row wanted for"
 
 
 def download(study: Study, question: WhatIfQuestion) -> None:
     """Worked out on request, where progress and a refusal can be shown, which a download's callback cannot do."""
     model = study_model(study)
     asked = id(model), question.changes
+    if st.session_state.get(_ASKING):
+        st.session_state[_WANTED] = asked
     if st.session_state.get(_WANTED) != asked:
         st.button(
             "Work out this change for all rows",
+            key=_ASKING,
             icon=":material/table_rows:",
-            on_click=st.session_state.update,
-            args=({_WANTED: asked},),
             disabled=not question.do,
             help="Give every row these slider values, and download what each would have been.",
         )

@@ -4,7 +4,6 @@ from functools import partial
 
 import streamlit as st
 
-from engine.basics import Value
 from engine.topics.common.study_model import study_model
 from pages.common.display import literal, show
 from pages.common.widgets import Form, bound, open_tab
@@ -33,15 +32,12 @@ def recourse() -> None:
     best = found.options[0] if found.options else found.nearest
 
     def offer_to_try() -> None:
-        if best and best.do:
-            st.button("Try it on the sliders", icon=":material/tune:", on_click=_try, args=(best.do,))
+        if best and best.do and st.button("Try it on the sliders", icon=":material/tune:"):
+            ask(do=best.do, curve=None)
+            open_tab(NAME, TAB)
+            st.rerun()
 
     show(question.what_it_takes(study), offer_to_try)
-
-
-def _try(do: dict[str, Value]) -> None:
-    ask(do=do, curve=None)
-    open_tab(NAME, TAB)
 
 
 def attribution() -> None:

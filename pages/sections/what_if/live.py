@@ -1,5 +1,6 @@
 """The sliders and all that follows them."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -28,15 +29,16 @@ from pages.common.components.sliders import Move, sliders
 from pages.common.display import bullets, explained_errors, plot, show, text
 
 from . import closest, every_row
-from .asking import ask, current
+from .asking import ask, current, up_to_date
 
 TAB = "What if?"
-_SETTLED = "sliders settled"
+_SETTLED, _PINNING = "sliders settled", "pin asked for"
 _BARS, _NOTE_ROOM = 36, 16
 
 
 def section() -> None:
     st.session_state.pop(_SETTLED, None)
+    _pin_if_asked()
     study, question = current()
     question.prepared_unit(study)
     with st.container(key="live"):
@@ -63,7 +65,7 @@ def section() -> None:
 @st.fragment
 def _sliders_and_answer() -> None:
     """All that reruns during a drag. The rest of the page catches up when the thumb is let go."""
-    if st.session_state.pop(_SETTLED, False):
+    if st.session_state.pop(_SETTLED, False) or _PINNING in st.session_state:
         st.rerun()
     study, question = current()
     unit = question.prepared_unit(study)
@@ -86,14 +88,12 @@ def _sliders_and_answer() -> None:
         # Graphviz would lay the graph out in the browser, which takes longer than all the rest of a move.
         st.image(_picture(study, answer.drawings[0]), alt="The graph, with each variable's actual and what-if value")
     with left:
-        sliders(_controls(study, question, unit, world), "sliders", partial(_moved, unit.model, question))
+        sliders(_controls(study, question, unit, world), "sliders", partial(_moved, unit.model, up_to_date(question)))
         with st.container(horizontal=True, gap="xsmall"):
-            scenario = Scenario(question.row, question.unit, question.changes)
-            pin = partial(_settle, pinned=(*question.pinned, scenario))
+            pin = partial(st.session_state.update, {_PINNING: True})
             hint = "Keep this scenario, to compare it with others."
-            st.button("Pin", icon=":material/push_pin:", on_click=pin, disabled=scenario in question.pinned, help=hint)
-            reset = partial(_settle, do={})
-            st.button("Reset all", icon=":material/restart_alt:", on_click=reset, disabled=not question.do)
+            st.button("Pin", icon=":material/push_pin:", on_click=pin, help=hint)
+            st.button("Reset all", icon=":material/restart_alt:", on_click=_reset, disabled=not question.do)
 
 
 def _picture(study: Study, drawing: Drawing) -> str:
@@ -102,15 +102,24 @@ def _picture(study: Study, drawing: Drawing) -> str:
     return to_svg(replace(drawing, positions=study.run(node_positions, roomy)))
 
 
-def _moved(model: Model, question: WhatIfQuestion, move: Move) -> None:
+def _moved(model: Model, latest: Callable[[], WhatIfQuestion], move: Move) -> None:
     do = {name: own_spelling(model.columns[name], value) for name, value in move["set"].items()}
-    ask(row=question.row, do=do, curve=move["name"])
+    ask(row=latest().row, do=do, curve=move["name"])
     st.session_state[_SETTLED] = move["settled"]
 
 
-def _settle(**changes: Any) -> None:
-    ask(**changes)
+def _reset() -> None:
+    ask(do={})
     st.session_state[_SETTLED] = True
+
+
+def _pin_if_asked() -> None:
+    """Not in the button's callback, which may run before that of a box that the same click commits."""
+    if st.session_state.pop(_PINNING, False):
+        _, question = current()
+        scenario = Scenario(question.row, question.unit, question.changes)
+        if scenario not in question.pinned:
+            ask(pinned=(*question.pinned, scenario))
 
 
 def _controls(study: Study, question: WhatIfQuestion, unit: Unit, world: World) -> list[dict[str, Any]]:

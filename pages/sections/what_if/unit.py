@@ -15,7 +15,7 @@ from pages.common import session
 from pages.common.display import explained_errors, literal, text
 from pages.common.widgets import bound
 
-from .asking import ask, ask_about_outcome, current
+from .asking import ask, ask_about_outcome, current, up_to_date
 
 _WAYS = ("Row number", "Filter", "Chart", "Type in")
 _RANGE_HELP = "A value, a range such as `< 2` or `1 to 3`, or nothing if it is not known."
@@ -35,7 +35,7 @@ def chooser(study: Study) -> None:
         _outcome(study, question)
     if way == "Type in":
         text("What is known about the unit. Give a value, a range such as “< 2” or “1 to 3”, or leave a gap.", "note")
-        _fields(study, question.evidence(study))
+        _fields(study, question)
     elif way == "Filter":
         with explained_errors():
             _filter(study, question)
@@ -49,9 +49,11 @@ def _pick(number: int | None) -> None:
 
 
 def _way(study: Study, question: WhatIfQuestion) -> str:
+    latest = up_to_date(question)
+
     def store(way: str) -> None:
         st.session_state["way to a row"] = way
-        ask(unit=question.evidence(study) if way == "Type in" else None)
+        ask(unit=latest().evidence(study) if way == "Type in" else None)
 
     last = st.session_state.get("way to a row")
     way = "Type in" if question.unit is not None else last if last in _WAYS[:-1] else _WAYS[0]
@@ -61,8 +63,10 @@ def _way(study: Study, question: WhatIfQuestion) -> str:
 
 
 def _outcome(study: Study, question: WhatIfQuestion) -> None:
+    latest = up_to_date(question)
+
     def store(name: str) -> None:
-        ask(row=question.row, do=question.do)
+        ask(row=latest().row, do=latest().do)
         session.refocus(study.treatment if study.treatment != name else None, name)
 
     bound(st.selectbox, "outcome", study.outcome, store, "Outcome", study.graph.order, width=260)
@@ -77,12 +81,12 @@ def _outcome(study: Study, question: WhatIfQuestion) -> None:
         bound(partial(st.number_input, value=None), "threshold", threshold, keep, "Chance above", **options)
 
 
-def _fields(study: Study, evidence: dict[str, Value]) -> None:
-    model = study_model(study)
+def _fields(study: Study, question: WhatIfQuestion) -> None:
+    model, evidence, latest = study_model(study), question.evidence(study), up_to_date(question)
 
     def store(name: str, value: Value | None) -> None:
         entries = {
-            **evidence,
+            **latest().evidence(study),
             name: value.strip() if isinstance(value, str) and not model.columns[name].levels else value,
         }
         ask(unit={other: entry for other, entry in entries.items() if entry not in (None, "")})
