@@ -13,7 +13,7 @@ from .adjustment import Adjustment
 from .dag import Edge, Graph, Names
 from .formula import Formula, FormulaTerm, Probability, product, summed
 from .id_algorithm import Hedge, interventional, without_unmeasured
-from .paths import Node
+from .paths import Vertex
 
 _MOST_MINIMAL_SETS = 500
 _MOST_SUSPECTS = 12
@@ -134,7 +134,7 @@ class Identification:
     def _advice(self, tangle: Graph, treatments: str) -> Iterable[str]:
         relevant = self.graph.ancestors(self.outcome) | {self.outcome}
         pairs = [pair for pair in self.graph.confounded if relevant.issuperset(pair)]
-        suspects: list[Node] = [*sorted(self.unmeasured & relevant), *pairs]
+        suspects: list[Vertex] = [*sorted(self.unmeasured & relevant), *pairs]
         suspects.sort(key=lambda node: not isinstance(node, str) and node not in tangle.confounded)
         enough = [node for node in suspects[:_MOST_SUSPECTS] if self._identified_with([node])]
         if enough:
@@ -155,7 +155,7 @@ class Identification:
                 "the whole effect, or an instrument."
             )
 
-    def _identified_with(self, measured: list[Node]) -> bool:
+    def _identified_with(self, measured: list[Vertex]) -> bool:
         """A measured common cause with no causes of its own identifies just what its absence would."""
         graph = Graph(
             self.graph.edges, [pair for pair in self.graph.confounded if pair not in measured], self.graph.nodes
@@ -163,7 +163,7 @@ class Identification:
         return Identification(graph, self.treatments, self.outcome, self.unmeasured.difference(measured)).identified
 
 
-def _described(hidden: Node) -> str:
+def _described(hidden: Vertex) -> str:
     return f"“{hidden}”" if isinstance(hidden, str) else f"the common cause of {quoted(sorted(hidden))}"
 
 

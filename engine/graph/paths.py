@@ -9,9 +9,9 @@ from itertools import chain, count, pairwise
 from .dag import Edge, Graph
 
 #: A variable, or the hidden cause of a pair.
-Node = str | Edge
+Vertex = str | Edge
 #: A node on a walk, and whether the walk entered it at an arrowhead.
-Step = tuple[Node, bool]
+Step = tuple[Vertex, bool]
 
 _MOST_PARTIAL_PATHS = 20_000
 
@@ -55,15 +55,15 @@ class Walks:
 
     def __init__(self, graph: Graph, starts: Set[str], ends: Set[str]) -> None:
         self.starts, self.ends = starts, ends
-        nodes: list[Node] = [*graph.nodes, *graph.confounded]
-        self.parents: dict[Node, list[Node]] = {node: [] for node in nodes}
-        self.children: dict[Node, list[Node]] = {node: [] for node in nodes}
-        hidden: list[tuple[Node, str]] = [(pair, name) for pair in graph.confounded for name in pair]
+        nodes: list[Vertex] = [*graph.nodes, *graph.confounded]
+        self.parents: dict[Vertex, list[Vertex]] = {node: [] for node in nodes}
+        self.children: dict[Vertex, list[Vertex]] = {node: [] for node in nodes}
+        hidden: list[tuple[Vertex, str]] = [(pair, name) for pair in graph.confounded for name in pair]
         for cause, effect in chain(graph.edges, hidden):
             self.parents[effect].append(cause)
             self.children[cause].append(effect)
 
-    def ancestry(self, nodes: Iterable[Node]) -> set[Node]:
+    def ancestry(self, nodes: Iterable[Vertex]) -> set[Vertex]:
         """These nodes and their ancestors."""
         found = set(nodes)
         waiting = list(found)
@@ -73,14 +73,14 @@ class Walks:
             waiting += new
         return found
 
-    def _onward(self, step: Step, blocking: Collection[Node], opening: Collection[Node]) -> list[Step]:
+    def _onward(self, step: Step, blocking: Collection[Vertex], opening: Collection[Vertex]) -> list[Step]:
         node, at_head = step
         steps = [] if node in blocking else [(child, True) for child in self.children[node]]
         if node in opening if at_head else node not in blocking:
             steps += [(parent, False) for parent in self.parents[node]]
         return [step for step in steps if step[0] not in self.starts]
 
-    def shortest(self, blocking: Collection[Node], opening: Collection[Node]) -> list[Node] | None:
+    def shortest(self, blocking: Collection[Vertex], opening: Collection[Vertex]) -> list[Vertex] | None:
         """A shortest walk with all its colliders in `opening` and no other node in `blocking`."""
         came_from: dict[Step, Step | None] = {(name, False): None for name in sorted(self.starts)}
         waiting = deque(came_from)
@@ -97,7 +97,7 @@ class Walks:
                     waiting.append(following)
         return None
 
-    def blocked_by(self, given: Collection[Node]) -> bool:
+    def blocked_by(self, given: Collection[Vertex]) -> bool:
         return self.shortest(given, given) is None
 
     def open_paths(self, given: Collection[str], most: int) -> OpenPaths:
@@ -153,16 +153,18 @@ class Separators:
     """The sets of `candidates` that block all of `walks`, as cuts of the moral graph (van der Zander et al. 2019)."""
 
     def __init__(self, walks: Walks, candidates: Set[str]) -> None:
-        self._starts: set[Node] = set(walks.starts)
-        self._ends: set[Node] = set(walks.ends)
+        self._starts: set[Vertex] = set(walks.starts)
+        self._ends: set[Vertex] = set(walks.ends)
         self._candidates = candidates
-        self._neighbours: dict[Node, set[Node]] = {node: set() for node in walks.ancestry(self._starts | self._ends)}
+        self._neighbours: dict[Vertex, set[Vertex]] = {
+            node: set() for node in walks.ancestry(self._starts | self._ends)
+        }
         for node in self._neighbours:
             family = {node, *walks.parents[node]}
             for member in family:
                 self._neighbours[member] |= family
 
-    def _spread(self, seeds: Set[Node], walls: Set[str]) -> tuple[set[Node], frozenset[str]]:
+    def _spread(self, seeds: Set[Vertex], walls: Set[str]) -> tuple[set[Vertex], frozenset[str]]:
         """All that the seeds reach without crossing a wall, and the walls that they touch."""
         inside, edge = set(seeds), set(seeds)
         touched: set[str] = set()
