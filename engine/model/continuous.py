@@ -6,6 +6,7 @@ import numpy as np
 from scipy.special import ndtr
 
 from ..basics import DEFAULT_SEED, Floats
+from ..stats.regression.families import Gaussian, Spread
 from ..table.column import Column
 from .expansion import Expansion
 from .mechanism import Bounds, Inputs, broken_line, confine, normal_noise
@@ -113,36 +114,33 @@ def continuous_forms(column: Column, inputs: Expansion) -> list[tuple[Continuous
 
 def _uncensored(values: Floats, inputs: Expansion) -> Floats:
     """Each zero replaced by a draw of what it would be without the floor: Tobin's model, by stochastic EM."""
-    zero, even = values == 0, np.ones(len(values))
+    zero = values == 0
     noise = normal_noise(np.random.default_rng(DEFAULT_SEED), int(zero.sum()))[:, 0]
     mean, latent = SurfaceSearch(inputs), values.copy()
     for step in range(_UNCENSORING_STEPS):
-        (mean.search if step % 6 == 5 else mean.fit)(latent, even)
+        mean.step(Gaussian(latent), searching=step % 6 == 5)
         centre, spread = mean.fitted[zero], np.std(latent - mean.fitted) + 1e-9 * values.std()
         latent[zero] = centre + spread * confine(noise, np.full(len(noise), -np.inf), -centre / spread)[0]
     return latent
 
 
 def _location_and_scale(values: Floats, inputs: Expansion) -> tuple[Continuous, float]:
-    even = np.ones(len(values))
     mean, spread = search_with_ridges(inputs, values), SurfaceSearch(inputs, every_line=False)
     smallest = 1e-7 * values.std()
 
     def fit_spread(searches: tuple[bool, ...]) -> None:
-        # Scoring steps for the log of the mean absolute residual, which heavy tails upset less than squares do.
-        sizes = np.maximum(np.abs(values - mean.fitted), smallest)
+        sizes = Spread(np.maximum(np.abs(values - mean.fitted), smallest))
         if not spread.terms:
-            spread.fitted = np.log(sizes.mean()) * even
+            spread.fitted = np.full(len(values), sizes.link(sizes.target.mean()))
         for searching in searches:
-            working = spread.fitted + np.minimum(sizes * np.exp(-spread.fitted), 8) - 1
-            (spread.search if searching else spread.fit)(working, even)
+            spread.step(sizes, searching)
 
     noisy = len(values) >= _FEWEST_FOR_SPREAD and np.std(values - mean.fitted) > 100 * smallest
     fit_spread((noisy, False, False))
     if spread.terms:
         for searching in (True, False):
             weights = np.exp(-2 * np.maximum(spread.fitted - np.median(spread.fitted), -3))
-            (mean.search if searching else mean.fit)(values, weights / weights.mean())
+            mean.step(Gaussian(values, weights / weights.mean()), searching)
             fit_spread((searching, False))
     # Residuals are smaller than the noise, by the freedom that the mean used up.
     inflation = np.sqrt(len(values) / max(len(values) - mean.freedom, 1))

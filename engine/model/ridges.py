@@ -7,6 +7,7 @@ import numpy as np
 
 from ..basics import Floats
 from ..stats.basis import spline_basis
+from ..stats.regression.families import Gaussian
 from .expansion import Expansion
 from .surface import Ridge, term_rows
 from .surface_search import SurfaceSearch
@@ -21,16 +22,15 @@ _RIVAL_SHARE = 0.8
 
 
 def search_with_ridges(inputs: Expansion, response: Floats) -> SurfaceSearch:
-    even = np.ones(inputs.rows)
     best = SurfaceSearch(inputs)
-    best.search(response, even)
+    best.search(Gaussian(response))
     for _ in range(_MOST_RIDGES):
         products = sum(np.prod([stop - start for _, start, stop in term]) for term in best.terms if len(term) > 1)
         ridge = _pursued(best, response) if products >= _MANY_PRODUCTS else None
         if ridge is None:
             break
         trial = SurfaceSearch(best.inputs.with_ridge(ridge))
-        trial.search(response, even)
+        trial.search(Gaussian(response))
         if trial.held_out_error * (1 + _COST_OF_A_WEIGHT * len(ridge.weights) / inputs.rows) >= best.held_out_error:
             break
         best = trial

@@ -1,33 +1,30 @@
-"""Finds a `Surface` by weighted least squares: which terms it needs, and how smooth each is."""
+"""Finds a `Surface` under a likelihood: which terms it needs, and how smooth each is."""
 
 from collections.abc import Sequence
 
 import numpy as np
 
 from ..basics import Floats
-from ..stats.smoothing import smooth
+from ..stats.regression.families import ScoreFamily
+from ..stats.regression.penalised import Penalty, WorkingModel, fit_penalised
 from .expansion import Expansion
 from .surface import Factor, Surface, Term, term_rows
 
 _FOLDS = 5
 _ROUNDS, _SHORTLIST, _MOST_AT_ONCE = 6, 12, 8
 _PRIOR_STRENGTHS = np.logspace(-0.5, 7, 16)[:, None]
-#: `smooth` estimates the noise variance. Claiming this many rows of variance 1 fixes it at 1, as a likelihood's
-#: working model needs, and makes its ridge a weak prior that keeps perfectly separated classes finite.
-_CERTAIN = 40_000_000
 
 
 class SurfaceSearch:
-    """A fit in progress. Likelihoods call `fit` or `search` again and again with their working response."""
+    """A fit in progress. Each call of `fit` or `search` is one scoring step, which is all that least squares needs."""
 
-    def __init__(self, inputs: Expansion, *, every_line: bool = True, unit_variance: bool = False) -> None:
+    def __init__(self, inputs: Expansion, level: Floats | float = 0.0, *, every_line: bool = True) -> None:
         self.inputs = inputs
-        self._unit_variance = unit_variance
         self._required: list[Term] = [(line,) for line in inputs.lines.values()] if every_line else []
         self._required += [(Factor(name, 1, inputs.bases[name].size),) for name in inputs.ridges]
         self._use(self._required)
         self._penalties: dict[Term, Floats] = {}
-        self.fitted: Floats = np.zeros(inputs.rows)
+        self.fitted: Floats = np.zeros(inputs.rows) + level
 
     def _use(self, terms: Sequence[Term]) -> None:
         self.terms = list(terms)
@@ -36,32 +33,26 @@ class SurfaceSearch:
         self.design = np.vstack([np.ones(self.inputs.rows), *blocks])
         self._term_of = np.repeat(np.arange(len(blocks)), [len(block) for block in blocks])
 
-    def fit(self, response: Floats, weights: Floats) -> None:
+    def fit(self, family: ScoreFamily, around: Floats | None = None) -> None:
         """Refit the present terms. Smoothness is chosen anew only if one of them has none yet, as that is slow."""
-        total = weights.sum()
-        means, centre = self.design[1:] @ weights / total, response @ weights / total
-        self._root = np.sqrt(weights)
-        self._x, self._y = self.design[1:] - means[:, None], (response - centre) * self._root
-        self._x *= self._root
-        xx, xy = self._x @ self._x.T, self._x @ self._y
-        yy, rows = (_CERTAIN, _CERTAIN) if self._unit_variance else (self._y @ self._y + 1e-200, len(response))
-        if any(term not in self._penalties for term in self.terms):
-            chosen = smooth(xx, xy, yy, rows, [self.inputs.roughness(term) for term in self.terms]).penalties
-            self._penalties = {term: chosen[self._term_of == place] for place, term in enumerate(self.terms)}
-        self.penalties = np.concatenate([[0.0], *(self._penalties[term] for term in self.terms)])
-        self._inverse = np.linalg.inv(xx + np.diag(self.penalties[1:]))
-        slopes = self._inverse @ xy
-        self._freedom = np.bincount(self._term_of, 1 - self.penalties[1:] * self._inverse.diagonal(), len(self.terms))
-        self.coefficients = np.concatenate([[centre - means @ slopes], slopes])
+        model = WorkingModel(family, self.fitted if around is None else around, self.design[1:])
+        if all(term in self._penalties for term in self.terms):
+            penalty = Penalty.ridge(np.concatenate([np.zeros(0), *(self._penalties[term] for term in self.terms)]))
+        else:
+            penalty = Penalty.smoothing([self.inputs.roughness(term) for term in self.terms], model.ridge)
+        self.coefficients, fit = model.fit(penalty)
+        self.penalties = np.append(0.0, fit.penalty.total)
+        self._penalties |= {term: self.penalties[1:][self._term_of == place] for place, term in enumerate(self.terms)}
+        self._x, self._y, self._root = model.x, model.y, model.root
+        self._inverse, self._variance = fit.inverse, fit.variance
+        self._freedom = np.bincount(self._term_of, fit.freedom, len(self.terms))
         self.fitted = self.coefficients @ self.design
-        self._residuals = (response - self.fitted) * self._root
-        squares = self._residuals @ self._residuals + 1e-200
-        self._variance = 1.0 if self._unit_variance else squares / max(rows - self.freedom, 1)
+        self._residuals = self._y - fit.coefficients @ self._x
 
-    def search(self, response: Floats, weights: Floats) -> None:
+    def search(self, family: ScoreFamily) -> None:
         """Add the terms that the residuals call for, then keep the form that predicts held-out rows best."""
-        self._penalties = {}
-        self.fit(response, weights)
+        self._penalties, around = {}, self.fitted
+        self.fit(family, around)
         smoothed = self.terms
         for _ in range(_ROUNDS):
             wanted = self._promising()
@@ -69,14 +60,23 @@ class SurfaceSearch:
                 break
             self._penalties |= wanted
             self._use([*self._alive(), *wanted])
-            self.fit(response, weights)
+            self.fit(family, around)
         if self.terms is not smoothed:
             self._penalties = {}
-            self.fit(response, weights)
+            self.fit(family, around)
         kept, self.held_out_error = self._best_held_out()
         if kept != self.terms:
             self._use(kept)
-            self.fit(response, weights)
+            self.fit(family, around)
+
+    def step(self, family: ScoreFamily, searching: bool) -> None:
+        (self.search if searching else self.fit)(family)
+
+    def converged(self, family: ScoreFamily) -> Surface:
+        """The top of the penalised likelihood, on the terms and with the smoothness that were chosen."""
+        penalty = Penalty.ridge(np.maximum(self.penalties, 1e-6))
+        self.coefficients = fit_penalised(family, self.design, penalty, start=self.coefficients).coefficients
+        return self.surface()
 
     def _promising(self) -> dict[Term, Floats]:
         """With the penalties that suit each alone."""

@@ -8,7 +8,7 @@ from scipy.special import fdtrc
 from ..basics import Floats, Integers
 from ..table.column import Column
 from .basis import DEFAULT_SIZE, Basis, basis_for
-from .smoothing import RIDGE, Smooth, smooth
+from .regression.penalised import RIDGE, PenalisedFit, smooth
 
 _BLOCK_ROWS = 16_384
 _TESTED_CURVES = (1, 3)
@@ -39,7 +39,7 @@ class AdditiveRegression:
             sums += design.sum(axis=0)
         self._means = sums / self.rows
         self._gram = products - np.outer(sums, self._means)
-        self._fits: dict[tuple[str, tuple[str, ...]], Smooth] = {}
+        self._fits: dict[tuple[str, tuple[str, ...]], PenalisedFit] = {}
 
     def _blocks(self) -> Iterator[slice]:
         return (slice(start, start + _BLOCK_ROWS) for start in range(0, self.rows, _BLOCK_ROWS))
@@ -51,7 +51,7 @@ class AdditiveRegression:
     def _places(self, names: Iterable[str]) -> Integers:
         return np.array([self._starts[name] + 1 + k for name in names for k in range(self.bases[name].size)], int)
 
-    def fit(self, child: str, parents: Iterable[str]) -> Smooth:
+    def fit(self, child: str, parents: Iterable[str]) -> PenalisedFit:
         """Terms are in the order of the sorted parents. Coefficients are in the child's units."""
         key = child, tuple(sorted(parents))
         if key not in self._fits:
@@ -61,7 +61,7 @@ class AdditiveRegression:
         return self._fits[key]
 
     def variance(self, child: str, parents: Iterable[str]) -> float:
-        return self.fit(child, parents).residual_sum_of_squares / (self.rows - 1)
+        return -2 * self.fit(child, parents).log_likelihood / (self.rows - 1)
 
     def term(self, child: str, parents: Iterable[str], parent: str, at: Floats) -> Floats:
         """One parent's fitted curve, centred on the data."""

@@ -14,6 +14,8 @@ from ..basics import Floats, Mask
 from ..table.column import Column
 from .additive import cauchy_combination
 from .basis import level_basis, spline_basis
+from .regression.families import Spread
+from .regression.penalised import Penalty, fit_penalised
 from .scaling import standardised, uniform_ranks
 from .tensor import Projection, tensor_design
 
@@ -99,11 +101,11 @@ def own_noise(subject: Column, given: Sequence[Column]) -> Floats:
     noise = Projection(design).noise(values)
     if noise.var() < _EXACT:
         return np.zeros(len(values))
-    spread_fit = Projection(tensor_design(given, len(values), min(len(values) // 25, 60), _SPREAD_CURVES))
-    spread = np.ones(len(values))
+    features = tensor_design(given, len(values), min(len(values) // 25, 60), _SPREAD_CURVES).T
+    penalty, spread = Penalty.ridge(np.ones(len(features))), np.ones(len(values))
     for refit in (True, True, False):
-        size = np.log(np.abs(noise) + 0.3 * np.abs(noise).mean())
-        change = np.exp(size - spread_fit.residuals(size))
+        sizes = Spread(np.abs(noise) + 0.3 * np.abs(noise).mean())
+        change = np.exp(fit_penalised(sizes, features, penalty, steps=2).coefficients @ features)
         noise, spread = noise / change, spread * change
         if refit:
             noise = Projection(design / spread[:, None]).noise(values / spread)

@@ -51,8 +51,9 @@ def test_smoothness_follows_the_data():
     random = np.random.default_rng(2)
     a, b = random.uniform(-2, 2, (2, 1000))
     fit = regression(a=a, b=b, y=a + np.sin(3 * b) + random.normal(0, 0.3, 1000)).fit("y", ["a", "b"])
-    assert fit.freedom[0] < 2.5
-    assert fit.freedom[1] > 6
+    line, wave = np.bincount(fit.penalty.groups, fit.freedom)
+    assert line < 2.5
+    assert wave > 6
 
 
 @pytest.mark.parametrize("rows", [100, 1000])

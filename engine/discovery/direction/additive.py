@@ -9,8 +9,8 @@ from ...stats.additive import AdditiveRegression
 from ...stats.fine_curves import curve_count, fine_basis
 from ...stats.independence import FEW_ROWS, Independence, independence
 from ...stats.kernels import bandwidth, gaussian_factor, indicator_factor
+from ...stats.regression.penalised import smooth
 from ...stats.scaling import centre_and_unit
-from ...stats.smoothing import smooth
 from ...table.column import Column
 from .discrete import is_tied
 from .pair import Pair

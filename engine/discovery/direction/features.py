@@ -17,7 +17,7 @@ from ...table.column import Column
 from . import noise_models
 from .discrete import discrete_misfit, is_tied
 from .margin import CURVES, Margin, bumps, entropy, margin_of, negentropy
-from .noise_models import Fit
+from .noise_models import NoiseFit
 from .pair import Pair, upright
 
 #: Larger tables are subsampled to this, the most that the combiner was trained on.
@@ -69,7 +69,7 @@ def _one_way(cause: _Variable, effect: _Variable, waves: Floats, tied: bool) -> 
     warped = noise_models.post_nonlinear(cause.normal, effect.normal.curves[:, :_WARP_CURVES], effect.slopes)
     misfit, p_value = discrete_misfit(cause.column, effect.column) if tied else (1.0, 1.0)
 
-    def noise(margin: Margin, fit: Fit) -> Features:
+    def noise(margin: Margin, fit: NoiseFit) -> Features:
         return _noise(margin, fit, cause.waves, waves)
 
     groups = {
@@ -116,7 +116,7 @@ def _distribution(variable: _Variable) -> Features:
     }
 
 
-def _noise(cause: Margin, fit: Fit, cause_waves: Floats, waves: Floats) -> Features:
+def _noise(cause: Margin, fit: NoiseFit, cause_waves: Floats, waves: Floats) -> Features:
     rows = len(fit.noise)
     spread = np.log(fit.noise.std() + 1e-4) + np.log(fit.scale).mean()
     # Rounding makes a perfect fit leave no noise at all, in any units.
@@ -156,7 +156,7 @@ def _moments(cause: _Variable, effect: _Variable) -> Features:
     }
 
 
-def _curve_shape(cause: Margin, effect: Margin, fit: Fit) -> Features:
+def _curve_shape(cause: Margin, effect: Margin, fit: NoiseFit) -> Features:
     rows = len(fit.centre)
     places = np.argsort(cause.untied)[np.linspace(0.01 * rows, 0.99 * (rows - 1), 25).astype(int)]
     rises = np.diff(fit.centre[places])
@@ -171,7 +171,7 @@ def _curve_shape(cause: Margin, effect: Margin, fit: Fit) -> Features:
     }
 
 
-def _scale_shape(fit: Fit) -> Features:
+def _scale_shape(fit: NoiseFit) -> Features:
     log_scale = np.log(fit.scale)
     log_scale -= log_scale.mean()
     return {
@@ -180,7 +180,7 @@ def _scale_shape(fit: Fit) -> Features:
     }
 
 
-def _slices(cause: Margin, effect: Margin, fit: Fit) -> Features:
+def _slices(cause: Margin, effect: Margin, fit: NoiseFit) -> Features:
     """Residuals in overlapping slices of the cause: their quantile score (Tagasovska and others 2020) and shape."""
     rows = len(fit.centre)
     residuals = (effect.untied - fit.centre)[np.argsort(cause.untied)]

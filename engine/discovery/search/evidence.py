@@ -137,5 +137,6 @@ def _standard_errors(regression: AdditiveRegression, child: str, parents: Sequen
     basis = regression.bases[parents[0]]
     start = sum(regression.bases[name].size for name in parents if name < parents[0])
     own = slice(start, start + basis.size)
-    covariance, curves = regression.fit(child, parents).covariance[own, own], basis(at)
+    fit = regression.fit(child, parents)
+    covariance, curves = fit.variance * fit.inverse[own, own], basis(at)
     return np.sqrt(np.sum(curves @ covariance * curves, axis=1) + regression.variance(child, parents) / regression.rows)

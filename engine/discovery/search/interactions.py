@@ -37,7 +37,7 @@ def pair_evidence(factors: Floats, residuals: Floats) -> Floats:
 
 def with_interactions(solution: Solution, factors: Floats, response: Floats, weights: Floats | None) -> Solution:
     """Add pairs of parents; then, as in MARS, what has been fitted times one more parent."""
-    first_group = solution.design.groups.max() + 1
+    first_group = solution.design.penalty.groups.max() + 1
     for _ in range(_ROUNDS):
         design = solution.design
         fitted = solution.coefficients @ design.features
@@ -46,8 +46,10 @@ def with_interactions(solution: Solution, factors: Floats, response: Floats, wei
         pairs = [pair for pair in combinations(range(len(factors)), 2) if evidence[pair] > 0]
         pairs = sorted(pairs, key=lambda pair: -evidence[pair])[:_MOST_PER_ROUND]
         blocks = [_pair_products(factors[a], factors[b], evidence[a, b]) for a, b in pairs]
-        if len(factors) > 2 and design.groups.max() >= first_group:
-            parts = (design.groups == np.arange(first_group, design.groups.max() + 1)[:, None]) * solution.coefficients
+        if len(factors) > 2 and design.penalty.groups.max() >= first_group:
+            parts = (
+                design.penalty.groups == np.arange(first_group, design.penalty.groups.max() + 1)[:, None]
+            ) * solution.coefficients
             blocks += _higher_products(np.vstack([fitted, parts @ design.features]), factors, residuals)
         blocks = [(features[features.any(axis=1)], roughness[features.any(axis=1)]) for features, roughness in blocks]
         room = min(len(response) / _ROWS_PER_FEATURE, _MOST_FEATURES) - len(design.features)

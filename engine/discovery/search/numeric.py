@@ -6,11 +6,13 @@ from dataclasses import replace
 import numpy as np
 
 from ...basics import Floats, Mask
+from ...stats.regression.families import Spread
+from ...stats.regression.penalised import Penalty, fit_penalised
 from ...stats.scaling import shares_below
 from .conditional import Conditional
 from .density import log_density, marginal_log_density, normal_log_density, robust_spread
 from .interactions import with_interactions
-from .penalised import OPTION_COST, Solution, additive_design, inverse_root, least_squares, score_evidence
+from .penalised import OPTION_COST, Solution, additive_design, least_squares, occam_cost, score_evidence
 from .variables import FACTORS, MOST_CURVES, Variable
 
 #: The prior variance of each factor's coefficient in the log spread.
@@ -132,17 +134,9 @@ def _log_spread(residuals: Floats, factors: Floats) -> tuple[Floats, float] | No
         return None
     picked = factors[evidence >= max(0, evidence.max() / 50)]
     features = np.concatenate([np.ones((1, rows)), picked.reshape(-1, rows)])
-    precisions = np.concatenate([[1e-6], *[1 / _SPREAD_PRIOR] * len(picked)])
-    penalties = min(dispersion, 0.7) * precisions
-    root = inverse_root(features @ features.T, penalties)
-    inverse = root.T @ root
-    coefficients, sizes = np.zeros(len(features)), sizes / typical
-    for _ in range(6):
-        step = inverse @ (features @ working - penalties * coefficients)
-        coefficients += step
-        log_spread = np.minimum(np.maximum(coefficients @ features, -8), 8)
-        if step @ step < 1 / rows:
-            break
-        working = np.minimum(sizes * np.exp(-log_spread), 5) - 1
-    volume = -np.log(root.diagonal()[1:] ** 2 * penalties[1:]).sum()
-    return log_spread, (volume + precisions @ coefficients**2) / 2 + OPTION_COST
+    variance = min(dispersion, 0.7)
+    penalty = Penalty.ridge(variance * np.concatenate([[1e-6], *[1 / _SPREAD_PRIOR] * len(picked)]))
+    fit = fit_penalised(
+        Spread(sizes / typical), features, penalty, start=np.zeros(len(features)), steps=6, tolerance=1.0
+    )
+    return np.minimum(np.maximum(fit.coefficients @ features, -8), 8), occam_cost(fit, 1, variance) + OPTION_COST

@@ -6,12 +6,13 @@ from dataclasses import dataclass
 import numpy as np
 
 from ...basics import Floats, Integers, Mask
+from ...stats.regression.penalised import inverse_root
 from ...table.column import Column
 from .conditional import Conditional
 from .interactions import pair_evidence
 from .levelled import levelled_conditional
 from .numeric import numeric_conditional, numeric_marginal
-from .penalised import inverse_root, score_evidence
+from .penalised import score_evidence
 from .variables import FACTORS, variable_for
 
 FEWEST_ROWS = 10

@@ -6,18 +6,17 @@ from functools import cached_property
 from typing import Literal
 
 import numpy as np
-from scipy.special import expit, logit
+from scipy.special import expit
 
 from ...basics import Floats
+from .families import Logistic, Poisson
+from .penalised import SEPARATION_RIDGE, Penalty, fit_penalised
 from .terms import Design, Inputs, Term
 
 Link = Literal["identity", "logit", "log"]
 
-#: Keeps coefficients finite when a term separates the classes.
-_RIDGE = 0.02
 _ALIASED = 1e-10
 _ROWS_PER_TERM = 4
-_MOST_STEPS = 40
 
 
 class TermSpace:
@@ -92,27 +91,15 @@ class LinkedFit:
 
 
 def fit_linked(design: Floats, target: Floats, link: Link) -> LinkedFit:
-    """Quasi-likelihood on orthonormal columns, so a target may be a fraction. A log target should average about 1."""
+    """Quasi-likelihood on orthonormal columns, so a target may be a fraction.
+
+    Under a logit or log link, the first column must be the constant. A log target should average about 1.
+    """
     rows, width = design.shape
     if link == "identity":
         coefficients = target @ design / rows
         return LinkedFit(design, coefficients, target - design @ coefficients, np.ones(rows), np.eye(width) / rows)
-    centre = logit(np.clip(target.mean(), 1e-9, 1 - 1e-9)) if link == "logit" else np.log(target.mean())
-    flat = centre * design.mean(axis=0)
-
-    def loss(coefficients: Floats) -> float:
-        linear = design @ coefficients
-        cumulant = np.logaddexp(0, linear) if link == "logit" else respond(link, linear)[0]
-        return cumulant.sum() - target @ linear + _RIDGE / 2 * np.sum((coefficients - flat) ** 2)
-
-    coefficients, least = flat, loss(flat)
-    for _ in range(_MOST_STEPS):
-        mean, slopes = respond(link, design @ coefficients)
-        inverse = np.linalg.inv((design.T * slopes) @ design + _RIDGE * np.eye(width))
-        step = inverse @ ((target - mean) @ design - _RIDGE * (coefficients - flat))
-        while np.abs(step).max() > 1e-7 and (reached := loss(coefficients + step)) > least:
-            step /= 2
-        if np.abs(step).max() <= 1e-7:
-            break
-        coefficients, least = coefficients + step, reached
-    return LinkedFit(design, coefficients, target - mean, slopes, inverse)
+    family = Logistic(target) if link == "logit" else Poisson(target)
+    fit = fit_penalised(family, design.T, Penalty.ridge(np.full(width, SEPARATION_RIDGE)), tolerance=1e-10)
+    mean, slopes = respond(link, design @ fit.coefficients)
+    return LinkedFit(design, fit.coefficients, target - mean, slopes, fit.inverse)

@@ -4,10 +4,11 @@ from collections.abc import Collection
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import expit, logit
+from scipy.special import expit
 
 from ...basics import Floats, Integers, Mask
-from ..smoothing import smooth
+from .families import Gaussian, Logistic
+from .penalised import RIDGE, Penalty, WorkingModel
 from .screening import Screen
 from .terms import Design, Inputs, Term, involves
 
@@ -49,6 +50,7 @@ class TermSearch:
             (0.0, 1.0) if self._logistic else (float(target.mean()), float(target.std()) or 1.0)
         )
         self._target = (target - self._centre) / self._spread
+        self._family = Logistic(target) if self._logistic else Gaussian(self._target)
         #: Rows' worth of information: for a rare class, a few times its size.
         self._size = min(len(target), 4 * target.sum(), 4 * (1 - target).sum()) if self._logistic else len(target)
         self._fixed = [term for name in focus for term in inputs.lines(name)]
@@ -57,7 +59,7 @@ class TermSearch:
         )
         self._found: list[Term] = []
         self._rounds = 0
-        self._linear = np.full(len(target), logit(target.mean()) if self._logistic else 0.0)
+        self._linear = np.full(len(target), self._family.link(self._target.mean()))
         self._settle()
 
     @property
@@ -71,30 +73,16 @@ class TermSearch:
         order = np.argsort(-strength, kind="stable")[: len(self._target) // _ROWS_PER_LINE]
         return [lines[place] for place in order]
 
-    def _working(self) -> tuple[Floats, Floats]:
-        """Residuals and weights of the least-squares problem that approximates the likelihood."""
-        if not self._logistic:
-            return self._target - self._linear, np.ones(len(self._target))
-        chance = expit(self._linear)
-        # Without a floor, one very surprising row would seem to justify a term of its own.
-        weights = np.maximum(chance * (1 - chance), np.abs(self._target - chance) / 8 + 1e-6)
-        return (self._target - chance) / weights, weights
+    def _working_model(self, design: Floats) -> WorkingModel:
+        model = WorkingModel(self._family, self._linear, design)
+        ridge = _LOGIT_RIDGE / model.weights.sum() if self._logistic else 1e-9
+        model.products += np.diag(ridge * model.products.diagonal() + 1e-9)
+        return model
 
-    def _products(self, design: Floats) -> tuple[Floats, Floats]:
-        """Centred, weighted cross-products of the terms and, last, the working response; and their means."""
-        residuals, weights = self._working()
-        stacked = np.vstack([design, self._linear + residuals])
-        means = stacked @ weights / weights.sum()
-        stacked -= means[:, None]
-        stacked *= np.sqrt(weights)
-        products = stacked @ stacked.T
-        ridge = _LOGIT_RIDGE * products.diagonal() / weights.sum() if self._logistic else 1e-9 * products.diagonal()
-        return products + np.diag(ridge + 1e-9), means
-
-    def _advance(self, design: Floats, products: Floats, means: Floats) -> float:
-        """One Newton step, which is the whole fit unless it is logistic. Returns the deviance it saved."""
-        slopes = np.linalg.solve(products[:-1, :-1], products[:-1, -1])
-        step = means[-1] + slopes @ design - slopes @ means[:-1] - self._linear
+    def _advance(self, design: Floats, model: WorkingModel, places: Integers) -> float:
+        """One scoring step on these terms, which is the whole fit unless it is logistic. Returns the deviance saved."""
+        coefficients = model.fit(Penalty.ridge(np.zeros(len(places))), places)[0]
+        step = coefficients[0] + coefficients[1:] @ design[places] - self._linear
         before = self._deviance(self._linear)
         # A full step overshoots when one class is rare.
         while (saved := before - self._deviance(self._linear + step)) < -1:
@@ -102,17 +90,16 @@ class TermSearch:
         self._linear += step
         return saved
 
-    def _settle(self) -> tuple[Floats, Floats]:
-        """Fit the present terms, and return their last cross-products and means."""
+    def _settle(self) -> WorkingModel:
         design = self._design(self.terms[1:])
         for _ in range(_MOST_NEWTON_STEPS):
-            products, means = self._products(design)
-            if self._advance(design, products, means) < 2:
+            model = self._working_model(design)
+            if self._advance(design, model, np.arange(len(design))) < 2:
                 break
-        return products, means
+        return model
 
     def _deviance(self, linear: Floats) -> float:
-        return 2 * float(np.logaddexp(0, linear).sum() - linear @ self._target) if self._logistic else 0.0
+        return -2 * float(self._family.by_row(linear)[0].sum()) if self._logistic else 0.0
 
     def _parents(self) -> list[Term]:
         """Terms to multiply by something new: the focus always, and the others in turn when there are many."""
@@ -131,7 +118,7 @@ class TermSearch:
         """Add terms that lower the deviance by more than `price` for each factor, and drop those that do not."""
         room = int(min(_MOST_TERMS, self._size // _ROWS_PER_TERM))
         for _ in range(rounds):
-            residuals, weights = self._working()
+            residuals, weights = self._family.working(self._linear)
             spare = max(len(residuals) - len(self.terms), 1)
             noise = 1.0 if self._logistic else max(float(residuals @ residuals) / spare, 1e-9)
             parents = self._parents()
@@ -149,7 +136,8 @@ class TermSearch:
         offered = self._found + fresh
         held = len(self._fixed) + len(self._lines)
         design = self._design(self.terms[1:] + fresh)
-        products, means = self._products(design)
+        model = self._working_model(design)
+        products = model.products
         left = products[held:, held:] - products[held:, :held] @ np.linalg.solve(
             products[:held, :held], products[:held, held:]
         )
@@ -160,8 +148,7 @@ class TermSearch:
             stepwise.toggle(place)
         gained = stepwise.improve(prices, room)
         self._found = [term for term, chosen in zip(offered, stepwise.chosen, strict=True) if chosen]
-        kept = np.concatenate([np.arange(held), held + np.flatnonzero(stepwise.chosen), [len(design)]])
-        self._advance(design[kept[:-1]], products[np.ix_(kept, kept)], means[kept])
+        self._advance(design, model, np.append(np.arange(held), held + np.flatnonzero(stepwise.chosen)))
         return gained
 
     def _complexity(self, term: Term) -> float:
@@ -171,17 +158,12 @@ class TermSearch:
 
     def fit(self) -> Fit:
         """The present terms, each shrunk as far as the restricted likelihood asks."""
-        terms = self.terms
-        products, means = self._settle()
-        xx, xy, squares = products[:-1, :-1], products[:-1, -1], products[-1, -1]
-        if self._logistic:
-            # The noise of a 0/1 target is known: make the residual variance come out as 1.
-            squares = xy @ np.linalg.solve(xx, xy) + len(self._target) - len(terms)
-        roughness = [np.zeros(len(self._fixed)), *np.ones((len(xx) - len(self._fixed), 1))]
-        slopes = smooth(xx, xy, squares, len(self._target), roughness).coefficients
-        coefficients = self._spread * np.array([means[-1] - slopes @ means[:-1], *slopes])
+        terms, model = self.terms, self._settle()
+        roughness = [np.zeros(len(self._fixed)), *np.ones((len(terms) - 1 - len(self._fixed), 1))]
+        coefficients, fit = model.fit(Penalty.smoothing(roughness, RIDGE * len(self._target)))
+        coefficients *= self._spread
         coefficients[0] += self._centre
-        used = np.flatnonzero(np.concatenate([[True], np.abs(slopes) > 1e-7]))
+        used = np.flatnonzero(np.concatenate([[True], np.abs(fit.coefficients) > 1e-7]))
         return Fit(tuple(terms[place] for place in used), coefficients[used], self._logistic)
 
 
