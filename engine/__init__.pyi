@@ -38,10 +38,12 @@ from .queries.effects.average import effect as effect
 from .queries.effects.shift import shift_effect as shift_effect
 from .queries.effects.unit import unit_effects as unit_effects
 from .queries.imaging import imaging as imaging
+from .queries.mechanism_check import check_mechanism as check_mechanism
 from .queries.mediation.report import mediation as mediation
 from .queries.path_effects import path_effect as path_effect
 from .queries.recourse import recourse as recourse
 from .queries.seeing import seeing as seeing
+from .queries.unit_response import unit_response as unit_response
 from .table.conditions import Condition as Condition
 from .table.derived import Cut as Cut
 from .table.derived import Lags as Lags

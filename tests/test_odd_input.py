@@ -83,6 +83,9 @@ SOUND = {
     "mediation": lambda frame: is_estimate(engine.mediation(frame, GRAPH, "t", "y", mediators=["m"]).total),
     "causation": lambda frame: is_probability(engine.causation(frame, GRAPH, "t", "y").both),
     "counterfactual": counterfactual_is_sound,
+    "unit_response": lambda frame: math.isfinite(
+        engine.unit_response(engine.fit(frame, GRAPH), first_row(frame), {"t": 1}, "y").change
+    ),
     "closest_worlds": lambda frame: math.isfinite(
         engine.closest_worlds(frame, GRAPH, unit=first_row(frame), do={"t": 1}, target="y").mean
     ),

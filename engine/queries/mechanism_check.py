@@ -37,6 +37,18 @@ class MechanismCheck:
 def check_mechanism(
     model: Model, name: str, *, seed: int = DEFAULT_SEED, progress: Progress = no_progress
 ) -> MechanismCheck:
+    """How well one variable's mechanism fits the data.
+
+    Args:
+        model: From `fit`, `parse_model` or `with_equations`.
+        name: The variable.
+        seed: For the draws of noise.
+        progress: Called with the share done.
+
+    Returns:
+        The share of variation `explained` in held-out rows, the `noise_p_values` of the tests that its noise is
+        independent of each cause, and its `curves`.
+    """
     model.graph.require(name)
     mechanism, random = model.mechanisms[name], np.random.default_rng(seed)
     columns = [model.columns[other] for other in (name, *mechanism.inputs)]

@@ -113,6 +113,28 @@ def respond(unit: Unit, do: Mapping[str, Any], outcome: Outcome) -> Response:
     )
 
 
+def unit_response(
+    model: Model, evidence: Evidence, do: Mapping[str, Any], target: str, *, level: Any = None, seed: int = DEFAULT_SEED
+) -> Response:
+    """One unit's counterfactual outcome, with the uncertainty that the fit of the model leaves.
+
+    Args:
+        model: From `fit`, `parse_model` or `with_equations`.
+        evidence: What is known about the unit: values or ranges by name, or a row.
+        do: The changes, by name.
+        target: The outcome.
+        level: For a category, the level whose chance is wanted. By default the last.
+        seed: For the draws.
+
+    Returns:
+        The outcome's draws `before` and `after` the change (for a chance, 0 or 1), and their mean `change`.
+        `model_interval` is the 95% interval of the mean of `after`, or None for a typed model, and `change_margin`
+        is half the width of that of `change`.
+    """
+    model.graph.require(target)
+    return respond(prepare_unit(model, evidence, seed), do, Outcome.of(model.columns[target], level))
+
+
 def _spread_out(noise: Noise, draws: int) -> np.ndarray:
     """Positions of at most this many draws, from all over."""
     return np.linspace(0, len(noise) - 1, min(draws, len(noise))).astype(int)

@@ -1,3 +1,4 @@
+import re
 from dataclasses import dataclass, field, replace
 from functools import partial
 
@@ -115,3 +116,25 @@ def test_a_known_level_does_not_make_the_methods_disagree():
     question = WhatIfQuestion(unit={"t": 0, "y": 1}, do={"t": 1}).resolved(study)
     assert question.pearl(study).headline["change"] == pytest.approx(-0.75, abs=0.05)
     assert "agrees with it" in question.lewis(study).uncertainty
+
+
+@pytest.mark.parametrize(
+    ("example", "unit"), [("homework", None), ("homework", {"homework": 1.0, "exam": "> 1"}), ("framing", None)]
+)
+def test_the_script_prints_every_number_of_the_answers(example, unit, capsys):
+    table, analysis = load_example(example)
+    study = analysis.study(table, Remembering())
+    pins = Scenario(row=3, do=analysis.what_if.resolved(study).do), Scenario(row=10**9)
+    question = replace(EVERYTHING, unit=unit, pinned=pins, thresholds={study.outcome: 2.0}).resolved(study)
+    names = {"engine": engine, "table": study.table, "graph": study.graph, "seed": study.seed}
+    exec("\n".join(question.script(study)), names)
+    printed = np.abs(np.array(re.findall(r"-?\d+\.?\d*(?:e-?\d+)?", capsys.readouterr().out), float))
+    answers = question.answers(study)
+    assert len(answers) == 7
+    for answer in answers:
+        tabled = answer.tables.get("Scenarios", pd.DataFrame()).select_dtypes("floating").to_numpy().ravel()
+        for exact in (*answer.headline.values(), *tabled):
+            assert np.isclose(printed, abs(exact)).any(), (answer.title, exact)
+        for decimals in re.findall(r"(?<!up to )(?<!< )\b\d+\.\d+", f"{answer.sentence} {answer.uncertainty}"):
+            distance = np.abs(np.append(printed, 100 * printed) - float(decimals)).min()
+            assert distance <= 0.51 * 10.0 ** -len(decimals.partition(".")[2]), (answer.title, decimals)

@@ -21,7 +21,7 @@ from ...table.table import Table
 from ..common.answer import Answer
 from ..common.study import Study
 from ..common.study_model import study_model
-from . import defaults
+from . import defaults, script
 from .closest_worlds import closest_answer, imaging_answer
 from .counterfactual import scenarios_answer, what_if_answer
 from .dials import curve_values
@@ -162,12 +162,15 @@ class WhatIfQuestion:
                 return study.run(response_curve, unit, self.curve, values, others, outcome)
         return None
 
+    def _asking(self, study: Study, scenario: Scenario) -> Self:
+        if scenario.unit is None and not 0 <= (scenario.row or 0) < len(study.table.frame):
+            raise InputError("Its row is no longer in the table.")
+        return replace(self, row=scenario.row, unit=scenario.unit, do=scenario.do)
+
     def scenarios(self, study: Study) -> Answer:
         def response(scenario: Scenario) -> Response | str:
             try:
-                if scenario.unit is None and not 0 <= (scenario.row or 0) < len(study.table.frame):
-                    return "Its row is no longer in the table."
-                return replace(self, row=scenario.row, unit=scenario.unit, do=scenario.do).response(study)
+                return self._asking(study, scenario).response(study)
             except (InputError, NotIdentified) as error:
                 return str(error)
 
@@ -186,15 +189,18 @@ class WhatIfQuestion:
     def lewis(self, study: Study) -> Answer:
         asked = study.table, study.graph, self.evidence(study), self.changes, _target(study)
         found = study.run(closest_worlds, *asked, k=self.neighbours, **self._likeness(study))
-        model, comparable, pearl = study_model(study), self, None
-        column = model.columns[_target(study)]
-        if column.levels:
-            # Knowing a level confines the change (a "no" can only rise), and the neighbours know nothing of it.
-            telling = {column.name, *model.graph.descendants(column.name)}
-            comparable = replace(self, unit={k: v for k, v in self.evidence(study).items() if k not in telling})
+        pearl = None
         with suppress(InputError, NotIdentified):
-            pearl = comparable.response(study)
-        return closest_answer(found, column, pearl)
+            pearl = self._like_the_neighbours(study).response(study)
+        return closest_answer(found, study_model(study).columns[_target(study)], pearl)
+
+    def _like_the_neighbours(self, study: Study) -> Self:
+        """Knowing a level confines the change (a "no" can only rise), and the neighbours know nothing of it."""
+        model, target = study_model(study), _target(study)
+        if not model.columns[target].levels:
+            return self
+        telling = {target, *model.graph.descendants(target)}
+        return replace(self, unit={k: v for k, v in self.evidence(study).items() if k not in telling})
 
     def imaged(self, study: Study) -> Answer:
         asked = study.table, study.graph, self.changes, _target(study)
@@ -244,22 +250,16 @@ class WhatIfQuestion:
         return found
 
     def script(self, study: Study) -> list[str]:
-        target, outcome = _target(study), self.outcome(study)
+        target, response = _target(study), self.response(study)
         model = "engine.parse_model(equations)" if study.loaded is None else "engine.fit(table, graph, seed=seed)"
         if study.loaded is not None and study.equations:
             model = f"engine.with_equations({model}, equations)"
-        drawn = f"what_if.draws[{target!r}]"
-        scores = drawn if outcome.position is None else f"({drawn} == {outcome.levels[outcome.position]!r})"
         lines = [
             f"model = {model}",
             f"unit, do = {self.evidence(study)!r}, {self.changes!r}",
-            f"what_if = engine.counterfactual(model, unit, do, target={target!r}, seed=seed)",
-            f"print('What if:', {scores}.mean())",
+            f"target, level = {target!r}, {self.levels.get(target)!r}",
+            *script.pearl(response.outcome.is_chance, self.thresholds.get(target)),
         ]
-        if target in self.thresholds and not outcome.is_chance:
-            lines.append(
-                f"print('Above the threshold:', what_if.probability_above({target!r}, {self.thresholds[target]!r}))"
-            )
         for name, part in self._parts(study).items():
             with suppress(InputError, NotIdentified):
                 part(study)
@@ -267,19 +267,29 @@ class WhatIfQuestion:
         return lines
 
     def _script_of(self, part: str, study: Study) -> list[str]:
-        target = _target(study)
-        if part in ("closest worlds", "imaging"):
-            settings = f"{target!r}, " + ", ".join(f"{key}={value!r}" for key, value in self._likeness(study).items())
-            closest = f"engine.closest_worlds(table, graph, unit, do, {settings}, k={self.neighbours!r})"
-            call = f"engine.imaging(table, graph, do, {settings}, seed=seed)" if part == "imaging" else closest
-            return [f"print({part.capitalize() + ':'!r}, {call}.mean)"]
-        if part == "recourse":
-            asked = f"{target!r}, {self.goals[target]!r}, {self.changeable!r}, confidence={self.confidence!r}"
-            return [f"print('What it would take:', engine.recourse(model, unit, {asked}, seed=seed).options)"]
-        if part == "attribution":
-            asked = f"{target!r}, level={self.levels.get(target)!r}"
-            return [f"print('Why it is unusual:', engine.attribution(model, unit, {asked}, seed=seed).parts)"]
-        return []
+        match part:
+            case "closest worlds":
+                lines = script.closest_worlds(self._likeness(study) | {"k": self.neighbours})
+                with suppress(InputError, NotIdentified):
+                    comparable = self._like_the_neighbours(study)
+                    comparable.response(study)
+                    lines += script.scenario("The model, for such a unit", comparable.evidence(study), self.changes)
+                return lines
+            case "scenarios":
+                lines = []
+                for place, scenario in enumerate(self.pinned, 1):
+                    with suppress(InputError, NotIdentified):
+                        pinned = self._asking(study, scenario)
+                        pinned.response(study)
+                        lines += script.scenario(f"Scenario {place}", pinned.evidence(study), scenario.do)
+                return lines
+            case "imaging":
+                return script.imaging(self._likeness(study))
+            case "recourse":
+                return script.recourse(self.goals[_target(study)], self.changeable or (), self.confidence)
+            case "attribution":
+                return script.attribution()
+        return script.mechanism(self.mechanism or _target(study))
 
 
 def _target(study: Study) -> str:
