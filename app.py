@@ -6,7 +6,9 @@ import os
 os.environ.setdefault("OMP_NUM_THREADS", "1")
 
 import streamlit as st
+from starlette.middleware import Middleware
 
+from pages.common.hosts import LocalNamesOnly
 from pages.common.startup import frame, lifespan
 
 
@@ -15,4 +17,9 @@ def main() -> None:
 
 
 # A callable, because with a `pages/` folder a deep link to a cold server would skip a plain script.
-app = st.App(main, lifespan=lifespan, on_script_error=lambda error: frame().apologise(error))
+app = st.App(
+    main,
+    lifespan=lifespan,
+    middleware=[Middleware(LocalNamesOnly)],
+    on_script_error=lambda error: frame().apologise(error),
+)

@@ -1,13 +1,16 @@
 """Real servers on loopback for the tests of hosting. Outside CI, a test skips when its server is not installed."""
 
 import importlib.util
+import json
 import os
 import shutil
 import subprocess
 import uuid
 from contextlib import contextmanager
 from pathlib import Path
+from urllib.parse import urlsplit
 
+import fsspec
 import pytest
 
 from tests.browser.driver import ROOT, free_port, wait_until_serving
@@ -41,6 +44,14 @@ def s3_settings():
     }
 
 
+def deny_deleting(url):
+    """Give the bucket of this store a policy under which nothing in it can be deleted."""
+    bucket = urlsplit(url).netloc
+    rule = {"Effect": "Deny", "Principal": "*", "Action": "s3:DeleteObject", "Resource": f"arn:aws:s3:::{bucket}/*"}
+    policy = json.dumps({"Version": "2012-10-17", "Statement": [rule]})
+    fsspec.url_to_fs(url, use_listings_cache=False)[0].call_s3("put_bucket_policy", Bucket=bucket, Policy=policy)
+
+
 def documented(language):
     """The first block of this language in the hosting guide, so that the recipes are tested as they are written."""
     return (ROOT / "docs" / "hosting.md").read_text(encoding="utf-8").split(f"```{language}\n")[1].split("```")[0]
@@ -68,8 +79,8 @@ def nginx(folder: Path, port, upstream_port):
     return _serving(["nginx", "-e", "stderr", "-c", folder / "nginx.conf"], f"http://127.0.0.1:{port}/elsewise")
 
 
-def identity_provider():
+def identity_provider(*flags):
     """An OpenID Connect server that signs in any address. Yields the URL of its metadata."""
     port = free_port()
-    command = ["oidc-provider-mock", "--host=127.0.0.1", f"--port={port}"]
+    command = ["oidc-provider-mock", "--host=127.0.0.1", f"--port={port}", *flags]
     return _serving(command, f"http://127.0.0.1:{port}/.well-known/openid-configuration")

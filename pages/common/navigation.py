@@ -63,7 +63,7 @@ def _top_bar() -> None:
         if st.button("Share", icon=":material/share:", size="small"):
             share_dialog()
         if sign_in.required():
-            st.button("Sign out", on_click=st.logout, type="tertiary", size="small")
+            st.button("Sign out", on_click=sign_in.sign_out, type="tertiary", size="small")
 
 
 def apologise(error: Exception) -> None:

@@ -15,7 +15,7 @@ from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 from engine.topics.common.charts import chart
 
-from . import settings
+from . import settings, sign_in
 from .jobs import QUEUE
 from .store import configured_store
 from .workers import warm_up
@@ -71,6 +71,7 @@ async def _close_abandoned_sessions() -> None:
         for name in abandoned:
             runtime.close_session(name)
             del _sessions[name]
+            sign_in.forget(name)
         if abandoned:
             await _free_closed_sessions(runtime)
 
@@ -87,4 +88,4 @@ async def _delete_expired_links() -> None:
 async def tend() -> None:
     """Runs for as long as the server does."""
     threading.Thread(target=_prepare_for_questions, args=(settings.workers(),), daemon=True).start()
-    await asyncio.gather(_close_abandoned_sessions(), _delete_expired_links())
+    await asyncio.gather(_close_abandoned_sessions(), _delete_expired_links(), sign_in.shut_out_lapsed())

@@ -36,6 +36,15 @@ def dask_address() -> str | None:
     return os.environ.get("ELSEWISE_DASK")
 
 
+def _entries(name: str) -> list[str]:
+    return os.environ.get(name, "").lower().replace(",", " ").split()
+
+
 def allowed() -> list[str]:
     """The addresses and domains that may sign in."""
-    return os.environ.get("ELSEWISE_ALLOWED", "").lower().replace(",", " ").split()
+    return _entries("ELSEWISE_ALLOWED")
+
+
+def assumed_verified() -> list[str]:
+    """The addresses and domains that count as verified when the provider does not say, as Microsoft's does not."""
+    return _entries("ELSEWISE_ASSUME_VERIFIED")

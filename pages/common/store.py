@@ -5,6 +5,7 @@ needs only a listing, and a listing opens no link. The link's token is a hash of
 """
 
 import hashlib
+import logging
 import re
 import secrets
 import threading
@@ -70,7 +71,6 @@ class Store:
         """`days` of None is for ever."""
         now = int(self._clock())
         link = Link(f"{_NEVER if days is None else now + days * _DAY:010x}{secrets.token_hex(20)}")
-        # A write that is killed leaves only this file, which expires like any other.
         unfinished = f"{self._root}/{now + _SECONDS_TO_WRITE:010x}-{_hash(link.token)}.part"
         with _one_writer:
             if (used := self.sweep()) + len(content) > self._quota:
@@ -82,19 +82,15 @@ class Store:
             if isinstance(self._files, LocalFileSystem):
                 Path(self._root).mkdir(mode=0o700, parents=True, exist_ok=True)
             self._files.makedirs(self._root, exist_ok=True)
-            try:
-                self._files.pipe_file(unfinished, content)
-                self._files.mv(unfinished, self._path(link.token))
-            except OSError:
-                with suppress(OSError):
-                    self._files.rm(unfinished)
-                raise
+            self._write(content, self._path(link.token), unfinished)
         return link
 
     def get(self, token: str) -> bytes:
         if (expiry := _expiry(token)) <= self._clock():
             self.sweep()
-            raise InputError(f"This link expired on {_day(expiry)}, and its data was deleted. Ask for a new one.")
+            kept = self._files.exists(self._path(token))
+            fate = "but the store refuses to delete its data" if kept else "and its data was deleted"
+            raise InputError(f"This link expired on {_day(expiry)}, {fate}. Ask for a new one.")
         try:
             return self._files.cat_file(self._path(token))
         except FileNotFoundError:
@@ -105,7 +101,11 @@ class Store:
     def revoke(self, link: Link) -> None:
         if not self._files.exists(self._path(link.token)):
             raise InputError("There is nothing to revoke: this link is unknown, has expired or was revoked before.")
-        self._files.rm(self._path(link.token))
+        if not self._delete(self._path(link.token)):
+            raise InputError(
+                "The link is not revoked, and it still opens: the store refuses to delete its data. "
+                "Ask whoever runs Elsewise to allow that, and then revoke it again."
+            )
 
     def sweep(self) -> int:
         """Delete what has expired, and nothing that is not ours. Returns the bytes still in use."""
@@ -113,13 +113,33 @@ class Store:
         with suppress(FileNotFoundError):
             listing = self._files.ls(self._root, detail=True)
         for entry in listing:
-            if ours := _OUR_FILE.fullmatch(entry["name"].rpartition("/")[2]):
-                if int(ours[1], 16) > self._clock():
-                    used += entry["size"]
-                else:
-                    with suppress(FileNotFoundError):
-                        self._files.rm(entry["name"])
+            ours = _OUR_FILE.fullmatch(entry["name"].rpartition("/")[2])
+            if ours and (int(ours[1], 16) > self._clock() or not self._delete(entry["name"])):
+                used += entry["size"]
         return used
+
+    def _write(self, content: bytes, path: str, unfinished: str) -> None:
+        """A write that is killed leaves only `unfinished`, which expires like any other file."""
+        if "s3" in self._files.protocol:
+            # An object appears whole or not at all, and a move would leave a copy wherever deleting is denied.
+            self._files.pipe_file(path, content)
+            return
+        try:
+            self._files.pipe_file(unfinished, content)
+            self._files.mv(unfinished, path)
+        except OSError:
+            self._delete(unfinished)
+            raise
+
+    def _delete(self, path: str) -> bool:
+        """Whether the file is gone. Not through `rm`, which on S3 hides a refusal."""
+        try:
+            with suppress(FileNotFoundError):
+                self._files.rm_file(path)
+        except OSError as error:
+            logging.getLogger(__name__).error("The link store cannot delete %s: %s", path, error)
+            return False
+        return True
 
     def _path(self, token: str) -> str:
         return f"{self._root}/{_expiry(token):010x}-{_hash(token)}.elsewise"

@@ -77,7 +77,7 @@ def test_a_link_from_each_page_gives_the_same_numbers_after_a_restart(browser, t
         expect(page.get_by_label("Exact value of homework")).to_have_value("1.37")
 
 
-def test_two_servers_share_and_revoke_links_through_s3(browser, tmp_path):
+def test_two_servers_share_and_revoke_links_through_s3(browser, tmp_path, monkeypatch):
     settings = services.s3_settings() | {"ELSEWISE_WORKERS": "0"}
     (tmp_path / "pupils.elsewise").write_bytes(saved_file.save(own_analysis(page="intervene")))
     with driver.serve(**settings) as first, driver.serve(**settings) as second:
@@ -86,12 +86,22 @@ def test_two_servers_share_and_revoke_links_through_s3(browser, tmp_path):
         expect(page).to_have_title("Intervene · Elsewise")
         driver.settle(page)
         link, revoking = share(page)
+        kept_link, refused = share(page)
         teammate = driver.visit(browser, link.replace(first.url, second.url))
         assert answers(teammate) == answers(page) != []
         teammate.goto(revoking.replace(first.url, second.url))
         driver.click(teammate, "Revoke the link")
         page.goto(link)
         expect(page.get_by_role("alert")).to_contain_text("It was revoked")
+
+        for name, value in settings.items():
+            monkeypatch.setenv(name, value)
+        services.deny_deleting(settings["ELSEWISE_STORE"])
+        page.goto(refused)
+        driver.click(page, "Revoke the link")
+        assert "not revoked, and it still opens" in main_text(page) and "is deleted" not in main_text(page)
+        page.goto(kept_link)
+        expect(page).to_have_title("Intervene · Elsewise")
 
 
 def test_an_example_needs_no_store_and_a_loopback_link_says_so(browser, url, links):

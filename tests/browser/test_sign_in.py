@@ -1,32 +1,58 @@
 """A hosted dashboard as the guide sets it up: under a sub-path behind nginx, with sign-in."""
 
+import json
+import re
+import time
+from dataclasses import dataclass
+from pathlib import Path
 from urllib.parse import urlsplit
 
 import pytest
+import requests
 from playwright.sync_api import expect
 
+from pages.common.store import Link
 from tests import services
+from tests.pages.common.test_hosts import connects
 
 from . import driver
 from .sharing import main_text, own_analysis, share, stored
 
 
+@dataclass
+class Hosted:
+    url: str
+    link: Link
+    secrets: Path
+    provider: str
+
+
 @pytest.fixture(scope="module")
 def hosted(browser, tmp_path_factory):
     folder, port = tmp_path_factory.mktemp("hosted"), driver.free_port()
-    link = stored(folder / "links", own_analysis(page="direction"))
-    with services.identity_provider() as metadata:
+    link = stored(folder / "links", own_analysis(page="graph"))
+    users = [{"sub": name, "email": name, "email_verified": True} for name in ("ada@example.com", "bo@example.org")]
+    with services.identity_provider(*(f"--user-claims={json.dumps(user)}" for user in users)) as metadata:
         secrets = services.documented("toml").replace("https://tools.example.com", f"http://127.0.0.1:{port}")
         secrets = secrets.replace("https://login.example.com/.well-known/openid-configuration", metadata)
-        (folder / "secrets.toml").write_text(secrets)
-        flags = "--server.baseUrlPath=elsewise", f"--secrets.files={folder / 'secrets.toml'}"
+        (path := folder / "secrets.toml").write_text(secrets)
+        guide = (driver.ROOT / "docs" / "hosting.md").read_text(encoding="utf-8")
+        flags = re.search(r"streamlit run app.py (--server.baseUrlPath.*)", guide)[1].split()
+        flags += "--server.allowedHosts=127.0.0.1", f"--secrets.files={path}"
         with (
             driver.serve(
                 *flags, path="/elsewise", ELSEWISE_STORE=str(folder / "links"), ELSEWISE_WORKERS="0"
             ) as server,
             services.nginx(folder, port, urlsplit(server.url).port) as url,
         ):
-            yield url, link
+            yield Hosted(url, link, path, metadata.partition("/.well-known")[0])
+
+
+@pytest.fixture(autouse=True)
+def close_contexts(browser):
+    yield
+    for context in browser.contexts:
+        context.close()
 
 
 def sign_in(page, address):
@@ -37,29 +63,81 @@ def sign_in(page, address):
     page.get_by_role("button", name="Authorize").click()
 
 
-def test_a_deep_link_to_a_cold_server_asks_for_sign_in_and_then_opens(browser, hosted):
-    url, link = hosted
-    page = driver.visit(browser, f"{url}/direction?link={link.token}")
-    assert main_text(page).split() == ["Sign", "in", "to", "use", "Elsewise.", "Sign", "in"]
-    sign_in(page, "ada@example.com")
+def expect_work(page):
     expect(page.get_by_text("pupils.csv").first).to_be_visible()
     driver.settle(page)
-    assert page.url == f"{url}/direction?link={link.token}"
-    assert share(page)[0].startswith(f"{url}/direction?link=")
+
+
+def expect_shut_out(page, message):
+    expect(page.get_by_text(message)).to_be_visible()
+    expect(page.get_by_text("pupils.csv")).to_have_count(0)
+    expect(page.get_by_role("dialog")).to_have_count(0)
+
+
+def test_a_deep_link_to_a_cold_server_opens_after_sign_in_and_signing_out_ends_every_tab(browser, hosted):
+    address = f"{hosted.url}/graph?link={hosted.link.token}"
+    page = driver.visit(browser, address)
+    assert main_text(page).split() == ["Sign", "in", "to", "use", "Elsewise.", "Sign", "in"]
+    sign_in(page, "ada@example.com")
+    expect_work(page)
+    assert page.url == address
+    assert share(page)[0].startswith(f"{hosted.url}/graph?link=")
+
+    other = page.context.new_page()
+    other.goto(address)
+    expect_work(other)
+    driver.click(other, "Share")
     page.get_by_role("button", name="Sign out").click()
-    page.context.close()
+    expect_shut_out(other, "Sign in to use Elsewise.")
+    sign_in(other, "ada@example.com")
+    expect_work(other)
 
 
-def test_someone_who_is_not_on_the_list_reaches_no_page_and_no_link(browser, hosted):
-    url, link = hosted
-    page = driver.visit(browser, f"{url}/?revoke={link.revoking_token}")
+@pytest.mark.parametrize("address", ["bo@example.org", "no-claim-of-verification@example.com"])
+def test_someone_who_is_not_listed_or_verified_reaches_no_page_and_no_link(browser, hosted, address):
+    page = driver.visit(browser, f"{hosted.url}/?revoke={hosted.link.revoking_token}")
     assert "Revoke" not in main_text(page)
-    sign_in(page, "bo@example.org")
-    refusal = page.get_by_text("bo@example.org is not verified or not on the list")
+    sign_in(page, address)
+    refusal = page.get_by_text(f"{address} is not verified or not on the list")
     expect(refusal).to_be_visible()
-    page.goto(f"{url}/direction?link={link.token}")
+    page.goto(f"{hosted.url}/direction?link={hosted.link.token}")
     expect(refusal).to_be_visible()
     for title in ("Data", "Graph", "Intervene", "What-if"):
         driver.go_to(page, title)
         assert main_text(page).split() == [*refusal.inner_text().split(), "Sign", "out"]
-    page.context.close()
+
+
+def test_an_expired_sign_in_is_asked_for_again(browser, hosted):
+    def let_last(seconds):
+        claims = {"email": "cy@example.com", "email_verified": True, "exp": int(time.time()) + seconds}
+        requests.put(f"{hosted.provider}/users/cy", json=claims).raise_for_status()
+
+    page = driver.visit(browser, f"{hosted.url}/?link={hosted.link.token}")
+    let_last(8)
+    sign_in(page, "cy")
+    expect_shut_out(page, "Your sign-in has expired")
+    let_last(3600)
+    sign_in(page, "cy")
+    expect_work(page)
+
+
+def test_secrets_that_break_or_vanish_close_a_running_server_until_they_are_mended(browser, hosted):
+    page, whole = driver.visit(browser, f"{hosted.url}/?link={hosted.link.token}"), hosted.secrets.read_text()
+    sign_in(page, "ada@example.com")
+    expect_work(page)
+    try:
+        hosted.secrets.write_text(whole, encoding="utf-8-sig")
+        expect_shut_out(page, "Elsewise is closed")
+        hosted.secrets.write_text("")
+        assert "half set up" in main_text(driver.visit(browser, f"{hosted.url}/?link={hosted.link.token}"))
+    finally:
+        hosted.secrets.write_text(whole)
+    expect(page.get_by_text("Elsewise is closed")).to_be_visible()
+    time.sleep(0.5)  # Streamlit polls the file.
+    page.reload()
+    expect_work(page)
+
+
+def test_the_proxy_serves_the_name_in_the_guide_and_no_other(hosted):
+    assert connects(hosted.url, "tools.example.com")
+    assert not connects(hosted.url, "other.test")

@@ -1,10 +1,8 @@
 """The addresses that open and revoke a link."""
 
-import ipaddress
 import logging
 from collections.abc import Iterator
 from contextlib import contextmanager
-from urllib.parse import urlsplit
 
 import streamlit as st
 
@@ -18,15 +16,6 @@ STORED, INLINE, REVOKE = "link", "analysis", "revoke"
 def address(parameter: str, value: str) -> str:
     """The open page as this user's browser reaches it, so that a proxy's name and sub-path are kept."""
     return f"{st.context.url or session.analysis().page}?{parameter}={value}"
-
-
-def is_loopback(url: str) -> bool:
-    host = urlsplit(url).hostname or "localhost"
-    try:
-        number = ipaddress.ip_address(host)
-    except ValueError:
-        return host.rpartition(".")[2] == "localhost"
-    return number.is_loopback or number.is_unspecified
 
 
 @contextmanager

@@ -10,10 +10,11 @@ from engine.export import saved_file
 from engine.export.snapshot import Snapshot
 from engine.phrasing import counted
 from pages.common import sign_in
-from pages.common.display import text
+from pages.common.display import explained_errors, text
+from pages.common.hosts import is_local
 from pages.common.store import Link
 
-from .links import INLINE, REVOKE, STORED, address, is_loopback, store
+from .links import INLINE, REVOKE, STORED, address, store
 from .opening import revoke
 
 _MADE = "links made"
@@ -37,7 +38,7 @@ def _made() -> list[_Made]:
 
 
 def _warn_if_loopback() -> None:
-    if is_loopback(url := address(STORED, "")):
+    if is_local(url := address(STORED, "")):
         text(
             f"Only this machine can open a link to {urlsplit(url).hostname}. To host Elsewise for a team, "
             "start it with “elsewise --host 0.0.0.0” and open it by the machine's name (see docs/hosting.md). "
@@ -89,7 +90,8 @@ def _show(made: _Made) -> None:
     text("Keep this second address to yourself. It revokes the link and deletes its data.", "note")
     st.code(address(REVOKE, made.link.revoking_token), language=None)
     if st.button("Revoke now", key=f"revoke-{made.link.token}", type="tertiary", icon=":material/link_off:"):
-        revoke(made.link)
-        _made().remove(made)
-        st.toast("The link is revoked, and its data is deleted.")
-        st.rerun(scope="fragment")
+        with explained_errors():
+            revoke(made.link)
+            _made().remove(made)
+            st.toast("The link is revoked, and its data is deleted.")
+            st.rerun(scope="fragment")

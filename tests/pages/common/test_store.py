@@ -11,7 +11,7 @@ from engine.errors import InputError
 from pages.common import settings
 from pages.common.store import Link, Store
 from tests.conftest import ROOT
-from tests.services import s3_settings
+from tests.services import deny_deleting, s3_settings
 
 DAY = 86_400
 
@@ -70,6 +70,20 @@ def test_a_link_expires_and_its_data_goes(url):
         opened(url, days_later=30.1).get(month.token)
     assert len(files(url)) == 1
     assert opened(url, days_later=50_000).get(forever.token) == b"forever"
+
+
+@pytest.mark.parametrize("url", ["s3"], indirect=True)
+def test_a_store_that_denies_deletion_never_claims_it(url, caplog):
+    link = opened(url).put(b"rows", 1)
+    deny_deleting(url)
+    with pytest.raises(InputError, match="not revoked, and it still opens"):
+        opened(url).revoke(link)
+    assert opened(url).get(link.token) == b"rows"
+    with pytest.raises(InputError, match=r"expired .* refuses to delete"):
+        opened(url, days_later=2).get(link.token)
+    assert "cannot delete" in caplog.text
+    opened(url, days_later=2).put(b"more", 1)
+    assert len(files(url)) == 2 and opened(url, days_later=2).sweep() == 8
 
 
 def test_editing_a_token_does_not_extend_a_link(url):
