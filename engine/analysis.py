@@ -37,6 +37,8 @@ class Analysis(Questions):
     tabs: dict[str, str] = field(default_factory=dict)
     #: The questions that the user has looked at.
     visited: tuple[str, ...] = ()
+    #: The columns that the user keeps out of links and downloads of this analysis.
+    withheld: tuple[str, ...] = ()
 
     def __post_init__(self) -> None:
         if self.page not in PAGE_TOPICS:
@@ -57,8 +59,8 @@ class Analysis(Questions):
     def inputs_of(self, page: str) -> "Analysis":
         """Only what this page's numbers depend on: while it stays equal, so do they."""
         untouched = Analysis()
-        others = [name for name in TOPICS if name not in PAGE_TOPICS[page]]
-        return replace(self, **{name: getattr(untouched, name) for name in ("page", "tabs", "visited", *others)})
+        others = "page", "tabs", "visited", "withheld", *(name for name in TOPICS if name not in PAGE_TOPICS[page])
+        return replace(self, **{name: getattr(untouched, name) for name in others})
 
     def refocused(self, treatment: str | None, outcome: str | None) -> "Analysis":
         """Another treatment or outcome. Levels and mediators chosen for the last pair no longer apply."""

@@ -46,19 +46,6 @@ class CachedRunner(Runner):
         return results().of(partial(function, *args, **kwargs), lambda call: _follow(label, call, slot))
 
 
-@dataclass(frozen=True)
-class DownloadRunner(Runner):
-    """For a download's callback, which has no session to read and no page to draw on."""
-
-    results: Results
-
-    def __call__(self, function: Callable[P, R], /, *args: P.args, **kwargs: P.kwargs) -> R:
-        return self.results.of(partial(function, *args, **kwargs))
-
-    def long(self, label: str, function: Callable[P, R], /, *args: P.args, **kwargs: P.kwargs) -> R:
-        return self.results.of(partial(function, *args, **kwargs), _wait_for)
-
-
 def watched(label: str, call: Callable[..., R]) -> R:
     """Shown and cancellable like a long job, but neither remembered nor queued behind other users' jobs."""
     job = JobQueue().submit(partial(with_progress, call, None))
@@ -67,13 +54,6 @@ def watched(label: str, call: Callable[..., R]) -> R:
         return job.outcome.result()
     finally:
         job.stopped = True
-
-
-def _wait_for(call: partial[R]) -> R:
-    job = _submit(call)
-    while not job.finishes_within(1.0):
-        pass
-    return job.outcome.result()
 
 
 def _job_for(key: Hashable, call: Callable[..., Any]) -> Job:

@@ -6,7 +6,7 @@ import re
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from functools import partial
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
@@ -18,6 +18,7 @@ from engine.topics.common.answer import Answer
 from engine.topics.common.spreadsheet import to_csv
 
 from . import headlines
+from .components.download import send_file
 
 Style = Literal["plain", "sentence", "heading", "note", "hint", "caution", "error"]
 _ROWS_IN_VIEW, _MOST_DECIMALS = 15, 6
@@ -44,16 +45,26 @@ def plot(figure: go.Figure, key: str) -> None:
 
 
 def download(frame: pd.DataFrame, key: str, label: str = "Download CSV") -> None:
-    st.download_button(
-        label,
-        partial(to_csv, frame),
-        "elsewise.csv",
-        "text/csv",
-        key=key,
-        on_click="ignore",
-        type="tertiary",
-        icon=":material/download:",
-    )
+    download_button(label, "elsewise.csv", partial(to_csv, frame), key=key, type="tertiary")
+
+
+def download_button(label: str, file_name: str, build: Callable[[], bytes | str], **button: Any) -> None:
+    """Every download is one of these. The file is built when it is pressed, and `button` goes to `st.button`."""
+
+    @st.fragment
+    def offer() -> None:
+        from .sign_in import guard_fragment  # It draws with this module.
+
+        with st.container(gap=None):
+            if st.button(label, icon=":material/download:", **button):
+                guard_fragment()
+                with explained_errors(), st.container(gap=None):
+                    with st.spinner("Preparing"), st.container(gap=None):
+                        content = build()
+                    send_file(file_name, content.encode() if isinstance(content, str) else content)
+
+    with st.container(width="content"):
+        offer()
 
 
 def _number_format(column: pd.Series) -> str:

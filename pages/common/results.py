@@ -1,18 +1,16 @@
 """Results kept for one user, within a limit in bytes that all users share."""
 
-import hashlib
 import operator
 import threading
 import weakref
-from collections.abc import Callable, Hashable, Mapping
-from dataclasses import fields, is_dataclass
+from collections.abc import Callable, Hashable
 from functools import partial
 from typing import Any, TypeVar
 
 import cloudpickle
 from cachetools import LRUCache
 
-from engine.table.table import Table
+from engine.topics.common.call_keys import key_of
 
 from . import settings
 
@@ -24,26 +22,6 @@ _LEAST_BYTES = 20_000
 
 _lock = threading.Lock()
 _everyone: weakref.WeakSet["Results"] = weakref.WeakSet()
-
-
-def key_of(value: Any) -> Hashable:
-    """Tables and bytes go by fingerprint. Objects without equality, such as fitted models, go by identity."""
-    if isinstance(value, Table):
-        # Two files with the same cells can have been read in different ways.
-        return value.fingerprint, value.notes
-    if isinstance(value, partial):
-        return key_of((value.func, value.args, value.keywords))
-    if isinstance(value, bytes):
-        return hashlib.sha256(value).digest()
-    if isinstance(value, Mapping):
-        return tuple((name, key_of(item)) for name, item in value.items())
-    if isinstance(value, list | tuple):
-        return tuple(map(key_of, value))
-    if isinstance(value, set):
-        return frozenset(value)
-    if is_dataclass(value) and not isinstance(value, type) and type(value).__eq__ is not object.__eq__:
-        return key_of([type(value), *(getattr(value, field.name) for field in fields(value))])
-    return value
 
 
 def _size(result: object) -> int:

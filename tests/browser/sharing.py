@@ -33,3 +33,10 @@ def share(page):
 
 def main_text(page):
     return page.get_by_test_id("stMain").inner_text()
+
+
+def download(page, label):
+    """Press this button, and return the path of the file that it saves."""
+    with page.expect_download() as started:
+        page.get_by_role("button", name=label).click()
+    return started.value.path()

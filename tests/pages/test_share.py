@@ -6,8 +6,8 @@ from fsspec.implementations.local import LocalFileSystem
 from streamlit.testing.v1 import AppTest
 
 from engine.export import saved_file
+from pages.common.hosts import is_local
 from pages.common.store import Store
-from pages.sections.share.links import is_loopback
 from tests.browser.sharing import own_analysis, stored
 
 from .app import page_text
@@ -94,7 +94,7 @@ def test_work_survives_a_full_disk_and_can_be_shared_once_there_is_room(links, w
         patch.setattr(LocalFileSystem, "pipe_file", full)
         press(app, "Create link")
     assert "could not be stored" in page_text(app)
-    assert kept(app, work) and not app.code and len(app.get("download_button")) == 4
+    assert kept(app, work) and not app.code and "Saved analysis" in [button.label for button in app.button]
     press(app, "Create link")
     assert app.code
 
@@ -107,9 +107,9 @@ def test_half_a_sign_in_configuration_lets_nobody_in(work, monkeypatch):
 
 @pytest.mark.parametrize("host", ["localhost", "127.0.0.1", "127.8.0.1", "[::1]", "0.0.0.0", "app.localhost"])
 def test_loopback_addresses_are_recognised(host):
-    assert is_loopback(f"http://{host}:8501/graph")
+    assert is_local(f"http://{host}:8501/graph")
 
 
 @pytest.mark.parametrize("host", ["example.com", "192.0.2.7", "localhost.example.com"])
 def test_other_addresses_are_not(host):
-    assert not is_loopback(f"https://{host}/graph")
+    assert not is_local(f"https://{host}/graph")

@@ -51,7 +51,7 @@ def test_rows_pins_and_resets():
     press(app, "Open 1")
     assert "Had homework been 2 instead of 1," in page_text(app)
     press(app, "all rows")
-    assert "1,000 rows" in app.get("download_button")[0].proto.label
+    assert "Download all 1,000 rows" in [button.label for button in app.button]
 
 
 def test_a_filter_finds_a_row():

@@ -13,7 +13,7 @@ from engine.topics.common.graph_svg import node_positions, to_svg
 from engine.topics.common.study import Study
 from engine.topics.graph.summary import arrows, graph_answer, size_of
 from pages.common import session
-from pages.common.display import bullets, explained_errors, text
+from pages.common.display import bullets, download_button, explained_errors, text
 
 from . import changes
 
@@ -75,15 +75,15 @@ def export_menu(drawing: Drawing) -> None:
     graph, unsure, analysis = drawing.graph, drawing.unsure, session.analysis()
     dagitty = partial(to_dagitty, graph, unsure, treatment=analysis.treatment, outcome=analysis.outcome)
     dot = partial(to_dot, graph, unsure, treatment=analysis.treatment, outcome=analysis.outcome)
-    files: dict[str, tuple[str, str, Callable[[], str]]] = {
-        "SVG picture": ("graph.svg", "image/svg+xml", partial(to_svg, drawing)),
-        "DAGitty": ("graph.dagitty.txt", "text/plain", lambda: dagitty(node_positions(drawing))),
-        "DOT (Graphviz)": ("graph.dot", "text/vnd.graphviz", dot),
-        "Edge list": ("edges.txt", "text/plain", partial(to_edge_list, graph, unsure)),
+    files: dict[str, tuple[str, Callable[[], str]]] = {
+        "SVG picture": ("graph.svg", partial(to_svg, drawing)),
+        "DAGitty": ("graph.dagitty.txt", lambda: dagitty(node_positions(drawing))),
+        "DOT (Graphviz)": ("graph.dot", dot),
+        "Edge list": ("edges.txt", partial(to_edge_list, graph, unsure)),
     }
     with st.popover("Export", icon=":material/download:", disabled=not graph.nodes):
         with st.container(horizontal=True):
-            for label, (name, media_type, content) in files.items():
-                st.download_button(label, content, name, media_type, on_click="ignore")
+            for label, (name, content) in files.items():
+                download_button(label, name, content)
         text("Or copy this into dagitty.net:", "note")
         st.code(dagitty(), language=None, height=160)

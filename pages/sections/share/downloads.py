@@ -1,7 +1,5 @@
 """Save and export. Each file is built when its button is pressed."""
 
-from collections.abc import Callable
-
 import streamlit as st
 
 from engine.export import saved_file
@@ -11,40 +9,36 @@ from engine.export.report import report
 from engine.export.script import script
 from engine.export.snapshot import Snapshot
 from engine.export.tables import tables
-from pages.common.cache import DownloadRunner, results
-from pages.common.display import text
-
-
-def _offer(label: str, file_name: str, build: Callable[[], bytes | str], explanation: str) -> None:
-    st.download_button(label, build, file_name, help=explanation, on_click="ignore", icon=":material/download:")
+from pages.common.cache import CachedRunner
+from pages.common.display import download_button, text
 
 
 def offer_downloads(snapshot: Snapshot) -> None:
-    stem, run = file_stem(snapshot.analysis.name), DownloadRunner(results())
+    stem, run = file_stem(snapshot.analysis.name), CachedRunner()
     saved = stem + saved_file.SUFFIX
     text("Or download it", "heading")
     with st.container(horizontal=True):
-        _offer(
+        download_button(
             "Saved analysis",
             saved,
             lambda: saved_file.save(snapshot),
-            "The rows and all your choices in one file. Upload it on the Data page to carry on.",
+            help="The rows and all your choices in one file. Upload it on the Data page to carry on.",
         )
-        _offer(
+        download_button(
             "Report",
             f"{stem}.html",
-            lambda: report(snapshot, findings(snapshot, run)),
-            "One web page with the answers you have looked at. It works offline. Its charts show some of the rows.",
+            lambda: report(snapshot, findings(snapshot, run), run),
+            help="The answers you have looked at, as a web page that works offline. Its charts show some of the rows.",
         )
-        _offer(
+        download_button(
             "Python script",
             f"reproduce-{stem}.py",
             lambda: script(snapshot, saved, run),
-            "Prints the same numbers. Run it in the folder that holds the saved analysis.",
+            help="Prints the same numbers. Run it in the folder that holds the saved analysis.",
         )
-        _offer(
+        download_button(
             "Tables (CSV)",
             f"{stem}-tables.zip",
             lambda: zipped(tables(findings(snapshot, run))),
-            "The main figures and every result table, as CSV files in one zip.",
+            help="The main figures and every result table, as CSV files in one zip.",
         )

@@ -1,0 +1,43 @@
+"""Each download is the right bytes, and reaches its owner only."""
+
+import re
+
+import numpy as np
+import pandas as pd
+
+from engine import Analysis
+from engine.export import saved_file
+from engine.export.snapshot import Snapshot
+from engine.table.table import as_table
+from engine.topics.common.spreadsheet import to_csv
+from pages.common.components.download import PART_BYTES
+from tests.pages.common.test_hosts import connects
+
+from . import driver
+from .sharing import download
+
+
+def test_every_download_goes_through_the_one_button():
+    sources = (driver.ROOT / "pages").rglob("*.py")
+    assert [path for path in sources if re.search(r"\bst\.download_button", path.read_text("utf-8"))] == []
+
+
+def test_large_tables_that_differ_in_one_cell_each_arrive_whole_and_have_no_address(page, tmp_path):
+    first = pd.DataFrame(np.random.default_rng(0).integers(10**17, 10**18, (120_000, 4)), columns=list("abcd"))
+    second = first.copy()
+    second.loc[30_000, "a"] += 1
+    asked = []
+    page.on("request", lambda request: asked.append(request.url))
+    for name, frame in {"first": first, "second": second}.items():
+        work = Snapshot(Analysis(name=name, tabs={"data": "Rows"})).with_table(as_table(frame))
+        (path := tmp_path / f"{name}.elsewise").write_bytes(saved_file.save(work))
+        page.locator('input[type="file"]').first.set_input_files(path)
+        page.get_by_text(name, exact=True).first.wait_for()
+        driver.settle(page)
+        content = download(page, "Download the table as CSV").read_bytes()
+        assert len(content) > PART_BYTES and content == to_csv(frame)
+    assert not [url for url in asked if "/media/" in url and "/static/" not in url]
+
+
+def test_the_loopback_server_opens_no_session_under_another_name(server):
+    assert connects(server.url, "localhost") and not connects(server.url, "other.test")
