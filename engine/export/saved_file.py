@@ -12,6 +12,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from ..errors import InputError
+from ..table.limits import check_shape
 from ..table.table import Table
 from .files import zipped
 from .snapshot import Snapshot, from_json, to_json
@@ -21,7 +22,6 @@ SUFFIX = ".elsewise"
 _ANALYSIS, _COLUMNS, _ROWS = "analysis.json", "table.json", "table.parquet"
 # A few kilobytes of zip or Parquet can unpack to more than any machine holds.
 _MOST_BYTES = {_ANALYSIS: 20_000_000, _COLUMNS: 20_000_000, _ROWS: 4_000_000_000}
-_MOST_CELLS = 500_000_000
 _UNREADABLE = (zipfile.BadZipFile, zlib.error, pa.ArrowException, EOFError, OSError, RuntimeError)
 _MALFORMED = (KeyError, TypeError, ValueError)
 
@@ -80,8 +80,10 @@ def _part(archive: zipfile.ZipFile, name: str) -> bytes:
 
 def _table(archive: zipfile.ZipFile) -> Table:
     rows = pq.ParquetFile(pa.BufferReader(_part(archive, _ROWS)))
-    if rows.metadata.num_rows * rows.metadata.num_columns > _MOST_CELLS:
-        raise InputError(f"This analysis is too large: its table has over {_MOST_CELLS:,} cells.")
+    # The labels of the rows can take one more column.
+    labels = any(isinstance(index, str) for index in (rows.schema_arrow.pandas_metadata or {}).get("index_columns", ()))
+    groups = map(rows.metadata.row_group, range(rows.num_row_groups))
+    check_shape(sum(group.num_rows for group in groups), rows.metadata.num_columns - labels)
     details = msgspec.json.decode(_part(archive, _COLUMNS), type=dict)
     levels = {name: pd.CategoricalDtype(**given) for name, given in dict(details["levels"]).items()}
     table = msgspec.convert({**details, "frame": rows.read().to_pandas().astype(levels)}, Table)

@@ -1,6 +1,6 @@
 """A Python script that reproduces an analysis through the public API. Users' text enters it only as `repr`."""
 
-from dataclasses import fields
+from dataclasses import MISSING, fields, is_dataclass
 from typing import Any
 
 from ..errors import InputError, NotIdentified
@@ -8,37 +8,75 @@ from ..topics.common.study import Runner
 from ..topics.registry import TOPICS
 from ..version import __version__
 from .findings import questions
-from .snapshot import Snapshot
+from .snapshot import Snapshot, from_json, to_json
 
-_OPENING = f'''"""Reproduces an analysis made with Elsewise {__version__}."""
+_INSTALLING = f"Install Elsewise {__version__}: in a copy of its source, run: python -m pip install ."
+_OPENING = f'''"""Reproduces an analysis made with Elsewise {__version__}.
+
+{_INSTALLING}
+Then run this script with that Python, in the folder that holds the saved analysis.
+"""
+
+import io
+import sys
 
 try:
     from elsewise import engine
-except ImportError:  # In a checkout, the package is plain `engine`.
-    import engine
+except ImportError:
+    try:
+        import engine  # In a checkout, the package is plain `engine`.
+    except ImportError:
+        sys.exit({_INSTALLING!r})
+
+if isinstance(sys.stdout, io.TextIOWrapper):
+    sys.stdout.reconfigure(encoding="utf-8")  # Redirected output on Windows would lack most characters.
 '''
 
 
-def _call(value: Any) -> str:
-    """The constructor call for a graph or for knowledge, without its empty arguments."""
-    given = {field.name: list(getattr(value, field.name)) for field in fields(value)}
-    arguments = ", ".join(f"{name}={items!r}" for name, items in given.items() if items)
-    return f"engine.{type(value).__name__}({arguments})"
+def _source(value: Any) -> str:
+    """The Python that builds this value, without arguments that have their default."""
+    if is_dataclass(value):
+        arguments = []
+        for field in fields(value):
+            default = field.default if field.default_factory is MISSING else field.default_factory()
+            if (given := getattr(value, field.name)) != default:
+                arguments.append(f"{field.name}={_source(given)}")
+        return f"engine.{type(value).__name__}({', '.join(arguments)})"
+    if isinstance(value, dict):
+        return "{" + ", ".join(f"{_source(key)}: {_source(item)}" for key, item in value.items()) + "}"
+    if isinstance(value, tuple):
+        return f"({', '.join(map(_source, value))}{',' * (len(value) == 1)})"
+    return repr(value)
+
+
+def _reading(snapshot: Snapshot, file_name: str) -> list[str]:
+    if snapshot.table is None:
+        return ["table = None"]
+    refusal = (
+        f"{file_name} is not the saved analysis that this script was made with: its table or preparation differs. "
+        "Download the two together."
+    )
+    # As the saved file will give it back.
+    preparation = from_json(to_json(snapshot)).analysis.preparation
+    return [
+        f"saved = engine.read_saved({file_name!r})",
+        f"fingerprint = {snapshot.table.fingerprint!r}",
+        f"preparation = {_source(preparation)}",
+        "if not saved.table or (saved.table.fingerprint, saved.analysis.preparation) != (fingerprint, preparation):",
+        f"    sys.exit({refusal!r})",
+        "table = engine.prepare(saved.table, preparation)",
+    ]
 
 
 def script(snapshot: Snapshot, file_name: str, run: Runner | None = None) -> str:
     """The script takes its table from the saved analysis called `file_name`."""
     analysis = snapshot.analysis
     study = analysis.study(snapshot.table, run)
-    lines = [_OPENING]
-    if snapshot.table is None:
-        lines.append("table = None")
-    else:
-        lines.append(f"saved = engine.read_saved({str(file_name)!r})")
-        lines.append("table = engine.prepare(saved.table, saved.analysis.preparation)")
-    lines += [
-        f"graph = {_call(analysis.graph)}",
-        f"knowledge = {_call(analysis.knowledge)}",
+    lines = [
+        _OPENING,
+        *_reading(snapshot, str(file_name)),
+        f"graph = {_source(analysis.graph)}",
+        f"knowledge = {_source(analysis.knowledge)}",
         f"equations = {analysis.equations!r}",
         f"seed = {analysis.seed}",
     ]

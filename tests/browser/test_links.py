@@ -16,7 +16,7 @@ from tests import services
 from tests.export.make_fixture import every_question
 
 from . import driver
-from .sharing import main_text, own_analysis, share, stored
+from .sharing import download, main_text, own_analysis, share, stored
 
 PAGES = ["Data", "Direction", "Graph", "Intervene", "What-if"]
 
@@ -131,16 +131,17 @@ def test_a_changed_figure_stands_beside_the_shared_one_and_downloads_follow_the_
         assert "needs a table" in stranger.html and "pupils.csv" not in stranger.html
 
     driver.click(page, "Share")
-    page.get_by_text("Leave out the 1 column").click()
+    expect(page.get_by_role("dialog")).to_contain_text("all 1,000 rows of 4 columns")
+    driver.click(page, "Keep only those")
+    page.keyboard.press("Escape")
+    driver.go_to(page, "Data")
+    driver.click(page, "Share")
+    expect(page.get_by_role("dialog")).to_contain_text("Left out: “pupil”.")
     expect(page.get_by_role("dialog")).to_contain_text(
         "Anyone with the link can see your table: all 1,000 rows of 3 columns"
     )
     driver.settle(page)
-    files = {}
-    for label in ("Saved analysis", "Report", "Python script", "Tables (CSV)"):
-        with page.expect_download() as download:
-            page.get_by_role("button", name=label).click()
-        files[label] = download.value.path()
+    files = {label: download(page, label) for label in ("Saved analysis", "Report", "Python script", "Tables (CSV)")}
     assert "pupil" not in saved_file.read_saved(files["Saved analysis"]).table.kinds
     assert "Seed 0" in files["Report"].read_text(encoding="utf-8")
     assert "engine.read_saved('pupils-csv.elsewise')" in files["Python script"].read_text(encoding="utf-8")

@@ -1,6 +1,9 @@
 import io
 import json
+import os
 import re
+import subprocess
+import sys
 import zipfile
 from dataclasses import replace
 from html.parser import HTMLParser
@@ -8,18 +11,18 @@ from html.parser import HTMLParser
 import pandas as pd
 import pytest
 
-from engine import Analysis, InputError, __version__, parse_model
+from engine import Analysis, __version__, parse_model
 from engine.export import saved_file
 from engine.export.findings import findings
 from engine.export.report import report
 from engine.export.script import script
 from engine.export.snapshot import FORMAT, Snapshot, figures_of, to_json
 from engine.export.tables import tables
-from engine.export.trimming import unused_columns, without_columns
-from engine.topics.graph.question import GraphQuestion
+from engine.table.table import as_table
 from engine.topics.registry import TOPICS
+from tests.conftest import ROOT
 
-from .make_fixture import FIXTURES, UNUSED, every_question
+from .make_fixture import AGE, FIXTURES, PRACTICE, every_question
 
 
 @pytest.fixture(scope="module")
@@ -46,27 +49,6 @@ def test_a_question_that_cannot_be_answered_says_why(snapshot):
     refused = replace(snapshot, analysis=Analysis(page="intervene"))
     (finding,) = findings(refused)
     assert finding.refusal and finding.refusal in report(refused, [finding])
-
-
-def test_leaving_out_columns_changes_no_number_and_leaves_no_trace(snapshot, found):
-    assert unused_columns(snapshot) == UNUSED
-    content = saved_file.save(without_columns(snapshot, UNUSED))
-    trimmed = saved_file.load(content)
-    again = findings(trimmed)
-    assert figures(again) == figures(found)
-    assert b"secret" not in content
-    assert "secret" not in trimmed.table.frame.to_csv()
-    assert "secret" not in report(trimmed, again).split("<body>")[1]
-
-
-def test_a_column_that_a_search_reads_is_in_use(snapshot):
-    searching_all = replace(snapshot.analysis, structure=GraphQuestion(searched=True))
-    assert unused_columns(replace(snapshot, analysis=searching_all)) == ["secret name"]
-
-
-def test_leaving_out_every_column_is_refused(snapshot):
-    with pytest.raises(InputError, match="at least one"):
-        without_columns(snapshot, list(snapshot.table.kinds))
 
 
 class Page(HTMLParser):
@@ -109,6 +91,30 @@ def test_the_script_prints_the_same_numbers(snapshot, found, tmp_path, capsys):
     saved = tmp_path / "it's saved.elsewise"
     saved.write_bytes(saved_file.save(snapshot))
     assert_reproduced(found, printed_numbers(script(snapshot, str(saved)), capsys))
+
+
+def test_the_script_refuses_another_table_or_another_preparation(snapshot, tmp_path):
+    saved, looking = tmp_path / "a.elsewise", Analysis(preparation=snapshot.analysis.preparation)
+    source = script(replace(snapshot, analysis=looking), str(saved))
+    fewer_rows = snapshot.with_table(replace(snapshot.table, frame=snapshot.table.frame.iloc[1:]))
+    for other in (fewer_rows, replace(snapshot, analysis=Analysis()), Snapshot(Analysis())):
+        saved.write_bytes(saved_file.save(other))
+        with pytest.raises(SystemExit, match="not the saved analysis that this script was made with"):
+            exec(source, {})
+
+
+def test_the_script_says_how_to_install_and_writes_any_character_when_redirected(snapshot, tmp_path):
+    frame = snapshot.table.frame[[AGE, PRACTICE]].set_axis(["a → b", "CO₂"], axis=1)
+    work = Snapshot(Analysis()).with_table(as_table(frame))
+    (tmp_path / "a.elsewise").write_bytes(saved_file.save(work))
+    (tmp_path / "a.py").write_text(script(work, "a.elsewise"), encoding="utf-8")
+
+    def run(*flags):
+        settings = {**os.environ, "PYTHONIOENCODING": "cp1252", "PYTHONPATH": str(ROOT)}
+        return subprocess.run([sys.executable, *flags, "a.py"], cwd=tmp_path, env=settings, capture_output=True)
+
+    assert run("-I", "-S").stderr.startswith(b"Install Elsewise")
+    assert "a → b" in run().stdout.decode()
 
 
 def test_a_typed_model_exports_without_a_table(capsys):

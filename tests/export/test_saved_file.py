@@ -14,7 +14,8 @@ from engine.examples import examples, load_example
 from engine.export import inline, saved_file
 from engine.export.files import zipped
 from engine.export.snapshot import Snapshot, figures_of
-from engine.table.table import as_table
+from engine.table.limits import MOST_COLUMNS, MOST_ROWS
+from engine.table.table import Table, as_table
 from engine.topics.common.answer import Answer
 
 AWKWARD = pd.DataFrame(
@@ -107,6 +108,21 @@ def test_a_small_file_that_unpacks_to_a_huge_one_is_refused():
         archive.writestr("analysis.json", bytes(21_000_000))
     with pytest.raises(InputError, match="too large"):
         saved_file.load(content.getvalue())
+
+
+@pytest.mark.parametrize(("rows", "columns", "unit"), [(MOST_ROWS + 1, 1, "rows"), (4, MOST_COLUMNS + 1, "columns")])
+def test_a_saved_table_meets_the_limits_of_any_other_file(rows, columns, unit):
+    with pytest.raises(InputError, match=f"{unit}, and the limit is"):
+        saved_file.load(saved_zeros(np.arange(rows), columns))
+
+
+def test_the_labels_of_its_rows_do_not_count_as_a_column():
+    assert saved_file.load(saved_zeros([0, 1, 5, 7], MOST_COLUMNS)).table.frame.shape == (4, MOST_COLUMNS)
+
+
+def saved_zeros(labels, columns):
+    frame = pd.DataFrame(np.zeros((len(labels), columns), "int8"), labels).rename(columns=str)
+    return saved_file.save(Snapshot(Analysis(), Table(frame, dict.fromkeys(frame, "count"))))
 
 
 @pytest.mark.parametrize("name", examples())

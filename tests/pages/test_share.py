@@ -78,6 +78,16 @@ def test_nothing_is_stored_until_the_user_has_been_told_and_asks(links, work):
     assert Store(str(links), 0, lambda: time.time() + 31 * 86_400).sweep() == 0
 
 
+def test_nothing_is_offered_while_the_answers_need_a_column_that_is_withheld(work):
+    app = run(_dialog, work)
+    assert app.multiselect[0].value == list(work.table.kinds)
+    app.multiselect[0].unselect("homework").run()
+    assert "The answers rest on “homework”" in page_text(app)
+    assert not {"Create link", "Saved analysis", "Report"} & {button.label for button in app.button}
+    app.multiselect[0].select("homework").unselect("pupil").run()
+    assert "all 1,000 rows of 3 columns" in page_text(app)
+
+
 def test_opening_the_revoking_address_revokes_only_after_a_click(links, work):
     app = run(_whole_app, work, revoke=stored(links, work).revoking_token)
     assert list(links.iterdir())

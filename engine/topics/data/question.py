@@ -56,12 +56,12 @@ class DataQuestion:
         return [self.overview(study)] + ([] if self.seen is None else [self.seeing(study)])
 
     def script(self, study: Study) -> list[str]:
-        lines = ["print(len(table.frame), 'rows:', dict(table.kinds))"]
-        if self.seen is not None:
+        lines = ["print(len(table.frame), 'rows:', dict(table.kinds), *table.notes)"]
+        if self.seen is not None and self.seeing(study):
             given = ", ".join(f"engine.{condition!r}" for condition in self.given)
             lines += [
                 f"seen = engine.seeing(table, {self.seen!r}, [{given}])",
-                "print(seen.value, seen.low, seen.high)",
+                "print(seen.value, seen.low, seen.high, 'overall:', seen.overall, seen.rows_used, 'of', seen.rows)",
             ]
         return lines
 

@@ -1,4 +1,4 @@
-"""The Share dialog: what to include, then a link or a download."""
+"""The Share dialog: which columns go out, then a link or a download."""
 
 from contextlib import suppress
 
@@ -7,11 +7,11 @@ import streamlit as st
 from engine.errors import InputError
 from engine.export import inline
 from engine.export.snapshot import Snapshot
-from engine.export.trimming import unused_columns, without_columns
-from engine.phrasing import counted
-from pages.common import headlines
+from engine.export.trimming import left_out, needed_columns, trimmed
+from pages.common import headlines, session, sign_in
 from pages.common.cache import CachedRunner
-from pages.common.display import explained_errors
+from pages.common.display import bullets, explained_errors
+from pages.common.widgets import bound
 
 from .downloads import offer_downloads
 from .making import offer_stored_link, show_earlier_links, show_inline_link
@@ -19,11 +19,12 @@ from .making import offer_stored_link, show_earlier_links, show_inline_link
 
 @st.dialog("Share this analysis", width="medium")
 def share_dialog() -> None:
+    sign_in.guard_fragment()
     with explained_errors():
         snapshot = headlines.snapshot()
         packed = inline.pack(snapshot)
         if packed is None and snapshot.table is not None:
-            snapshot = _choose_columns(snapshot)
+            snapshot = _with_chosen_columns(snapshot)
         with explained_errors():
             if packed is None:
                 offer_stored_link(snapshot)
@@ -33,16 +34,33 @@ def share_dialog() -> None:
         offer_downloads(snapshot)
 
 
-def _choose_columns(snapshot: Snapshot) -> Snapshot:
-    unused: list[str] = []
-    # Work whose preparation is refused can still be saved.
+def _with_chosen_columns(snapshot: Snapshot) -> Snapshot:
+    """If the choice cannot be honoured, this raises, and nothing is offered."""
+    # Work whose preparation is refused can still be saved, unless it withholds columns.
     with suppress(InputError):
-        unused = unused_columns(snapshot, CachedRunner())
-    if unused and st.checkbox(
-        f"Leave out the {counted(len(unused), 'column')} that this analysis does not use",
-        help="No answer changes. Rows that you filtered out are left out too.",
-    ):
-        names = st.multiselect("Columns to leave out", unused, unused, label_visibility="collapsed")
-        if names:
-            return without_columns(snapshot, names, CachedRunner())
-    return snapshot
+        _choose_columns()
+    shared = trimmed(snapshot, CachedRunner())
+    with st.container():
+        if shared.remarks:
+            bullets(shared.remarks)
+    return shared.snapshot
+
+
+def _choose_columns() -> None:
+    analysis, study = session.analysis(), session.study()
+    names = list(study.table.kinds)
+    absent, needed = set(left_out(analysis, study.table)), tuple(needed_columns(analysis, study))
+
+    def store(chosen: tuple[str, ...]) -> None:
+        session.update(withheld=tuple(name for name in names if name not in chosen))
+
+    with st.container(gap="xsmall"):
+        chosen = tuple(name for name in names if name not in absent)
+        bound(st.multiselect, "shared columns", chosen, store, "Columns that go out", names)
+        st.button(
+            "Keep only those that the graph and its questions need",
+            on_click=store,
+            args=(needed,),
+            disabled=not needed,
+            type="tertiary",
+        )
