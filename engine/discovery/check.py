@@ -15,7 +15,8 @@ from ..stats.independence import FEW_ROWS, holm
 from ..stats.rows import shuffled_rows, take
 from ..table.column import Column
 from ..table.table import Data, as_table
-from .residual_check import LEVEL, ResidualCheck, check_residuals
+from . import tuning
+from .residual_check import ResidualCheck, check_residuals
 
 MOST_ROWS = 5_000
 _MOST_MENDS = 60
@@ -103,8 +104,10 @@ def check_graph(data: Data, graph: Graph, seed: int = DEFAULT_SEED, progress: Pr
             raw.append(tested)
     corrected = holm([tested.p_value for tested in raw]).tolist()
     results = [replace(tested, p_value=p_value) for tested, p_value in zip(raw, corrected, strict=True)]
-    failed = sorted((tested for tested in results if tested.p_value < LEVEL), key=lambda tested: -tested.strength)
-    threshold = LEVEL / max(len(raw) - len(failed), 1)
+    failed = sorted(
+        (tested for tested in results if tested.p_value < tuning.CHECK_LEVEL), key=lambda tested: -tested.strength
+    )
+    threshold = tuning.CHECK_LEVEL / max(len(raw) - len(failed), 1)
     contradictions, mended = _contradictions(graph, failed, test, threshold, lambda done: progress(0.6 + 0.15 * done))
     reported = {frozenset(found.edge) for found in contradictions}
     return GraphCheck(

@@ -11,17 +11,14 @@ import pandas as pd
 from ..basics import DEFAULT_SEED, Floats, Integers, Progress, no_progress
 from ..errors import InputError
 from ..graph.dag import Edge, Graph
-from ..stats.independence import gamma_test, holm
+from ..stats.independence import gamma_test, holm, tested_groups
 from ..stats.kernels import gaussian_factor
 from ..table.table import Data, as_table
-from .families import Families, Family, chosen_columns, fit_families, subsets
+from . import tuning
+from .families import Families, NamedFamily, chosen_columns, fit_families, subsets
 
 MOST_GRAPH_COLUMNS = 5
-#: The gamma approximation of the joint test over-rejects on more columns, so their pairs are tested.
-MOST_JOINT_COLUMNS = 4
-#: A lead in BIC below this, a Bayes factor of about 150, does not settle a direction.
-_DECISIVE_BIC = 5.0
-REJECTED_BELOW = 0.01
+REJECTED_BELOW = tuning.CHECK_LEVEL
 DEFAULT_LEVEL = 0.001
 
 
@@ -56,7 +53,7 @@ def prune(data: Data, order: Sequence[str], level: float = DEFAULT_LEVEL) -> Gra
     return pruned(fit_families(data, order), tuple(map(str, order)), level)
 
 
-def _families_of(order: Sequence[str]) -> list[Family]:
+def _families_of(order: Sequence[str]) -> list[NamedFamily]:
     return [(name, tuple(sorted(order[:place]))) for place, name in enumerate(order)]
 
 
@@ -67,9 +64,8 @@ class _ResidualTests:
         self._factor = cache(lambda family: gaussian_factor(families.fits[family].residuals))
         self._p_value = cache(lambda group: gamma_test([self._factor(family) for family in group]).p_value)
 
-    def __call__(self, members: Sequence[Family]) -> float:
-        size = len(members) if len(members) <= MOST_JOINT_COLUMNS else 2
-        return float(holm([self._p_value(group) for group in combinations(members, size)]).min())
+    def __call__(self, members: Sequence[NamedFamily]) -> float:
+        return float(holm([self._p_value(group) for group in tested_groups(members)]).min())
 
 
 def order_table(families: Families, progress: Progress = no_progress) -> pd.DataFrame:
@@ -138,14 +134,14 @@ def judged(families: Families, graph: Graph) -> Judged:
     test, orders = _ResidualTests(families), list(permutations(families.names))
     p_value = test([(name, graph.parents(name)) for name in graph.nodes])
 
-    def bic(*members: Family) -> float:
+    def bic(*members: NamedFamily) -> float:
         return sum(families.fits[family].bic for family in members)
 
     @cache
-    def best(child: str, allowed: tuple[str, ...], required: tuple[str, ...]) -> Family:
+    def best(child: str, allowed: tuple[str, ...], required: tuple[str, ...]) -> NamedFamily:
         return max(((child, parents) for parents in subsets(allowed) if set(required) <= set(parents)), key=bic)
 
-    def best_with(cause: str, effect: str) -> list[Family]:
+    def best_with(cause: str, effect: str) -> list[NamedFamily]:
         graphs = (
             [best(child, earlier, (cause,) if child == effect else ()) for child, earlier in _families_of(order)]
             for order in orders
@@ -157,6 +153,6 @@ def judged(families: Families, graph: Graph) -> Judged:
         if p_value < REJECTED_BELOW or set(edge) & set(families.discrete):
             return True
         rival = best_with(*edge[::-1])
-        return bic(*best_with(*edge)) - bic(*rival) < _DECISIVE_BIC and test(rival) >= REJECTED_BELOW
+        return bic(*best_with(*edge)) - bic(*rival) < tuning.DECISIVE_BIC and test(rival) >= REJECTED_BELOW
 
     return Judged(graph, p_value, tuple(filter(unsure, graph.edges)))

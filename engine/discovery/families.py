@@ -21,11 +21,11 @@ _EXACT = 1e-10
 _MOST_CURVES = 20
 
 #: A column and its sorted parents.
-Family = tuple[str, tuple[str, ...]]
+NamedFamily = tuple[str, tuple[str, ...]]
 
 
 @dataclass(frozen=True, eq=False)
-class Fit:
+class FamilyFit:
     variance: float
     #: The log-likelihood, up to a constant, less log(rows)/2 for each effective parameter.
     bic: float
@@ -40,7 +40,7 @@ class Families:
     #: Those with a few levels, for which additive noise is only a rough model.
     discrete: tuple[str, ...]
     rows_used: int
-    fits: Mapping[Family, Fit]
+    fits: Mapping[NamedFamily, FamilyFit]
 
 
 def subsets(names: Sequence[str]) -> Iterator[tuple[str, ...]]:
@@ -86,7 +86,7 @@ def fit_families(
             variance = regression.variance(child, parents)
             if variance < _EXACT * regression.variance(child, ()):
                 raise InputError(f"“{child}” can be computed exactly from {listing(parents)}. Leave one of them out.")
-            fits[child, parents] = Fit(
+            fits[child, parents] = FamilyFit(
                 variance,
                 -(rows * np.log(variance) + np.log(rows) * regression.fit(child, parents).freedom.sum()) / 2,
                 regression.term_p_values(child, parents),

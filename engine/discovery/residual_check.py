@@ -10,19 +10,12 @@ from scipy.special import chdtrc
 from ..basics import Floats, Mask, Progress
 from ..graph.dag import Edge, Graph
 from ..stats.conditional import own_noise, without_gaps
-from ..stats.independence import gamma_test, holm
+from ..stats.independence import gamma_test, holm, tested_groups
 from ..stats.kernels import gaussian_factor, indicator_factor
 from ..stats.rows import take
 from ..stats.scaling import uniform_ranks
 from ..table.column import Column
-
-#: For the claims and for the residuals alike. Both tests are approximate, so the level is strict.
-LEVEL = 0.01
-MOST_ROWS = 2_000
-_FEWEST_ROWS = 100
-_MOST_JOINT = 4
-#: A column with more ties than this has no noise that a regression could recover.
-_MOST_TIED = 0.05
+from . import tuning
 
 
 @dataclass(frozen=True)
@@ -45,7 +38,7 @@ class ResidualCheck:
 
     @property
     def rejected(self) -> bool:
-        return self.p_value is not None and self.p_value < LEVEL
+        return self.p_value is not None and self.p_value < tuning.CHECK_LEVEL
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,9 +55,9 @@ def _noise(columns: Mapping[str, Column], name: str, parents: Sequence[str]) -> 
     present = without_gaps(family)
     child, *causes = take(family, np.flatnonzero(present))
     rows = len(child.values)
-    if rows < _FEWEST_ROWS + 10 * len(causes):
+    if rows < tuning.FEWEST_RESIDUAL_ROWS + 10 * len(causes):
         return None
-    if causes and (child.levels or np.unique(child.values, return_counts=True)[1].max() > _MOST_TIED * rows):
+    if causes and (child.levels or np.unique(child.values, return_counts=True)[1].max() > tuning.MOST_TIED * rows):
         return None
     if child.kind == "nominal":
         factor = indicator_factor(child.values)
@@ -79,7 +72,7 @@ def _noise(columns: Mapping[str, Column], name: str, parents: Sequence[str]) -> 
 def _p_value(noises: Sequence[_Noise]) -> float:
     shared = np.logical_and.reduce([noise.present for noise in noises])
     mean, squares, cubes = np.prod([noise.power_sums for noise in noises], axis=0)
-    if shared.sum() < _FEWEST_ROWS or mean < 1e-12:
+    if shared.sum() < tuning.FEWEST_RESIDUAL_ROWS or mean < 1e-12:
         return 1.0
     test = gamma_test([noise.factor[shared] for noise in noises])
     if len(noises) > 2:
@@ -96,14 +89,14 @@ def _mended_by_reversing(columns: Mapping[str, Column], graph: Graph, edge: Edge
         return False
     first = _noise(columns, cause, [*without.parents(cause), effect])
     second = _noise(columns, effect, without.parents(effect))
-    return first is not None and second is not None and _p_value([first, second]) > LEVEL
+    return first is not None and second is not None and _p_value([first, second]) > tuning.CHECK_LEVEL
 
 
 def check_residuals(
     columns: Mapping[str, Column], graph: Graph, reported: Collection[frozenset[str]], progress: Progress
 ) -> ResidualCheck:
     """`columns` are shuffled. Two variables without causes are no pair here: they are free to be related."""
-    columns = dict(zip(columns, take(list(columns.values()), slice(MOST_ROWS)), strict=True))
+    columns = dict(zip(columns, take(list(columns.values()), slice(tuning.MOST_RESIDUAL_ROWS)), strict=True))
     confounded, noises = set().union(*graph.confounded), {}
     for done, name in enumerate(graph.order):
         progress(0.5 * done / len(graph.order))
@@ -111,9 +104,9 @@ def check_residuals(
         if not (parents and name in confounded) and (noise := _noise(columns, name, parents)):
             noises[name] = noise
     roots = {name for name in noises if not graph.parents(name)}
-    groups: list[tuple[str, ...]] = [pair for pair in combinations(noises, 2) if not roots.issuperset(pair)]
-    if 2 < len(noises) <= _MOST_JOINT and len(roots) <= 1:
-        groups.append(tuple(noises))
+    # Pairs are tested in any case, to say where the dependence lies.
+    offered = dict.fromkeys([*combinations(noises, 2), *tested_groups(list(noises))])
+    groups = [group for group in offered if len(group) > 1 and len(roots.intersection(group)) <= 1]
     raw = []
     for done, group in enumerate(groups):
         progress(0.5 + 0.5 * done / len(groups))
@@ -122,7 +115,7 @@ def check_residuals(
     dependent = [
         DependentPair((group[0], group[1]), p_value, _mended_by_reversing(columns, graph, (group[0], group[1])))
         for p_value, group in tests
-        if p_value < LEVEL and len(group) == 2 and frozenset(group) not in reported
+        if p_value < tuning.CHECK_LEVEL and len(group) == 2 and frozenset(group) not in reported
     ]
     left_out = tuple(name for name in graph.order if name not in noises)
     return ResidualCheck(tests[0][0] if tests else None, tuple(dependent), left_out)

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import combinations
+from typing import TypeVar
 
 import numpy as np
 from scipy.special import gammaincc
@@ -16,7 +17,9 @@ FEW_ROWS = 30
 JOINT_ROWS = 1_000
 PERMUTATION_ROWS = 500
 #: The gamma approximation over-rejects on more variables than this.
-_MOST_JOINT_VARIABLES = 4
+MOST_JOINT_VARIABLES = 4
+
+_Tested = TypeVar("_Tested")
 
 
 @dataclass(frozen=True)
@@ -27,13 +30,16 @@ class Independence:
     rows_used: int
 
 
+def tested_groups(variables: Sequence[_Tested]) -> list[tuple[_Tested, ...]]:
+    """Whose independence to test, for that of them all: a few together, and more in pairs."""
+    return list(combinations(variables, len(variables) if len(variables) <= MOST_JOINT_VARIABLES else 2))
+
+
 def independence(factors: Sequence[Floats], permute: bool = False, seed: int = DEFAULT_SEED) -> Independence:
     """Test that these variables are jointly independent, by the method that suits their number and rows."""
     if permute or len(factors[0]) < FEW_ROWS:
         return permutation_test(factors, seed=seed)
-    if len(factors) <= _MOST_JOINT_VARIABLES:
-        return gamma_test(factors)
-    tests = [gamma_test(pair) for pair in combinations(factors, 2)]
+    tests = [gamma_test(group) for group in tested_groups(factors)]
     worst = min(tests, key=lambda test: (test.p_value, -test.statistic))
     return Independence(worst.statistic, float(holm([test.p_value for test in tests]).min()), worst.rows_used)
 

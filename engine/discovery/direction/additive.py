@@ -12,6 +12,7 @@ from ...stats.kernels import bandwidth, gaussian_factor, indicator_factor
 from ...stats.regression.penalised import smooth
 from ...stats.scaling import centre_and_unit
 from ...table.column import Column
+from .. import tuning
 from .discrete import is_tied
 from .pair import Pair
 
@@ -20,9 +21,6 @@ LEVEL = 0.05
 _EXACT = 1e-12
 _MANY_ROWS = 100_000
 _FAR_BANDWIDTHS = 10
-#: In robust spreads of the residuals.
-_WILD = 8
-_DRAWN_IN = 2
 _REFITS = 5
 
 
@@ -61,10 +59,12 @@ class Curve:
             self._coefficients, self._intercept = fit.coefficients, target.mean() - means @ fit.coefficients
             residuals = y - target.mean() - design @ fit.coefficients
             middle, unit = centre_and_unit(residuals[:_MANY_ROWS])
-            if not refit and (np.abs(residuals - middle).max() < _WILD * unit or is_tied(y)):
+            if not refit and (np.abs(residuals - middle).max() < tuning.WILD * unit or is_tied(y)):
                 break
             # Wild rows bend a least-squares curve, which would pass for dependence. So draw them in, and fit again.
-            target = y - residuals + np.clip(residuals, middle - _DRAWN_IN * unit, middle + _DRAWN_IN * unit)
+            target = (
+                y - residuals + np.clip(residuals, middle - tuning.DRAWN_IN * unit, middle + tuning.DRAWN_IN * unit)
+            )
         #: An exact fit leaves zeros, not rounding error.
         self.scaled_residuals: Floats = residuals * (residuals.var() > _EXACT * y.var())
 

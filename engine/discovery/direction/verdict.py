@@ -11,6 +11,7 @@ from ...basics import DEFAULT_SEED, Progress, no_progress
 from ...stats.additive import cauchy_combination
 from ...stats.independence import FEW_ROWS
 from ...table.table import Data, as_table
+from .. import tuning
 from .additive import AdditiveTest, additive_test
 from .combiner import trained_combiner
 from .evidence import Evidence, gather_evidence
@@ -22,15 +23,6 @@ Verdict = Literal["forward", "backward", "independent", "undecided"]
 Reason = Literal[
     "few_rows", "one_to_one", "few_values", "linear_gaussian", "no_model_fits", "methods_disagree", "weak_evidence"
 ]
-
-#: A direction is named from this probability on.
-CONFIDENT = 0.85
-#: A link, or a departure from a Gaussian line, must show at this level.
-SCREENING_LEVEL = 0.01
-#: Below this, the shortage of rows is the likeliest reason for an unclear answer.
-_SHORT_ROWS = 100
-#: Where no direction can be read, the odds keep their side and lose their size.
-_MOST_LOG_ODDS_UNREADABLE = 0.4
 
 
 @dataclass(frozen=True)
@@ -83,13 +75,13 @@ def direction(
     log_odds, familiarity = trained_combiner().weigh(forward, backward)
     evidence = gather_evidence(forward, backward, additive)
 
-    unlinked = link_p > SCREENING_LEVEL and pair.rows >= FEW_ROWS
+    unlinked = link_p > tuning.SCREENING_LEVEL and pair.rows >= FEW_ROWS
     obstacle = _obstacle(sample, forward, backward, log_odds)
     if unlinked or obstacle:
-        log_odds = _MOST_LOG_ODDS_UNREADABLE * np.tanh(log_odds)
+        log_odds = tuning.MOST_LOG_ODDS_UNREADABLE * np.tanh(log_odds)
     confidence = float(expit(abs(log_odds)))
     verdict: Verdict = "forward" if log_odds > 0 else "backward"
-    if confidence < CONFIDENT:
+    if confidence < tuning.CONFIDENT:
         verdict = "independent" if unlinked else "undecided"
     return Direction(
         x=pair.x.name,
@@ -117,14 +109,14 @@ def _obstacle(pair: Pair, forward: Features, backward: Features, log_odds: float
     if pair.blurred or all(len(np.unique(column.values)) == 2 for column in (pair.x, pair.y)):
         return "few_values"
     p_values = [*gaussian_p_values(pair), forward["linear.p_value"], backward["linear.p_value"]]
-    if cauchy_combination(np.array(p_values)) > SCREENING_LEVEL:
-        return "few_rows" if pair.rows < _SHORT_ROWS else "linear_gaussian"
+    if cauchy_combination(np.array(p_values)) > tuning.SCREENING_LEVEL:
+        return "few_rows" if pair.rows < tuning.SHORT_ROWS else "linear_gaussian"
     losing = (pair.y, pair.x) if log_odds > 0 else (pair.x, pair.y)
     return "no_model_fits" if is_too_fine(*losing) else None
 
 
 def _doubt(evidence: Sequence[Evidence], rows: int) -> Reason:
-    if rows < _SHORT_ROWS:
+    if rows < tuning.SHORT_ROWS:
         return "few_rows"
     if evidence[0].assumptions == "inapplicable":
         return "few_values"

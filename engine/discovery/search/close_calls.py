@@ -3,16 +3,15 @@
 import pandas as pd
 
 from ...errors import InputError
+from .. import tuning
 from ..direction.verdict import direction
-from .honesty import SHAPE_MARGIN
-from .orders import TOLERANCE, OrderSearch, Pair, State
-from .problem import Problem
-from .scores import members
-
-_MOST_ROWS = 2_000
+from .local_score import members
+from .orders import Arrow, OrderSearch, State
+from .problem import SearchProblem
+from .scores import Scores
 
 
-def with_second_opinions(problem: Problem, search: OrderSearch, state: State) -> State:
+def with_second_opinions(problem: SearchProblem, scores: Scores, search: OrderSearch, state: State) -> State:
     """Where an edge can turn with no other change and little loss, follow `direction`, which weighs more than fit.
 
     Such edges stay unsure. An exact tie is a line with normal noise, on which no method has an opinion.
@@ -21,21 +20,21 @@ def with_second_opinions(problem: Problem, search: OrderSearch, state: State) ->
         shared = state.families[cause].parents
         if state.families[effect].parents != shared | 1 << cause:
             continue
-        if any(search.scores.variables[end].levelled for end in (cause, effect)):
+        if any(scores.variables[end].levelled for end in (cause, effect)):
             continue
         turned = list(state.parents)
         turned[cause], turned[effect] = shared | 1 << effect, shared
         for rival in search.swaps(state, cause, effect):
-            close = list(rival.parents) == turned and TOLERANCE < search.advantage(state, rival) < SHAPE_MARGIN[0]
+            close = list(rival.parents) == turned and tuning.TOLERANCE < state.advantage(rival) < tuning.SHAPE_MARGIN[0]
             if close and _points_backward(problem, (cause, effect), shared):
                 state = rival
                 break
     return state
 
 
-def _points_backward(problem: Problem, edge: Pair, shared: int) -> bool:
+def _points_backward(problem: SearchProblem, edge: Arrow, shared: int) -> bool:
     columns = [problem.columns[place] for place in (*edge, *members(shared))]
-    frame = pd.DataFrame({column.name: column.decode(column.values[:_MOST_ROWS]) for column in columns})
+    frame = pd.DataFrame({column.name: column.decode(column.values[: tuning.CLOSE_CALL_ROWS]) for column in columns})
     cause, effect, *given = frame.columns
     try:
         return direction(frame, cause, effect, given, seed=problem.seed).probability < 0.5

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from ...basics import Floats
-from .penalised import Solution
+from .regressions import Solution
 
 
 @dataclass(frozen=True, eq=False)

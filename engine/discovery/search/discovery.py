@@ -9,7 +9,7 @@ from ...graph.knowledge import Knowledge
 from ...stats.threads import one_thread
 from ...table.table import Data
 from .honesty import Conflict, conflicts, dependent_residuals, unsure_edges
-from .orders import Pair
+from .orders import Arrow
 from .problem import SetAside, pose
 from .pruning import pruned
 from .stages import best_state
@@ -40,22 +40,22 @@ def discover(
 ) -> Discovery:
     """The graph that explains the table best. `density` runs from -2, for fewer edges, to 2, for more."""
     problem = pose(data, knowledge, columns, density, seed)
-    search, state = best_state(problem, progress)
+    scores, search, state = best_state(problem, progress)
     names = problem.names
 
-    def named(pairs: Iterable[Pair]) -> tuple[Edge, ...]:
+    def named(pairs: Iterable[Arrow]) -> tuple[Edge, ...]:
         return as_edges((names[first], names[second]) for first, second in pairs)
 
-    unsure = unsure_edges(search, state)
-    drawn, hidden = pruned(problem, search, state)
-    hidden += dependent_residuals(search.scores, drawn)
+    unsure = unsure_edges(scores, search, state)
+    drawn, hidden = pruned(problem, scores, search, state)
+    hidden += dependent_residuals(scores, drawn)
     # Where the model does not hold, neither does its evidence for a direction.
-    unsure |= {edge for pair in hidden for edge in (pair, pair[::-1]) if search.may_turn(edge)}
+    unsure |= {edge for pair in hidden for edge in (pair, pair[::-1]) if search.rules.may_turn(*edge)}
     found = Discovery(
         graph=Graph(named(drawn.edges()), nodes=names),
         unsure=named(unsure.intersection(drawn.edges())),
         possibly_confounded=as_edges((min(pair), max(pair)) for pair in named(hidden)),
-        conflicts=tuple(conflicts(search, state, problem.knowledge, names)),
+        conflicts=tuple(conflicts(scores, search, state, problem.knowledge, names)),
         set_aside=problem.set_aside,
         notes=problem.notes,
         rows_used=problem.rows,

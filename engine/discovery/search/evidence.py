@@ -14,9 +14,11 @@ from ...stats.rows import complete_rows, take
 from ...stats.threads import one_thread
 from ...table.column import Column
 from ...table.table import Data, as_table
+from .. import tuning
+from .local_score import as_bits
 from .problem import MOST_ROWS
-from .scores import Scores, as_bits, fewest_rows
-from .variables import MOST_LEVELS, by_frequency
+from .scores import Scores, fewest_rows
+from .variables import by_frequency
 
 _CURVE_SIZE = 14
 _CURVE_POINTS = 60
@@ -60,7 +62,7 @@ def edge_evidence(data: Data, graph: Graph, cause: str, effect: str, seed: int =
             raise InputError(f"“{column.name}” has the same value in every row that has “{effect}” and its causes.")
     scores = Scores(columns, 0.0, seed, choices=len(graph.nodes))
     others = as_bits(range(2, len(family)))
-    kept, dropped = scores.family(0, others | 0b10), scores.family(0, others)
+    kept, dropped = scores.local_score(0, others | 0b10), scores.local_score(0, others)
     curve, points, p_value = _curve(columns)
     support = kept.score - dropped.score
     return EdgeEvidence(
@@ -93,7 +95,7 @@ def _direction(data: Data, graph: Graph, edge: tuple[str, str], seed: int) -> fl
 
     def score(first: int, second: int) -> float:
         return sum(
-            max(scores.family(end, parents | extra).score for parents in (own[end], everything))
+            max(scores.local_score(end, parents | extra).score for parents in (own[end], everything))
             for end, extra in ((first, 0), (second, 1 << first))
         )
 
@@ -127,7 +129,7 @@ def _curve(columns: Sequence[Column]) -> tuple[pd.DataFrame, pd.DataFrame, float
 
 def _level_indicators(column: Column) -> dict[str, Floats]:
     """For the commonest levels; of two, for the second only."""
-    levels = np.unique(column.values[by_frequency(column.values, MOST_LEVELS + 1) < MOST_LEVELS])
+    levels = np.unique(column.values[by_frequency(column.values, tuning.MOST_LEVELS + 1) < tuning.MOST_LEVELS])
     shown = levels[1:] if len(levels) == 2 else levels
     return {str(column.levels[int(level)]): (column.values == level).astype(float) for level in shown}
 

@@ -2,7 +2,7 @@
 
 from collections import deque
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.polynomial.legendre import legvander
@@ -11,21 +11,11 @@ from scipy.special import chdtrc
 from ...graph.dag import Edge
 from ...graph.knowledge import Knowledge
 from ...stats.scaling import shares_below
-from .orders import OrderSearch, Pair, Rules, State
-from .scores import Scores, as_bits, lead, members
-
-#: The lead that rules out a rival with no more edges, which only the models' shapes tell apart: in log evidence,
-#: and in its own standard errors, since neither model need be true.
-SHAPE_MARGIN = (8.0, 2.33)
-#: The same for a rival that needs more edges, such as one without a collider.
-_EDGE_MARGIN = (2.0, 2.0)
-_MOST_VISITS = 3
-_EXACT_CORRELATION = 0.9999
-_CONFOUNDING_LEVEL = 0.05
-_FEWEST_SHARED_ROWS = 50
-#: Enough rows reject any model, so the hint looks at no more than these.
-_CONFOUNDING_ROWS = 3_000
-_DEGREES = 4
+from .. import tuning
+from .local_score import as_bits, lead, members
+from .orders import Arrow, OrderSearch, State
+from .orientation import Rules
+from .scores import Scores
 
 
 @dataclass(frozen=True)
@@ -36,23 +26,23 @@ class Conflict:
     text: str
 
 
-def unsure_edges(search: OrderSearch, best: State) -> set[Pair]:
+def unsure_edges(scores: Scores, search: OrderSearch, best: State) -> set[Arrow]:
     """Edges that point the other way in a graph that fits about as well, found by chains of reversals."""
     edges = best.edges()
-    unsure = {edge for edge in edges if _one_to_one(search.scores, *edge) and search.may_turn(edge)}
+    unsure = {edge for edge in edges if _one_to_one(scores, *edge) and search.rules.may_turn(*edge)}
     visits = dict.fromkeys(edges, 0)
     seen, queue = {best.parents}, deque((best, edge) for edge in edges)
-    most_work = search.allowance()
+    most_work = search.budget.allowance()
     while queue:
         state, edge = queue.popleft()
-        if edge not in visits or visits[edge] >= _MOST_VISITS or edge in search.decided:
+        if edge not in visits or visits[edge] >= tuning.MOST_VISITS or edge in search.decided:
             continue
-        if search.scores.work > most_work:
+        if search.budget.spent > most_work:
             # A direction that there was no time to test is not vouched for.
-            unsure |= {edge} if search.may_turn(edge) else set()
+            unsure |= {edge} if search.rules.may_turn(*edge) else set()
             continue
         for rival in search.swaps(state, *edge):
-            if rival.parents not in seen and search.may_turn(edge) and _as_good(search, rival, best):
+            if rival.parents not in seen and search.rules.may_turn(*edge) and _as_good(scores, rival, best):
                 seen.add(rival.parents)
                 visits[edge] += 1
                 unsure |= {edge, *(other for other in edges if rival.has_edge(*other[::-1]))}
@@ -64,20 +54,20 @@ def _one_to_one(scores: Scores, first: int, second: int) -> bool:
     """Without noise, either is a function of the other, and only rounding error would pick a direction."""
     rows = scores.rows_of(as_bits([first, second]))
     a, b = (scores.variables[place].codes[rows] - scores.variables[place].levels / 2 for place in (first, second))
-    return bool(abs(a @ b) > _EXACT_CORRELATION * np.sqrt((a @ a) * (b @ b)))
+    return bool(abs(a @ b) > tuning.EXACT_CORRELATION * np.sqrt((a @ a) * (b @ b)))
 
 
-def _as_good(search: OrderSearch, rival: State, best: State) -> bool:
+def _as_good(scores: Scores, rival: State, best: State) -> bool:
     changed = rival.differences(best)
     ours, theirs = ([state.families[place] for place in changed] for state in (best, rival))
     denser = sum(a.parents.bit_count() - b.parents.bit_count() for a, b in zip(theirs, ours, strict=True)) > 0
     involved = as_bits([*changed, *(parent for family in ours + theirs for parent in members(family.parents))])
     # Tables of shares fit a graph's Markov equivalents equally well; only their priors would differ.
-    if all(search.scores.variables[place].levelled for place in members(involved)) and _equivalent(rival, best):
+    if all(scores.variables[place].levelled for place in members(involved)) and _equivalent(rival, best):
         return True
     error = lead(ours, theirs)[1]
-    margin, errors = _EDGE_MARGIN if denser else SHAPE_MARGIN
-    return search.advantage(best, rival) < max(margin, errors * error)
+    margin, errors = tuning.EDGE_MARGIN if denser else tuning.SHAPE_MARGIN
+    return best.advantage(rival) < max(margin, errors * error)
 
 
 def _equivalent(first: State, second: State) -> bool:
@@ -94,33 +84,38 @@ def _equivalent(first: State, second: State) -> bool:
     return pattern(first) == pattern(second)
 
 
-def dependent_residuals(scores: Scores, state: State) -> list[Pair]:
+def dependent_residuals(scores: Scores, state: State) -> list[Arrow]:
     """Pairs whose noises fail a smooth test of independence (Kallenberg and Ledwina 1999), corrected for all pairs."""
-    count, rows = len(state.order), min(scores.rows, _CONFOUNDING_ROWS)
+    degree = tuning.CONFOUNDING_DEGREE
+    count, rows = len(state.order), min(scores.rows, tuning.MOST_CONFOUNDING_ROWS)
     ranks = np.full((count, scores.rows), np.nan)
     for child, family in enumerate(state.families):
         if (known := ~np.isnan(family.logs)).any():
             ranks[child, known] = shares_below(scores.conditional(child, family.parents).noise)
     present = np.isfinite(ranks[:, :rows]).astype(float)
-    polynomials = legvander(2 * ranks[:, :rows] - 1, _DEGREES) * np.sqrt(2 * np.arange(_DEGREES + 1) + 1)
+    polynomials = legvander(2 * ranks[:, :rows] - 1, degree) * np.sqrt(2 * np.arange(degree + 1) + 1)
     shapes = np.nan_to_num(polynomials[..., 1:]).transpose(0, 2, 1)
-    flat, shared = shapes.reshape(count * _DEGREES, -1), present @ present.T
-    squares = ((flat @ flat.T) ** 2).reshape(count, _DEGREES, count, _DEGREES).transpose(0, 2, 1, 3)
+    flat, shared = shapes.reshape(count * degree, -1), present @ present.T
+    squares = ((flat @ flat.T) ** 2).reshape(count, degree, count, degree).transpose(0, 2, 1, 3)
     z_squares = squares.reshape(count, count, -1) / np.maximum(shared, 1)[..., None]
     # Dependence may be spread over many products of polynomials, or sit in one.
-    spread, single = chdtrc(_DEGREES**2, z_squares.sum(axis=2)), _DEGREES**2 * chdtrc(1, z_squares.max(axis=2))
+    spread, single = chdtrc(degree**2, z_squares.sum(axis=2)), degree**2 * chdtrc(1, z_squares.max(axis=2))
     p_values = 2 * np.minimum(spread, single)
-    dependent = (p_values < _CONFOUNDING_LEVEL / (count * (count - 1) / 2)) & (shared >= _FEWEST_SHARED_ROWS)
+    dependent = (p_values < tuning.CONFOUNDING_LEVEL / (count * (count - 1) / 2)) & (
+        shared >= tuning.FEWEST_CONFOUNDING_ROWS
+    )
     return [(first, second) for first, second in np.argwhere(np.triu(dependent, 1)).tolist()]
 
 
-def conflicts(search: OrderSearch, state: State, knowledge: Knowledge, names: Sequence[str]) -> list[Conflict]:
+def conflicts(
+    scores: Scores, search: OrderSearch, state: State, knowledge: Knowledge, names: Sequence[str]
+) -> list[Conflict]:
     """Carry on the search without the knowledge, and report where it clearly departs from it."""
     if not knowledge.names:
         return []
-    free = OrderSearch(search.scores, Rules.of(Knowledge(), names), search.tick)
+    free = replace(search, rules=Rules.of(Knowledge(), names), decided=set())
     best = free.improved(free.settled(state.order, state.parents))
-    unsure = unsure_edges(free, best)
+    unsure = unsure_edges(scores, free, best)
     found = []
     for first, second in best.edges():
         cause, effect = names[first], names[second]

@@ -7,23 +7,17 @@ from scipy.special import gammaln
 
 from ...basics import Floats, Integers, Mask
 from ...stats.regression.families import Multinomial, Ordinal
+from .. import tuning
 from .conditional import Conditional
-from .penalised import OPTION_COST, Solution, additive_design, logit_fit, score_evidence
-from .variables import FACTORS, MOST_LEVELS, Variable
-
-#: Dirichlet priors for a table's rows, from nearly deterministic to nearly even.
-_CONCENTRATIONS = np.array([0.05, 0.15, 0.4, 1.0, 3.0, 30.0])
-#: With this many rows for each of its parameters, a table leaves a regression little to save.
-_AMPLE_ROWS = 100
-_MOST_CURVES = 7
-_MOST_UNORDERED = 7
+from .regressions import Solution, additive_design, logit_fit, score_evidence
+from .variables import Variable
 
 
 def levelled_conditional(
     child: Variable, parents: Sequence[Variable], rows: Mask | slice, marginal_cost: float
 ) -> Conditional:
-    """Past `MOST_LEVELS`, the rarest levels count as one."""
-    codes = np.minimum(child.codes[rows], MOST_LEVELS - 1)
+    """Past `tuning.MOST_LEVELS`, the rarest levels count as one."""
+    codes = np.minimum(child.codes[rows], tuning.MOST_LEVELS - 1)
     seen = np.bincount(codes) > 0
     codes, levels = (np.cumsum(seen) - 1)[codes], int(seen.sum())
     outcomes = (codes == np.arange(levels)[:, None]).astype(float)
@@ -33,7 +27,9 @@ def levelled_conditional(
         below = (shares * (np.arange(levels)[:, None] < codes)).sum(axis=0)
         residuals = (outcomes - shares)[: 1 if levels == 2 else None]
         if child.ordered and levels > 2:
-            residuals = np.vstack([2 * below + own - 1, residuals[:: 1 if levels <= _MOST_UNORDERED else 3]])
+            residuals = np.vstack(
+                [2 * below + own - 1, residuals[:: 1 if levels <= tuning.MOST_UNORDERED_LEVELS else 3]]
+            )
         return Conditional(np.log(own), cost, residuals, below + child.draws[rows] * own, solution)
 
     models = []
@@ -45,7 +41,7 @@ def levelled_conditional(
             cells = cells * parent.levels + parent.codes[rows]
             cells = (np.cumsum(np.bincount(cells) > 0) - 1)[cells]
         models.append(model(*_table(codes, levels, cells)))
-        if not parents or (cells.max() + 1) * (levels - 1) * _AMPLE_ROWS <= len(codes):
+        if not parents or (cells.max() + 1) * (levels - 1) * tuning.AMPLE_ROWS <= len(codes):
             return models[0]
         # Rows that are alike are fitted once, with their count as a weight.
         sizes = np.bincount(alike := cells * levels + codes)
@@ -53,12 +49,12 @@ def levelled_conditional(
         picked = np.empty(len(counts), int)
         picked[place] = np.arange(len(codes))
     fitted_rows = rows if isinstance(picked, slice) else np.arange(len(child.codes))[rows][picked]
-    design = additive_design(parents, fitted_rows, _MOST_CURVES)
+    design = additive_design(parents, fitted_rows, tuning.MOST_LOGIT_CURVES)
     unordered = not child.ordered or levels == 2
     if not unordered:
         shares, solution = logit_fit(Ordinal(outcomes[:, picked]), design, counts)
         models.append(model(shares[:, place], solution.cost + marginal_cost, solution))
-        unordered = levels <= _MOST_UNORDERED and _misfits(outcomes - shares[:, place], parents, rows)
+        unordered = levels <= tuning.MOST_UNORDERED_LEVELS and _misfits(outcomes - shares[:, place], parents, rows)
     if unordered:
         shares, solution = logit_fit(Multinomial(outcomes[:, picked]), design, counts)
         models.append(model(shares[:, place], solution.cost + marginal_cost, solution))
@@ -68,10 +64,10 @@ def levelled_conditional(
 def _table(codes: Integers, levels: int, cells: Integers) -> tuple[Floats, float]:
     """Each row's shares, and the cost that leaves the exact Dirichlet-multinomial evidence."""
     counts = np.bincount(cells * levels + codes, minlength=(cells.max() + 1) * levels).reshape(-1, levels)
-    totals, prior = counts.sum(axis=1, keepdims=True), _CONCENTRATIONS[:, None, None]
+    totals, prior = counts.sum(axis=1, keepdims=True), tuning.CONCENTRATIONS[:, None, None]
     evidence = (gammaln(counts + prior) - gammaln(prior)).sum(axis=(1, 2))
     evidence -= (gammaln(totals + levels * prior) - gammaln(levels * prior)).sum(axis=(1, 2))
-    concentration = _CONCENTRATIONS[evidence.argmax()]
+    concentration = tuning.CONCENTRATIONS[evidence.argmax()]
     shares = (counts + concentration) / (totals + levels * concentration)
     return shares.T[:, cells], (counts * np.log(shares)).sum() - np.logaddexp.reduce(evidence) + np.log(len(evidence))
 
@@ -80,4 +76,6 @@ def _misfits(residuals: Floats, parents: Sequence[Variable], rows: Mask | slice)
     """Whether some level's share moves with a parent in a way that the order of the levels does not explain."""
     factors = np.array([parent.factors[:, rows] for parent in parents])
     z_squares = (factors @ residuals.T) ** 2 / (factors**2 @ residuals.T**2 + 1e-30)
-    return score_evidence(z_squares.transpose(0, 2, 1), 20 * 0.3 ** np.arange(FACTORS)).max() > OPTION_COST
+    return (
+        score_evidence(z_squares.transpose(0, 2, 1), 20 * 0.3 ** np.arange(tuning.FACTORS)).max() > tuning.OPTION_COST
+    )

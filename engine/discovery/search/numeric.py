@@ -9,19 +9,12 @@ from ...basics import Floats, Mask
 from ...stats.regression.families import Spread
 from ...stats.regression.penalised import Penalty, fit_penalised
 from ...stats.scaling import shares_below
+from .. import tuning
 from .conditional import Conditional
 from .density import log_density, marginal_log_density, normal_log_density, robust_spread
 from .interactions import with_interactions
-from .penalised import OPTION_COST, Solution, additive_design, least_squares, occam_cost, score_evidence
-from .variables import FACTORS, MOST_CURVES, Variable
-
-#: The prior variance of each factor's coefficient in the log spread.
-_SPREAD_PRIOR = 0.1 * 0.4 ** np.arange(FACTORS)
-#: Rows further out than this many robust deviations lose weight.
-_OUTLYING = 3.0
-_MOST_REWEIGHTINGS = 3
-#: In log-likelihood a row.
-_NEARLY = 0.015
+from .regressions import Solution, additive_design, least_squares, occam_cost, score_evidence
+from .variables import Variable
 
 
 def numeric_marginal(child: Variable) -> Conditional:
@@ -37,13 +30,13 @@ def numeric_conditional(
     factors = np.array([parent.factors[:, rows] for parent in parents])
     response, scores = child.response[rows], child.normal_scores[rows]
     weights = _robust_weights(response / 3)
-    design = additive_design(parents, rows, MOST_CURVES)
+    design = additive_design(parents, rows, tuning.MOST_CURVES)
     plain = least_squares(design, response, weights)
     best = _refined(plain, factors, response, weights)
     marginal_logs, marginal_cost = marginal
     logs, shape_cost = log_density(response - plain.coefficients @ plain.design.features)
     plain_evidence = logs.sum() - shape_cost - plain.cost
-    best = replace(best, additive=best.evidence < plain_evidence + _NEARLY * len(response))
+    best = replace(best, additive=best.evidence < plain_evidence + tuning.NEARLY_ADDITIVE * len(response))
     if not marginal_cost or (best.additive and not shape_cost):
         return best
     jacobian = marginal_logs - normal_log_density(scores)
@@ -52,7 +45,7 @@ def numeric_conditional(
     if rough < plain_evidence:
         return best
     other = _refined(ranked, factors, scores, None)
-    other = replace(other, logs=other.logs + jacobian, cost=other.cost + marginal_cost + OPTION_COST)
+    other = replace(other, logs=other.logs + jacobian, cost=other.cost + marginal_cost + tuning.OPTION_COST)
     return max(best, other, key=lambda model: model.evidence)
 
 
@@ -61,7 +54,7 @@ def _refined(solution: Solution, factors: Floats, response: Floats, weights: Flo
     if len(factors) > 1:
         solution = with_interactions(solution, factors, response, weights)
     best, weights = _with_noise(solution, factors, response)
-    for _ in range(_MOST_REWEIGHTINGS):
+    for _ in range(tuning.MOST_REWEIGHTINGS):
         if weights is None:
             break
         solution = least_squares(solution.design, response, weights, steps=2)
@@ -98,11 +91,15 @@ def _with_noise(solution: Solution, factors: Floats, response: Floats) -> tuple[
 
 def _robust_weights(standardised: Floats) -> Floats | None:
     squares = standardised**2
-    return _OUTLYING**2 / np.maximum(squares, _OUTLYING**2) if squares.max() > (1.5 * _OUTLYING) ** 2 else None
+    return (
+        tuning.OUTLYING**2 / np.maximum(squares, tuning.OUTLYING**2)
+        if squares.max() > (1.5 * tuning.OUTLYING) ** 2
+        else None
+    )
 
 
 def _generalised(noise: Floats, precision: Floats | float) -> Floats:
-    bounded = np.minimum(np.maximum(noise, -_OUTLYING), _OUTLYING)
+    bounded = np.minimum(np.maximum(noise, -tuning.OUTLYING), tuning.OUTLYING)
     if not isinstance(precision, np.ndarray):
         return np.array([bounded, np.abs(bounded)])
     # Unweighted too: the weights hide a cause that does not act on the most precise rows.
@@ -113,7 +110,7 @@ def _level_factors(fitted: Floats) -> Floats:
     """Factors of the fitted mean, for noise that grows with the signal."""
     shares = shares_below(fitted)
     line = 2 * shares - 1
-    factors = np.zeros((FACTORS, len(fitted)))
+    factors = np.zeros((tuning.FACTORS, len(fitted)))
     factors[0] = 0.55 * np.log(shares / (1 - shares))
     factors[1] = 3.35 * line**2 - 1.12
     factors[2] = line * (6.6 * line**2 - 4.6)
@@ -129,14 +126,14 @@ def _log_spread(residuals: Floats, factors: Floats) -> tuple[Floats, float] | No
     working = working / typical - 1
     dispersion = working @ working / rows + 1e-12
     z_squares = (factors @ working) ** 2 / (rows * dispersion)
-    evidence = score_evidence(z_squares, _SPREAD_PRIOR * rows / dispersion)
+    evidence = score_evidence(z_squares, tuning.SPREAD_PRIOR * rows / dispersion)
     if evidence.max() < 0:
         return None
     picked = factors[evidence >= max(0, evidence.max() / 50)]
     features = np.concatenate([np.ones((1, rows)), picked.reshape(-1, rows)])
     variance = min(dispersion, 0.7)
-    penalty = Penalty.ridge(variance * np.concatenate([[1e-6], *[1 / _SPREAD_PRIOR] * len(picked)]))
+    penalty = Penalty.ridge(variance * np.concatenate([[1e-6], *[1 / tuning.SPREAD_PRIOR] * len(picked)]))
     fit = fit_penalised(
         Spread(sizes / typical), features, penalty, start=np.zeros(len(features)), steps=6, tolerance=1.0
     )
-    return np.minimum(np.maximum(fit.coefficients @ features, -8), 8), occam_cost(fit, 1, variance) + OPTION_COST
+    return np.minimum(np.maximum(fit.coefficients @ features, -8), 8), occam_cost(fit, 1, variance) + tuning.OPTION_COST

@@ -2,55 +2,33 @@
 
 import heapq
 from collections import deque
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
 from itertools import islice
 from math import inf
 
 import networkx as nx
 
-from ...graph.knowledge import Knowledge
-from .scores import Family, Scores, as_bits, lead, members
+from .. import tuning
+from .budget import Budget
+from .hints import Hints
+from .local_score import LocalScore, Scored, advantage, as_bits, lead, members
+from .orientation import Orientation, Rules
 
-#: Differences in score below this are rounding error.
-TOLERANCE = 0.01
-#: Each step is bounded by `Scores.work`. A count, unlike a clock, always gives one answer.
-USUAL_WORK_PER_COLUMN = 50
-_STEP_WORK = 2_000
-_HINTS_TRIED = 3
-_PLAIN_LEAD = 25.0
-
-Pair = tuple[int, int]
-
-
-@dataclass(frozen=True)
-class Rules:
-    """Knowledge as one set for each variable."""
-
-    allowed: list[int]
-    required: list[int]
-    earlier: list[int]
-
-    @classmethod
-    def of(cls, knowledge: Knowledge, names: Sequence[str]) -> "Rules":
-        def sets(holds: Callable[[str, str], bool]) -> list[int]:
-            return [as_bits(i for i, a in enumerate(names) if a != b and holds(a, b)) for b in names]
-
-        required = set(knowledge.required)
-        earlier = required.union(knowledge.precedences())
-        return cls(sets(knowledge.allows), sets(lambda *pair: pair in required), sets(lambda *pair: pair in earlier))
+#: An edge, by the places of its cause and its effect.
+Arrow = tuple[int, int]
 
 
 @dataclass(frozen=True, eq=False)
 class State:
     order: list[int]
-    families: list[Family]
+    families: list[Scored]
 
     @property
     def parents(self) -> tuple[int, ...]:
         return tuple(family.parents for family in self.families)
 
-    def edges(self, touching: int = -1) -> list[Pair]:
+    def edges(self, touching: int = -1) -> list[Arrow]:
         return [
             (parent, child)
             for child, family in enumerate(self.families)
@@ -63,48 +41,49 @@ class State:
     def differences(self, other: "State") -> list[int]:
         return [place for place, family in enumerate(self.families) if family is not other.families[place]]
 
+    def advantage(self, other: "State") -> float:
+        return advantage(self.families, other.families)
 
+
+@dataclass(eq=False)
 class OrderSearch:
-    """`tick` is called often, so that the caller can show progress or cancel."""
+    """Only the local score judges. The others say what to try, what not to, and for how long."""
 
-    def __init__(self, scores: Scores, rules: Rules, tick: Callable[[], None]) -> None:
-        self.scores, self.rules, self.tick = scores, rules, tick
-        #: Edges whose direction is so plain that turning them is no longer tried.
-        self.decided: set[Pair] = set()
+    local_score: LocalScore
+    hints: Hints
+    rules: Rules
+    orientation: Orientation
+    budget: Budget
+    #: Edges whose direction is so plain that turning them is no longer tried.
+    decided: set[Arrow] = field(default_factory=set)
 
-    def advantage(self, new: State, old: State) -> float:
-        return self.scores.advantage(new.families, old.families)
-
-    def allowance(self, steps: int = 1) -> float:
-        """The count of work at which steps that start now should stop."""
-        return self.scores.work + steps * (_STEP_WORK + USUAL_WORK_PER_COLUMN * len(self.rules.allowed))
-
-    def plain_edges(self, state: State) -> set[Pair]:
+    def plain_edges(self, state: State) -> set[Arrow]:
         """Edges that cannot be turned without a large loss of fit, however many edges are added to mend it."""
 
         def far_worse(other: State) -> bool:
             gain, error = lead(state.families, other.families)
-            return min(gain, self.advantage(state, other)) > max(_PLAIN_LEAD, 3 * error)
+            return min(gain, state.advantage(other)) > max(tuning.PLAIN_LEAD, 3 * error)
 
-        most_work = self.allowance()
-        tested = (edge for edge in state.edges() if self.scores.work < most_work)
+        most_work = self.budget.allowance()
+        tested = (edge for edge in state.edges() if self.budget.spent < most_work)
         return self.decided | {edge for edge in tested if all(map(far_worse, self.swaps(state, *edge)))}
 
-    def best_family(self, child: int, start: int, before: int, quick: bool = False) -> Family:
+    def best_family(self, child: int, start: int, before: int, quick: bool = False) -> Scored:
         """From `start`, add and remove one parent at a time while that helps."""
         allowed, required = before & self.rules.allowed[child], self.rules.required[child]
-        best = self.scores.family(child, start & allowed | required)
+        best = self.local_score(child, start & allowed | required)
         seen = {best.parents}
         while True:
-            self.tick()
-            tried = allowed & best.likely if quick else allowed
-            added = [hint for hint in best.hints if tried >> hint & 1][:_HINTS_TRIED]
-            for changed in (*added, *(parent for parent in best.doubtful if tried >> parent & 1)):
+            self.budget.tick()
+            changes = self.hints.changes(child, best.parents)
+            tried = allowed & changes.likely if quick else allowed
+            added = [hint for hint in changes.added if tried >> hint & 1][: tuning.HINTS_TRIED]
+            for changed in (*added, *(parent for parent in changes.doubtful if tried >> parent & 1)):
                 parents = best.parents ^ 1 << changed | required
                 if parents not in seen:
                     seen.add(parents)
-                    family = self.scores.family(child, parents)
-                    if self.scores.advantage([family], [best]) > TOLERANCE:
+                    family = self.local_score(child, parents)
+                    if advantage([family], [best]) > tuning.TOLERANCE:
                         best = family
                         break
             else:
@@ -113,25 +92,26 @@ class OrderSearch:
     def greedy(self) -> State:
         """Add the best edge that closes no cycle, again and again, as CAM does. Uniform variables wait till last."""
         count = len(self.rules.allowed)
-        families = [self.scores.family(child, self.rules.required[child]) for child in range(count)]
+        families = [self.local_score(child, self.rules.required[child]) for child in range(count)]
         graph = nx.DiGraph((first, child) for child in range(count) for first in members(self.rules.earlier[child]))
         graph.add_nodes_from(range(count))
         offers: list[tuple[int, float, int, int]] = []
 
         def offer(child: int) -> None:
-            self.tick()
+            self.budget.tick()
             family, allowed = families[child], self.rules.allowed[child] & ~as_bits(nx.descendants(graph, child))
-            singles = [1 << hint for hint in family.hints if allowed >> hint & 1][:_HINTS_TRIED]
+            hints = self.hints.changes(child, family.parents).added
+            singles = [1 << hint for hint in hints if allowed >> hint & 1][: tuning.HINTS_TRIED]
 
             def paying(additions: list[int]) -> Iterator[tuple[int, float, int, int]]:
                 for added in filter(None, additions):
-                    gain = self.scores.advantage([self.scores.family(child, family.parents | added)], [family])
-                    if gain > TOLERANCE:
-                        yield self.scores.uniform >> child & 1, -round(gain / added.bit_count(), 2), child, added
+                    gain = advantage([self.local_score(child, family.parents | added)], [family])
+                    if gain > tuning.TOLERANCE:
+                        yield self.orientation.uniform >> child & 1, -round(gain / added.bit_count(), 2), child, added
 
             gains = list(islice(paying(singles), 1))
             if not (gains and family.parents):
-                gains += paying([self.scores.joint_hint(child, family.parents, allowed)])
+                gains += paying([self.hints.pair(child, family.parents, allowed)])
             if gains:
                 heapq.heappush(offers, min(gains))
 
@@ -141,7 +121,7 @@ class OrderSearch:
             *_, child, added = heapq.heappop(offers)
             if not added & as_bits(nx.descendants(graph, child)):
                 graph.add_edges_from((parent, child) for parent in members(added))
-                families[child] = self.scores.family(child, families[child].parents | added)
+                families[child] = self.local_score(child, families[child].parents | added)
             offer(child)
         return self.settled(list(nx.lexicographical_topological_sort(graph)), [family.parents for family in families])
 
@@ -154,10 +134,10 @@ class OrderSearch:
         return State(order, [families[child] for child in range(len(order))])
 
     def improved(self, state: State) -> State:
-        state = self.descended(state, most_work=self.allowance(steps=2))
-        state = self.descended(self.reconsidered(state), most_work=self.allowance())
+        state = self.descended(state, most_work=self.budget.allowance(steps=2))
+        state = self.descended(self.reconsidered(state), most_work=self.budget.allowance())
         self.decided = self.plain_edges(state)
-        return self.escaped(state, self.allowance())
+        return self.escaped(state, self.budget.allowance())
 
     def reconsidered(self, state: State) -> State:
         """Try what single steps cannot reach: parents chosen afresh, two that matter only together, a near copy."""
@@ -166,15 +146,15 @@ class OrderSearch:
             below = as_bits(self._carried(state, state.order[state.order.index(child) :], forward=True))
             order = sorted(state.order, key=lambda place: below >> place & 1)
             before = as_bits(state.order) & ~below
-            pair = self.scores.joint_hint(child, family.parents, before & self.rules.allowed[child])
+            pair = self.hints.pair(child, family.parents, before & self.rules.allowed[child])
             exchanged = [
                 family.parents & ~(1 << parent) | 1 << twin
                 for parent in members(family.parents)
-                for twin in members(self.scores.near_copy(parent) & before & ~family.parents)
+                for twin in members(self.hints.near_copy(parent) & before & ~family.parents)
             ]
             for start in (0, family.parents | pair, *exchanged):
                 other = self.best_family(child, start, before)
-                if self.scores.advantage([other], [state.families[child]]) > TOLERANCE:
+                if advantage([other], [state.families[child]]) > tuning.TOLERANCE:
                     state = State(order, [*state.families[:child], other, *state.families[child + 1 :]])
         return state
 
@@ -189,14 +169,11 @@ class OrderSearch:
                 bits |= needs[place]
         return [place for place in window if bits >> place & 1]
 
-    def may_turn(self, edge: Pair) -> bool:
-        """Whether knowledge lets this edge point the other way."""
-        first, second = edge
-        return bool(self.rules.allowed[first] >> second & 1 and not self.rules.earlier[second] >> first & 1)
-
     def swaps(self, state: State, first: int, second: int) -> Iterator[State]:
         """Ways to put `second` before `first`: with its ancestors (GRaSP's tuck), or `first` with its descendants."""
-        if (first, second) in self.decided or state.families[second].evident >> first & 1:
+        if (first, second) in self.decided or self.orientation.evident(
+            second, state.families[second].parents
+        ) >> first & 1:
             return
         start, end = state.order.index(first), state.order.index(second) + 1
         window = state.order[start:end]
@@ -215,22 +192,22 @@ class OrderSearch:
             return
         families = list(state.families)
         for child in window:
-            family = families[child]
-            if family.parents & ~new[child] or family.likely & new[child] & ~old[child]:
-                families[child] = self.best_family(child, family.parents, new[child], quick=True)
+            parents = families[child].parents
+            if parents & ~new[child] or self.hints.changes(child, parents).likely & new[child] & ~old[child]:
+                families[child] = self.best_family(child, parents, new[child], quick=True)
         yield State([*state.order[:start], *window, *state.order[end:]], families)
 
-    def descended(self, state: State, touching: int = -1, kept: Pair | None = None, most_work: float = inf) -> State:
+    def descended(self, state: State, touching: int = -1, kept: Arrow | None = None, most_work: float = inf) -> State:
         """Reverse edges while that helps, first those `touching` these variables. The `kept` pair stays in order."""
         queue, seen = deque(state.edges(touching)), {state.parents}
-        while queue and self.scores.work < most_work:
+        while queue and self.budget.spent < most_work:
             edge = queue.popleft()
             if edge == kept or not state.has_edge(*edge):
                 continue
             for other in self.swaps(state, *edge):
                 if kept and other.order.index(kept[0]) > other.order.index(kept[1]):
                     continue
-                if self.advantage(other, state) > TOLERANCE and other.parents not in seen:
+                if other.advantage(state) > tuning.TOLERANCE and other.parents not in seen:
                     queue.extend(edge for edge in other.edges(as_bits(other.differences(state))) if edge not in queue)
                     state = other
                     seen.add(state.parents)
@@ -240,19 +217,17 @@ class OrderSearch:
     def escaped(self, state: State, most_work: float) -> State:
         """Force each edge round, cheapest first, and see whether mending the rest ends up better."""
         seen = {state.parents}
-        while self.scores.work < most_work:
+        while self.budget.spent < most_work:
             start = state
             losses = [
-                (round(self.advantage(state, other), 2), edge)
-                for edge in state.edges()
-                for other in self.swaps(state, *edge)
+                (round(state.advantage(other), 2), edge) for edge in state.edges() for other in self.swaps(state, *edge)
             ]
             for edge in dict.fromkeys(edge for _, edge in sorted(losses)):
-                if self.scores.work > most_work:
+                if self.budget.spent > most_work:
                     return state
                 for forced in self.swaps(state, *edge) if state.has_edge(*edge) else ():
                     other = self.descended(forced, as_bits(forced.differences(state)), edge[::-1], most_work)
-                    if self.advantage(other, state) > TOLERANCE and other.parents not in seen:
+                    if other.advantage(state) > tuning.TOLERANCE and other.parents not in seen:
                         state = self.descended(other, as_bits(other.differences(state)))
                         seen |= {other.parents, state.parents}
                         break

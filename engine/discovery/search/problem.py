@@ -13,7 +13,7 @@ from ...stats.rows import shuffled_rows, take
 from ...table.column import Column
 from ...table.redundancy import resolve_redundancy
 from ...table.table import Data, as_table
-from .scores import FEWEST_ROWS
+from .. import tuning
 from .variables import by_frequency
 
 MOST_COLUMNS = 500
@@ -29,7 +29,7 @@ class SetAside:
 
 
 @dataclass(frozen=True, eq=False)
-class Problem:
+class SearchProblem:
     #: Rows and columns are in an order that depends on their content alone.
     columns: list[Column]
     knowledge: Knowledge
@@ -47,7 +47,9 @@ class Problem:
         return len(self.columns[0].values)
 
 
-def pose(data: Data, knowledge: Knowledge | None, names: Sequence[str] | None, density: float, seed: int) -> Problem:
+def pose(
+    data: Data, knowledge: Knowledge | None, names: Sequence[str] | None, density: float, seed: int
+) -> SearchProblem:
     table, knowledge = as_table(data), knowledge or Knowledge()
     if not -2 <= density <= 2:
         raise InputError(f"The density runs from -2 (fewer edges) to 2 (more edges), so it cannot be {density!r}.")
@@ -57,8 +59,8 @@ def pose(data: Data, knowledge: Knowledge | None, names: Sequence[str] | None, d
     chosen = name_set(table.variables) | required if names is None else name_set(names)
     if len(chosen) > MOST_COLUMNS:
         raise InputError(f"The search takes at most {MOST_COLUMNS} columns, not {len(chosen):,}. Choose fewer.")
-    if len(table.frame) < FEWEST_ROWS:
-        raise InputError(f"The search needs at least {FEWEST_ROWS} rows, and there are {len(table.frame)}.")
+    if len(table.frame) < tuning.FEWEST_ROWS:
+        raise InputError(f"The search needs at least {tuning.FEWEST_ROWS} rows, and there are {len(table.frame)}.")
     reasons = {
         name: _why_unused(table.frame[name].nunique(), kind)
         for name, kind in table.kinds.items()
@@ -66,7 +68,7 @@ def pose(data: Data, knowledge: Knowledge | None, names: Sequence[str] | None, d
     }
     columns = [table.column(name) for name in sorted(chosen)]
     for column in columns:
-        if (present := np.sum(~np.isnan(column.values))) < FEWEST_ROWS:
+        if (present := np.sum(~np.isnan(column.values))) < tuning.FEWEST_ROWS:
             reasons[column.name] = f"has only {counted(present, 'value')}"
     redundancy = resolve_redundancy([column for column in columns if column.name not in reasons], required)
     reasons |= redundancy.set_aside
@@ -80,7 +82,7 @@ def pose(data: Data, knowledge: Knowledge | None, names: Sequence[str] | None, d
         raise InputError(f"The search needs at least two columns that vary. {why}".strip())
     kept = canonical(redundancy.kept, seed)
     notes = _notes(kept, len(table.frame))
-    return Problem(kept, knowledge.about(column.name for column in kept), density, seed, set_aside, notes)
+    return SearchProblem(kept, knowledge.about(column.name for column in kept), density, seed, set_aside, notes)
 
 
 def canonical(columns: Sequence[Column], seed: int) -> list[Column]:
@@ -88,9 +90,9 @@ def canonical(columns: Sequence[Column], seed: int) -> list[Column]:
     order = shuffled_rows(columns, seed)[: min(MOST_ROWS, _MOST_CELLS // len(columns))]
     # A column whose few values the sample misses keeps enough of its rows to be modelled.
     for column in columns:
-        if np.sum(~np.isnan(column.values[order])) < FEWEST_ROWS:
+        if np.sum(~np.isnan(column.values[order])) < tuning.FEWEST_ROWS:
             shuffled = shuffled_rows(columns, seed)
-            extra = shuffled[~np.isnan(column.values[shuffled])][:FEWEST_ROWS]
+            extra = shuffled[~np.isnan(column.values[shuffled])][: tuning.FEWEST_ROWS]
             order = np.concatenate([order, extra[~np.isin(extra, order)]])
     return sorted(take(columns, order), key=_content)
 

@@ -14,7 +14,7 @@ from ...stats.parallel import parallel_map
 from ...stats.rows import take
 from ...stats.threads import one_thread
 from ...table.table import Data
-from .problem import Problem, pose
+from .problem import SearchProblem, pose
 from .pruning import pruned
 from .stages import best_state
 
@@ -62,7 +62,7 @@ def stability(
 
 
 @one_thread()
-def _resampled_edges(problem: Problem, resample: int) -> list[Edge]:
+def _resampled_edges(problem: SearchProblem, resample: int) -> list[Edge]:
     random = np.random.default_rng([problem.seed, resample])
     half = take(problem.columns, random.permutation(problem.rows)[: (problem.rows + 1) // 2])
     # Columns are shuffled too, so that a direction which is a coin toss falls both ways.

@@ -4,43 +4,39 @@ import numpy as np
 
 from ...basics import Progress
 from ...stats.rows import take
+from .. import tuning
+from .budget import Budget
 from .close_calls import with_second_opinions
-from .orders import USUAL_WORK_PER_COLUMN, OrderSearch, Rules, State
-from .problem import Problem
-from .scores import FEWEST_ROWS, Scores
+from .hints import Hints
+from .orders import OrderSearch, State
+from .orientation import Orientation, Rules
+from .problem import SearchProblem
+from .scores import Scores
 
-_SAMPLE_ROWS = 1_000
-_MOST_GROWTH = 10
 
+def best_state(problem: SearchProblem, progress: Progress) -> tuple[Scores, OrderSearch, State]:
+    budget, rules = Budget(len(problem.columns), progress), Rules.of(problem.knowledge, problem.names)
 
-def best_state(problem: Problem, progress: Progress) -> tuple[OrderSearch, State]:
-    searches: list[OrderSearch] = []
+    def search_on(rows: int) -> tuple[Scores, OrderSearch]:
+        scores = Scores(take(problem.columns, slice(rows)), problem.density, problem.seed, budget=budget)
+        return scores, OrderSearch(scores.local_score, Hints(scores), rules, Orientation(scores), budget)
 
-    def tick() -> None:
-        work = sum(search.scores.work for search in searches)
-        progress(1 - 0.5 ** (work / (USUAL_WORK_PER_COLUMN * len(problem.columns))))
-
-    def search_on(rows: int) -> OrderSearch:
-        scores = Scores(take(problem.columns, slice(rows)), problem.density, problem.seed)
-        searches.append(OrderSearch(scores, Rules.of(problem.knowledge, problem.names), tick))
-        return searches[-1]
-
-    fewest = min(np.sum(~np.isnan(column.values[:_SAMPLE_ROWS])) for column in problem.columns)
-    first, *later = _sample_sizes(problem.rows) if fewest >= FEWEST_ROWS else [problem.rows]
-    search = search_on(first)
+    fewest = min(np.sum(~np.isnan(column.values[: tuning.FIRST_ROWS])) for column in problem.columns)
+    first, *later = _sample_sizes(problem.rows) if fewest >= tuning.FEWEST_ROWS else [problem.rows]
+    scores, search = search_on(first)
     state = search.improved(search.greedy())
     for rows in later:
         decided = search.plain_edges(state)
-        search = search_on(rows)
+        scores, search = search_on(rows)
         search.decided = decided
         state = search.settled(state.order, state.parents)
-        most_work = search.allowance()
+        most_work = budget.allowance()
         state = search.escaped(search.descended(state, most_work=most_work), most_work)
-    return search, with_second_opinions(problem, search, state)
+    return scores, search, with_second_opinions(problem, scores, search, state)
 
 
 def _sample_sizes(rows: int) -> list[int]:
-    if rows < 2 * _SAMPLE_ROWS:
+    if rows < 2 * tuning.FIRST_ROWS:
         return [rows]
-    steps = int(np.ceil(np.log(rows / _SAMPLE_ROWS) / np.log(_MOST_GROWTH)))
-    return np.geomspace(_SAMPLE_ROWS, rows, steps + 1).round().astype(int).tolist()
+    steps = int(np.ceil(np.log(rows / tuning.FIRST_ROWS) / np.log(tuning.MOST_GROWTH)))
+    return np.geomspace(tuning.FIRST_ROWS, rows, steps + 1).round().astype(int).tolist()

@@ -10,13 +10,7 @@ from ...basics import Floats, Integers, Mask
 from ...stats.fine_curves import fine_basis
 from ...stats.scaling import centre_and_unit, shares_below, uniform_ranks
 from ...table.column import Column
-
-#: Bounded curves of each column, for interactions, for unequal spread and for score tests.
-FACTORS = 5
-#: A numeric column with more distinct values than this is modelled by a density.
-MOST_LEVELS = 12
-MOST_CURVES = 22
-_MOST_NOMINAL_LEVELS = 40
+from .. import tuning
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,16 +34,16 @@ class Variable:
 
     @property
     def levelled(self) -> bool:
-        return not self.ordered or self.levels <= MOST_LEVELS
+        return not self.ordered or self.levels <= tuning.MOST_LEVELS
 
 
 def variable_for(column: Column, random: np.random.Generator) -> Variable:
     present = ~np.isnan(column.values)
     ordered = column.kind != "nominal"
     values = column.values[present]
-    values = _in_spreads(values) if ordered else by_frequency(values, _MOST_NOMINAL_LEVELS).astype(float)
+    values = _in_spreads(values) if ordered else by_frequency(values, tuning.MOST_NOMINAL_LEVELS).astype(float)
     distinct, codes, counts = np.unique(values, return_inverse=True, return_counts=True)
-    size = int(np.clip(1.4 * len(values) ** (1 / 3), 1, MOST_CURVES))
+    size = int(np.clip(1.4 * len(values) ** (1 / 3), 1, tuning.MOST_CURVES))
     basis = fine_basis(replace(column, values=values), size)
     curves = basis(values).T
     gaps = np.diff(distinct, prepend=-np.inf, append=np.inf)
@@ -73,7 +67,7 @@ def variable_for(column: Column, random: np.random.Generator) -> Variable:
         draws=spread(shares * 7919 % 1),
         curves=spread(curves),
         roughness=basis.roughness / np.min(basis.roughness[basis.roughness > 0], initial=np.inf),
-        factors=spread(np.vstack([factors, np.zeros((FACTORS, len(values)))])[:FACTORS]),
+        factors=spread(np.vstack([factors, np.zeros((tuning.FACTORS, len(values)))])[: tuning.FACTORS]),
     )
 
 
@@ -90,7 +84,7 @@ def _in_spreads(values: Floats) -> Floats:
 
 def _factors(values: Floats, ranks: Floats) -> Floats:
     """The line, then Legendre polynomials of the rank, made orthonormal."""
-    count = min(FACTORS, len(np.unique(ranks)) - 1)
+    count = min(tuning.FACTORS, len(np.unique(ranks)) - 1)
     shapes = legvander(2 * ranks - 1, max(count, 1))
     shapes[:, 1] = np.clip(values, -8, 8)
     orthonormal, triangle = np.linalg.qr(shapes)

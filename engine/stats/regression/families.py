@@ -24,8 +24,8 @@ class Likelihood(NamedTuple):
     at: Callable[[Floats], Local]
     #: The coefficients of the fit that ignores every input. Penalties pull towards them.
     flat: Floats
-    #: The feature that each coefficient belongs to.
-    layout: Integers | slice = slice(None)
+    #: The feature that each coefficient belongs to, if they do not match one to one.
+    layout: Integers | None = None
     #: One Newton step reaches the top.
     quadratic: bool = False
     #: If the noise variance is unknown: the number of rows that it is estimated from.
@@ -41,6 +41,8 @@ def cross_products(xx: Floats, xy: Floats, yy: float, rows: float | None, flat: 
     origin = np.zeros(len(xy)) if flat is None else flat
 
     def at(coefficients: Floats) -> Local:
+        if coefficients is origin:
+            return -yy / 2, xy, xx
         moved = coefficients - origin
         gradient = xy - xx @ moved
         return -max(float(yy - moved @ (xy + gradient)), 1e-14 * yy, 1e-200) / 2, gradient, xx
@@ -53,11 +55,11 @@ def _weighted(values: Floats, weights: Floats | None) -> Floats:
 
 
 def _mean(values: Floats, weights: Floats | None) -> Floats:
-    return values.mean(axis=-1) if weights is None else values @ weights / weights.sum()
+    return values.sum(axis=-1) / values.shape[-1] if weights is None else values @ weights / weights.sum()
 
 
 def _padded(constants: Floats | float, size: int) -> Floats:
-    return np.append(constants, np.zeros(size))
+    return np.concatenate([np.ravel(constants), np.zeros(size)])
 
 
 @dataclass(frozen=True, eq=False)
@@ -67,6 +69,8 @@ class ScoreFamily(ABC):
     target: Floats
     #: False where the variance of the working residuals must be estimated from them.
     known_noise: ClassVar[bool] = True
+    #: Every row's information is 1 at any score, so their total is found once.
+    unit_information: ClassVar[bool] = False
 
     @abstractmethod
     def link(self, mean: float) -> float: ...
@@ -83,9 +87,13 @@ class ScoreFamily(ABC):
         return slope / weights, weights
 
     def on(self, features: Floats, weights: Floats | None = None) -> Likelihood:
+        counted = _weighted(features, weights)
+        steady = counted @ features.T if self.unit_information else None
+
         def at(coefficients: Floats) -> Local:
-            logs, slope, information = (_weighted(part, weights) for part in self.by_row(coefficients @ features))
-            return float(logs.sum()), features @ slope, (features * information) @ features.T
+            logs, slope, information = self.by_row(coefficients @ features)
+            gram = (counted * information) @ features.T if steady is None else steady
+            return float(_weighted(logs, weights).sum()), counted @ slope, gram
 
         return Likelihood(at, _padded(self.link(float(_mean(self.target, weights))), len(features) - 1))
 
@@ -152,7 +160,7 @@ class Spread(ScoreFamily):
     This is Laplace's likelihood, but no residual pulls harder than one of `_LONGEST_PULL` times the mean.
     """
 
-    known_noise = False
+    known_noise, unit_information = False, True
 
     def link(self, mean: float) -> float:
         return np.log(max(mean, 1e-300))

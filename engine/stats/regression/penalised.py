@@ -96,27 +96,28 @@ def maximise(
 ) -> PenalisedFit:
     """Stops once a step moves neither the deviance nor any group's degrees of freedom by `tolerance`."""
     at, flat, layout, quadratic, rows = likelihood
-    penalty, coefficients = penalty.picked(layout), flat if start is None else start
+    penalty, coefficients = penalty if layout is None else penalty.picked(layout), flat if start is None else start
     height, gradient, information = at(coefficients)
+    tuning, factored = steps > 1 and penalty.tuned.any(), None
     previous: np.ndarray | float = np.inf
     for steps_left in reversed(range(steps)):
-        total = penalty.total
-        root, moved = inverse_root(information, total), coefficients - flat
+        if tuning or information is not factored:
+            total, factored = penalty.total, information
+            root = inverse_root(information, total)
+            freedom = np.maximum(1 - total * np.einsum("ij,ij->j", root, root), 0)
+        moved = coefficients - flat
         whitened = root @ (gradient - total * moved)
         step = whitened @ root
         for _ in range(_MOST_HALVINGS):
-            trial = at(coefficients + step)
+            trial = at(reached := coefficients + step)
             if quadratic or trial[0] - height >= total @ (step * (moved + step / 2)) - 1e-12 * abs(height):
-                coefficients, (height, gradient, information) = coefficients + step, trial
+                coefficients, (height, gradient, information) = reached, trial
                 break
             step = step / 2
-        freedom = np.maximum(1 - total * np.einsum("ij,ij->j", root, root), 0)
         variance = 1.0 if rows is None else -2 * height / max(rows - freedom.sum(), 1)
         fit = PenalisedFit(coefficients, penalty, root, freedom, height, variance)
-        if not steps_left:
-            break
         settled = quadratic or whitened @ whitened < tolerance
-        if penalty.tuned.any():
+        if tuning and steps_left:
             by_group = np.bincount(penalty.groups, freedom)
             settled = settled and np.abs(by_group - previous).max() < tolerance
             previous, penalty = by_group, fit.retuned()

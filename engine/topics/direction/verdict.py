@@ -7,7 +7,8 @@ import plotly.graph_objects as go
 
 from ...discovery.direction.additive import LEVEL
 from ...discovery.direction.evidence import Evidence
-from ...discovery.direction.verdict import CONFIDENT, Direction
+from ...discovery.direction.verdict import Direction
+from ...discovery.tuning import CONFIDENT
 from ...phrasing import counted, listing, p_value, percent
 from ..common.answer import Answer
 from ..common.charts import BLUE, GREY, ORANGE, chart, label, translucent

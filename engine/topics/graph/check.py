@@ -6,7 +6,8 @@ from dataclasses import dataclass, replace
 import pandas as pd
 
 from ...discovery.check import Contradiction, GraphCheck
-from ...discovery.residual_check import LEVEL, DependentPair
+from ...discovery.residual_check import DependentPair
+from ...discovery.tuning import CHECK_LEVEL
 from ...graph.claims import IndependenceClaim
 from ...graph.dag import Edge, Graph
 from ...graph.diagram import Diagram
@@ -92,7 +93,7 @@ def _sentence(check: GraphCheck, found: Sequence[Fault], effect: str) -> str:
 
 
 def _tests_made(check: GraphCheck) -> str:
-    failed = sum(tested.p_value < LEVEL for tested in check.claims)
+    failed = sum(tested.p_value < CHECK_LEVEL for tested in check.claims)
     if check.claims:
         parts = [f"Tested: {counted(len(check.claims), 'claim')} of independence, of which {failed or 'none'} failed."]
     else:
@@ -146,7 +147,7 @@ def check_answer(check: GraphCheck, diagram: Diagram, found: Sequence[Fault], fo
         method=(
             "For each pair without an edge, the graph claims that one tells nothing about the other once the other's "
             "causes are fixed. Each claim is tested with splines and their products, on level and on spread, and "
-            f"fails below a p-value of {LEVEL} after Holm's correction for testing them all.",
+            f"fails below a p-value of {CHECK_LEVEL} after Holm's correction for testing them all.",
             "One missing edge breaks several claims, so the strongest is mended first and the rest are tested again.",
             "A residual is what is left of a variable once its mean and spread are fitted on its causes. Residuals "
             "are tested for independence by HSIC." + (f" None is taken for {listing(left_out)}." if left_out else ""),

@@ -6,11 +6,11 @@ from typing import Literal
 
 import pandas as pd
 
-from ...discovery.exhaustive import MOST_JOINT_COLUMNS, REJECTED_BELOW, Judged
+from ...discovery.exhaustive import REJECTED_BELOW, Judged
 from ...discovery.families import Families
 from ...graph.dag import Edge
 from ...phrasing import counted, listing, p_value
-from ...stats.independence import JOINT_ROWS
+from ...stats.independence import JOINT_ROWS, MOST_JOINT_VARIABLES
 from ..common.answer import Answer
 from ..common.graph_drawing import draw
 from .summary import arrow, arrows, edges_text, size_of, story
@@ -63,7 +63,7 @@ def ranking_answer(ranking: Ranking) -> Answer:
         tables["Edges of this order"] = pd.DataFrame(terms, columns=["Edge", "p-value", "Kept"])
     tested = f" Independence is tested on a random {JOINT_ROWS:,}." if families.rows_used > JOINT_ROWS else ""
     shown = f" The best {MOST_ROWS_SHOWN:,} are listed." if len(ranking.table) > MOST_ROWS_SHOWN else ""
-    joint = "dHSIC" if len(families.names) <= MOST_JOINT_COLUMNS else "HSIC on each pair, with Holm's correction"
+    joint = "dHSIC" if len(families.names) <= MOST_JOINT_VARIABLES else "HSIC on each pair, with Holm's correction"
     return Answer(
         "Exhaustive ranking",
         f"{place}{', once pruned,' if ranking.terms else ''} {told}.",

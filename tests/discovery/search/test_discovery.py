@@ -6,6 +6,7 @@ import pytest
 
 from engine import Graph, InputError, Knowledge, discover
 from engine.discovery.search import problem
+from engine.discovery.search.hints import Hints
 from engine.discovery.search.scores import Scores
 from engine.table.table import as_table
 from tests.discovery.graph_simulator import shd, simulate
@@ -71,7 +72,7 @@ def test_a_cause_that_spares_the_most_precise_rows_is_found():
     plan = np.where(online, np.where(extra, "with", "without"), "offline")
     price = 50 * online + 10 * online * extra + normals(1)[0] * np.where(online, 8, 0.1)
     scores = Scores([as_table(pd.DataFrame({"v": v})).column("v") for v in (price, online, plan)], 0, 0)
-    assert scores.family(0, 0b010).likely & 0b100
+    assert Hints(scores).changes(0, 0b010).likely & 0b100
 
 
 def test_outliers_and_rounding_are_ordinary():

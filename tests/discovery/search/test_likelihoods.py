@@ -6,6 +6,7 @@ from scipy import stats
 from scipy.special import softmax
 
 from engine.discovery.search.density import log_density
+from engine.discovery.search.local_score import advantage
 from engine.discovery.search.scores import Scores
 from engine.table.column import Column
 
@@ -29,13 +30,13 @@ def test_a_logit_is_close_to_the_true_one(kind):
     codes = (shares.cumsum(axis=0)[:-1] < random.random(ROWS)).sum(axis=0)
     scores = Scores([Column("y", kind, codes.astype(float), (0, 1, 2)), Column("x", "continuous", x)], 0, 0)
     truth = np.log(shares[codes, np.arange(ROWS)]).mean()
-    assert scores.family(0, 0b10).logs.mean() == pytest.approx(truth, abs=0.005)
+    assert scores.local_score(0, 0b10).logs.mean() == pytest.approx(truth, abs=0.005)
 
 
 def test_a_linear_gaussian_pair_scores_the_same_both_ways():
     x, noise = np.random.default_rng(0).normal(size=(2, ROWS))
     scores = Scores([Column("x", "continuous", x), Column("y", "continuous", x + noise)], 0, 0)
     forward, backward = (
-        [scores.family(child, 1 << parent), scores.family(parent, 0)] for child, parent in [(1, 0), (0, 1)]
+        [scores.local_score(child, 1 << parent), scores.local_score(parent, 0)] for child, parent in [(1, 0), (0, 1)]
     )
-    assert scores.advantage(forward, backward) == pytest.approx(0, abs=1e-4)
+    assert advantage(forward, backward) == pytest.approx(0, abs=1e-4)

@@ -11,12 +11,8 @@ import numpy as np
 from ...basics import Floats, Integers, Mask
 from ...stats.regression.families import Multinomial, Ordinal, cross_products
 from ...stats.regression.penalised import SEPARATION_RIDGE, PenalisedFit, Penalty, inverse_root, maximise
+from .. import tuning
 from .variables import Variable
-
-_FIRST_PENALTY = 3.0
-_LEAST_USE = 0.08
-#: The log prior odds against each optional part of a model: curves, an interaction, unequal spread.
-OPTION_COST = 2.0
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,7 +35,7 @@ class ParentFeatures:
         sizes, (fixed, tuned, groups) = [len(roughness) for _, roughness in blocks], self.penalty
         penalty = Penalty(
             np.append(fixed, np.zeros(sum(sizes))),
-            np.concatenate([tuned, *(_FIRST_PENALTY * roughness for _, roughness in blocks)]),
+            np.concatenate([tuned, *(tuning.FIRST_PENALTY * roughness for _, roughness in blocks)]),
             np.append(groups, np.repeat(groups.max() + 1 + np.arange(len(sizes)), sizes)),
         )
         features = np.concatenate([self.features, *(features for features, _ in blocks)])
@@ -54,7 +50,7 @@ def additive_design(parents: Sequence[Variable], rows: Mask | Integers | slice, 
     features = [np.ones((1, len(parents[0].present))), *(parents[place].curves[:1] for place in lined)]
     features += [parent.curves[bend] for parent, bend in zip(parents, bends, strict=True)]
     free = 1 + len(lined)
-    tuned = np.concatenate([np.zeros(free), _FIRST_PENALTY * np.concatenate(roughness)])
+    tuned = np.concatenate([np.zeros(free), tuning.FIRST_PENALTY * np.concatenate(roughness)])
     penalty = Penalty(1e-6 * (tuned == 0), tuned, np.concatenate([np.zeros(free, int), owners + 1]))
     return ParentFeatures(
         np.concatenate([part[:, rows] for part in features]), penalty, np.concatenate([[-1, *lined], owners]), free
@@ -107,7 +103,7 @@ def least_squares(design: ParentFeatures, response: Floats, weights: Floats | No
         fit = maximise(cross_products(gram, moments, total + floor, rows), penalty, steps=1)
         if steps_left:
             penalty = fit.retuned()
-            alive = (fit.freedom * fit.penalty.tuned >= _LEAST_USE * penalty.tuned) | lasting[kept]
+            alive = (fit.freedom * fit.penalty.tuned >= tuning.LEAST_FREEDOM * penalty.tuned) | lasting[kept]
             if not alive.all():
                 kept, penalty, moments, gram = kept[alive], penalty.picked(alive), moments[alive], gram[alive][:, alive]
     design = ParentFeatures(
@@ -115,7 +111,7 @@ def least_squares(design: ParentFeatures, response: Floats, weights: Floats | No
     )
     lines = (free - 1) / 2 * np.log(rows)
     # A nominal parent has no line, so its levels are no optional extra.
-    cost = lines + OPTION_COST * (free > design.owners.max() + 1) + _smoothing_cost(fit, free)
+    cost = lines + tuning.OPTION_COST * (free > design.owners.max() + 1) + _smoothing_cost(fit, free)
     root, coefficients, variance = fit.root, fit.coefficients, max(-2 * fit.log_likelihood, floor) / rows
     whitened = root[:free] @ moments
     straight_variance = max(float(total - whitened @ whitened), floor) / rows

@@ -1,0 +1,55 @@
+"""All that the search knows of the data: how well some parents explain a variable.
+
+Sets of variables are the bits of an integer.
+"""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from ...basics import Floats
+
+
+def members(bits: int) -> Iterator[int]:
+    while bits:
+        yield (bits & -bits).bit_length() - 1
+        bits &= bits - 1
+
+
+def as_bits(places: Iterable[int]) -> int:
+    return sum(1 << int(place) for place in set(places))
+
+
+@dataclass(frozen=True, eq=False)
+class Scored:
+    """A family, which is a variable with its parents, and its score: the log-likelihood less the cost."""
+
+    parents: int
+    #: Each row's log-likelihood; NaN where the variable or a parent has a gap.
+    logs: Floats
+    cost: float
+    score: float
+    #: The table has gaps, so two scores may rest on different rows.
+    partial: bool = False
+
+
+#: From a variable and its parents. Asked again, it must return the same object.
+LocalScore = Callable[[int, int], Scored]
+
+
+def advantage(new: Sequence[Scored], old: Sequence[Scored]) -> float:
+    """How much better `new` explains the same variables, on the rows that both can be judged on."""
+    if not new[0].partial:
+        return sum(family.score for family in new) - sum(family.score for family in old)
+    return lead(new, old)[0] + sum(family.cost for family in old) - sum(family.cost for family in new)
+
+
+def lead(new: Sequence[Scored], old: Sequence[Scored]) -> tuple[float, float]:
+    """The gain in log-likelihood on the rows that both have, and its standard error (Vuong 1989)."""
+    gains = np.zeros(len(new[0].logs))
+    for ours, theirs in zip(new, old, strict=True):
+        if ours is not theirs:
+            gains += ours.logs - theirs.logs
+    gains = gains[~np.isnan(gains)]
+    return (float(gains.sum()), float(gains.std() * np.sqrt(len(gains)))) if len(gains) else (0.0, np.inf)
