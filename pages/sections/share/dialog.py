@@ -63,4 +63,5 @@ def _choose_columns() -> None:
             args=(needed,),
             disabled=not needed,
             type="tertiary",
+            icon=":material/filter_list:",
         )
