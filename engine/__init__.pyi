@@ -10,6 +10,7 @@ from .discovery.search import edge_evidence as edge_evidence
 from .discovery.search import stability as stability
 from .errors import InputError as InputError
 from .errors import NotIdentified as NotIdentified
+from .estimation.effect import Effect as Effect
 from .estimation.estimate import Estimate as Estimate
 from .estimation.events import Event as Event
 from .estimation.route import Approach as Approach
@@ -33,9 +34,15 @@ from .queries.closest_worlds import closest_worlds as closest_worlds
 from .queries.counterfactual import Relative as Relative
 from .queries.counterfactual import counterfactual as counterfactual
 from .queries.dependence import dependence_map as dependence_map
-from .queries.effects.average import Effect as Effect
 from .queries.effects.average import effect as effect
-from .queries.effects.shift import shift_effect as shift_effect
+from .queries.effects.average import shift_effect as shift_effect
+from .queries.effects.further import dose_response as dose_response
+from .queries.effects.further import outcome_distributions as outcome_distributions
+from .queries.effects.further import overlap as overlap
+from .queries.effects.further import placebo_and_halves as placebo_and_halves
+from .queries.effects.further import sensitivity as sensitivity
+from .queries.effects.further import simpler_estimates as simpler_estimates
+from .queries.effects.further import subgroup_effects as subgroup_effects
 from .queries.effects.unit import unit_effects as unit_effects
 from .queries.imaging import imaging as imaging
 from .queries.mechanism_check import check_mechanism as check_mechanism

@@ -2,13 +2,15 @@
 
 from dataclasses import dataclass, field, replace
 
-from .basics import DEFAULT_SEED
+from .basics import DEFAULT_SEED, Value
 from .errors import InputError
+from .estimation.route import Approach
 from .graph.dag import Edge, Graph
 from .graph.knowledge import Knowledge
 from .table.preparation import Preparation, prepare
 from .table.table import Table
 from .topics.causation.question import CausationQuestion
+from .topics.common.comparison import Comparison
 from .topics.common.study import Question, Runner, Study
 from .topics.effect.question import EffectQuestion
 from .topics.mediation.question import MediationQuestion
@@ -74,11 +76,20 @@ class Analysis(Questions):
             causation=CausationQuestion(),
         )
 
+    def comparing(self, **values: Value | None) -> "Analysis":
+        """With `treated`, `control` or `event` changed on every tab that has been opened, so that they all agree."""
+        topics = "effect", *(name for name in self.visited if isinstance(getattr(self, name), Comparison))
+        return replace(self, **{name: replace(getattr(self, name), **values) for name in topics})
+
     def study(self, source: Table | None, run: Runner | None = None) -> Study:
         run = run or Runner()
         table = None if source is None else run(prepare, source, self.preparation)
         treatment, outcome = self._focus()
-        return Study(table, self.graph, self.unsure, self.knowledge, self.equations, treatment, outcome, self.seed, run)
+        # Choices made for several treatments at once may not suit the first alone.
+        approach = Approach(cluster=self.effect.cluster) if self.effect.also_set else self.effect.approach
+        return Study(
+            table, self.graph, self.unsure, self.knowledge, self.equations, treatment, outcome, self.seed, run, approach
+        )
 
     def _focus(self) -> tuple[str | None, str | None]:
         """The user's pair where the graph holds it; otherwise the last effect and its nearest cause."""

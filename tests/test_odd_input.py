@@ -34,6 +34,8 @@ COLUMNS = {
     "infinite": lambda random, rows: np.where(np.arange(rows) == 2, np.inf, random.normal(size=rows)),
     "date": lambda random, rows: pd.Timestamp("2020-01-01") + pd.to_timedelta(random.integers(99, size=rows), "D"),
 }
+AMOUNTS = {"normal", "heavy", "count"}
+ANSWERABLE = AMOUNTS | {"bit", "boolean", "yes"}
 
 
 @st.composite
@@ -44,9 +46,11 @@ def odd_tables(draw):
     ordinary = {"z": "normal", "t": "bit", "m": "normal", "y": draw(st.sampled_from(["normal", "bit"]))}
     kinds = ordinary | draw(st.dictionaries(st.sampled_from("ztmy"), st.sampled_from(sorted(COLUMNS)), max_size=3))
     frame = pd.DataFrame({name: COLUMNS[kind](random, rows) for name, kind in kinds.items()})
-    if draw(st.booleans()):
+    if copied := draw(st.booleans()):
         frame[draw(st.sampled_from("zmy"))] = frame["t"]
-    return frame.mask(random.random(frame.shape) < draw(st.sampled_from([0, 0.1, 0.6])))
+    frame = frame.mask(random.random(frame.shape) < draw(st.sampled_from([0, 0.1, 0.6])))
+    frame.attrs = {"kinds": kinds, "copied": copied}
+    return frame
 
 
 def first_row(frame):
@@ -92,11 +96,36 @@ SOUND = {
 }
 
 
+def must_be_answered(frame):
+    """Enough complete rows of ordinary columns, each of which varies apart from the others."""
+    complete = frame.dropna()
+    if len(complete) < 25 or set(frame.attrs["kinds"].values()) - ANSWERABLE or frame.attrs["copied"]:
+        return False
+    yes_or_no = frame.attrs["kinds"]["t"] in ("bit", "boolean", "yes")
+    return yes_or_no and frame.attrs["kinds"]["m"] in AMOUNTS and complete["t"].value_counts().min() >= 5
+
+
+#: What some calls need beside that.
+NEEDS = {
+    "causation": lambda frame: frame["y"].nunique() == 2,
+    "closest_worlds": lambda frame: frame.iloc[0].notna().all(),
+}
+
+
 @pytest.mark.parametrize("function", SOUND)
 @given(frame=odd_tables())
 def test_odd_tables(function, frame):
-    with suppress(*REFUSALS):
+    answerable = must_be_answered(frame) and NEEDS.get(function, lambda frame: True)(frame)
+    with suppress(*() if answerable else REFUSALS):
         assert SOUND[function](frame)
+
+
+@pytest.mark.parametrize("function", SOUND)
+@pytest.mark.parametrize("kind", sorted(ANSWERABLE))
+def test_every_ordinary_kind_of_column_is_answered(function, kind):
+    random = np.random.default_rng(0)
+    kinds = {"z": kind, "t": "yes", "m": "normal", "y": "bit" if function == "causation" else kind}
+    assert SOUND[function](pd.DataFrame({name: COLUMNS[own](random, 60) for name, own in kinds.items()}))
 
 
 def odd_text(*pieces):

@@ -1,5 +1,6 @@
 """The two worlds that an effect compares, in the data's own values."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal, get_args
 
@@ -7,17 +8,17 @@ import numpy as np
 
 from ..basics import Value
 from ..errors import InputError
-from ..phrasing import cell, number, percent
+from ..phrasing import cell, listing, number, percent
 from ..table.column import Column
-from ..table.table import Table
+from .events import is_amount
 from .response import Response
-from .routes.adjusted import Adjusted
-from .sample import Group, Setting, is_amount
+from .sample import Group, Setting
 
 Among = Literal["all", "treated", "untreated", "overlap"]
 #: How far past the data a value may lie, as a share of their range, before it is refused and not just flagged.
 _MOST_BEYOND = 0.25
-_LEAST_LEVEL_ROWS = 15
+#: A level is rare with fewer rows than a sixth of the table, held within these limits.
+_LEAST_LEVEL_ROWS = 5, 15
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,6 +37,16 @@ class Contrast:
     control: tuple[Value, ...]
     among: Among = "all"
 
+    def reads_amounts(self, treatments: Sequence[Column]) -> bool:
+        """Numeric levels are compared arm by arm, unless a value lies between them or is rare."""
+        least = np.clip(len(treatments[0].values) / 6, *_LEAST_LEVEL_ROWS)
+        return any(
+            is_amount(column) and np.count_nonzero(column.amounts(column.values) == value) < least
+            for values in (self.treated, self.control)
+            for column, value in zip(treatments, values, strict=True)
+            if column.levels
+        )
+
     def worlds(self, response: Response) -> Worlds:
         if self.among not in get_args(Among):
             raise InputError(f"“among” is one of {', '.join(get_args(Among))}, not {self.among!r}.")
@@ -45,32 +56,36 @@ class Contrast:
             for values in (self.treated, self.control)
         )
         if first == second:
-            raise InputError(f"The two values of {response.treatment_names} are the same. Choose two different ones.")
-        checked = (first, second) if _needs_data(response) else ()
+            both = listing(map(cell, self.treated))
+            raise InputError(
+                f"The two values of {response.treatment_names} are the same: both {both}. Make them differ."
+            )
+        checked = (first, second) if response.learns else ()
         cautions = [note for setting in checked for item in columns for note in _outside(item, setting[item.name])]
         for setting in checked if response.sample.has_arms else ():
             response.sample.arm(setting)
         group = Group(received={"treated": first, "untreated": second}.get(self.among))
         if self.among == "overlap":
-            if not isinstance(response, Adjusted):
-                raise InputError("Rows can be trimmed to the overlap only when the effect is found by adjustment.")
-            group = Group(response.weights.common(first) & response.weights.common(second))
+            group = Group(response.common(first) & response.common(second))
         return Worlds(first, second, group, tuple(cautions))
 
 
 @dataclass(frozen=True)
-class Shift:
+class Shifting:
     """Multiply each row's own value of the treatment by `times` and add `by`, against leaving it alone."""
 
     by: float = 0.0
     times: float = 1.0
+
+    def reads_amounts(self, treatments: Sequence[Column]) -> bool:
+        return any(column.levels for column in treatments)
 
     def worlds(self, response: Response) -> Worlds:
         (column,) = response.sample.treatments
         if column.levels:
             raise InputError(f"“{column.name}” is not an amount, so it cannot be shifted. Compare two of its values.")
         shifted = column.values * column.encode(self.times) + column.encode(self.by)
-        if not _needs_data(response):
+        if not response.learns:
             return Worlds({column.name: shifted}, {}, Group())
         beyond = float(np.mean((shifted < column.values.min()) | (shifted > column.values.max())))
         sentence = f"This change takes {percent(beyond)} of the rows outside {_span(column)}"
@@ -80,23 +95,22 @@ class Shift:
         return Worlds({column.name: shifted}, {}, Group(), cautions)
 
 
-Change = Contrast | Shift
+Manipulation = Contrast | Shifting
 
 
-def reads_amounts(change: Change, table: Table, treatments: tuple[str, ...]) -> bool:
-    """Numeric levels are compared arm by arm, unless they are shifted, or a value lies between them or is rare."""
-    if isinstance(change, Shift):
-        return True
-    return any(
-        is_amount(table.column(name)) and (table.frame[name] == value).sum() < _LEAST_LEVEL_ROWS
-        for values in (change.treated, change.control)
-        for name, value in zip(treatments, values, strict=True)
-    )
+def named_contrast(
+    treatment: object, treated: object, control: object, among: Among = "all"
+) -> tuple[tuple[str, ...], Contrast]:
+    """From arguments that are each one value or a list. One value serves for every treatment."""
 
+    def listed(values: object, repeats: int) -> tuple:
+        return tuple(values) if isinstance(values, list | tuple) else (values,) * repeats
 
-def _needs_data(response: Response) -> bool:
-    """Equations, and a graph with no path, answer for values that no row has."""
-    return response.route.method not in ("simulation", "no path")
+    names = tuple(map(str, listed(treatment, 1)))
+    contrast = Contrast(listed(treated, len(names)), listed(control, len(names)), among)
+    if not len(contrast.treated) == len(contrast.control) == len(set(names)):
+        raise InputError(f"Give one treated and one control value for each of {listing(names)}, and name each once.")
+    return names, contrast
 
 
 def _span(column: Column) -> str:

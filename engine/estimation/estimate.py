@@ -1,4 +1,4 @@
-"""A number with its uncertainty and its conditions."""
+"""A number with its uncertainty and its conditions, and the influence function that every interval comes from."""
 
 import math
 from collections.abc import Callable
@@ -7,52 +7,93 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import stdtrit
 
-from ..basics import Floats, Integers
+from ..basics import Floats
 
 NORMAL_95 = 1.959964
+#: Overlap is poor when more than this share of the rows has next to no counterpart under the other treatment.
+POOR_OVERLAP = 0.1
 
 
 @dataclass(frozen=True)
 class Estimate:
-    """`low` and `high` bound a 95% interval. `assumptions` are plain sentences."""
+    """`low` and `high` bound a 95% interval. `assumptions` and `cautions` are plain sentences."""
 
     value: float
     low: float
     high: float
     rows_used: int
     assumptions: tuple[str, ...] = ()
+    cautions: tuple[str, ...] = ()
+    #: The share of the rows that the data have next to no counterpart for.
+    unsupported: float = 0.0
 
     @property
     def excludes_zero(self) -> bool:
         return self.low > 0 or self.high < 0
 
+    @property
+    def is_bounded(self) -> bool:
+        return math.isfinite(self.high - self.low)
+
+    @property
+    def poor_overlap(self) -> bool:
+        return self.unsupported > POOR_OVERLAP
+
 
 @dataclass(frozen=True, eq=False)
 class Linearised:
-    """An estimate whose error is, to first order, the sum of `influence`, which has one entry a row."""
+    """An estimate whose error is, to first order, the sum of `influence`: one entry for each independent unit.
+
+    Arithmetic on estimates from one sample keeps their dependence. `interval` is Student's, and `Multipliers` gives
+    the bootstrap's.
+    """
 
     value: float
     influence: Floats
     #: The standard deviation of any further error that the rows cannot show.
     allowance: float = 0.0
+    #: The error beyond the first order, in each replicate of the bootstrap.
+    remainder: Floats | float = 0.0
+
+    def __add__(self, other: "Linearised") -> "Linearised":
+        allowance = math.hypot(self.allowance, other.allowance)
+        return Linearised(
+            self.value + other.value, self.influence + other.influence, allowance, self.remainder + other.remainder
+        )
 
     def __sub__(self, other: "Linearised") -> "Linearised":
-        allowance = math.hypot(self.allowance, other.allowance)
-        return Linearised(self.value - other.value, self.influence - other.influence, allowance)
+        return self + other * -1.0
+
+    def __mul__(self, factor: float) -> "Linearised":
+        return self.mapped(lambda value: factor * value, factor)
 
     def mapped(self, function: Callable[[float], float], slope: float) -> "Linearised":
         """The delta method: `slope` is the function's derivative at the value."""
-        return Linearised(function(self.value), slope * self.influence, abs(slope) * self.allowance)
+        return Linearised(
+            function(self.value), slope * self.influence, abs(slope) * self.allowance, slope * self.remainder
+        )
 
-    def interval(self, clusters: Integers | None = None) -> tuple[float, float]:
-        """95%, on Satterthwaite's degrees of freedom, so that it widens when a few rows carry the estimate."""
-        parts = self.influence if clusters is None else np.bincount(clusters, self.influence)
-        largest = np.abs(parts).max() or 1.0
-        squares, count = (parts / largest) ** 2, len(parts)
+    @property
+    def error(self) -> float:
+        """The first-order standard error."""
+        largest = np.abs(self.influence).max() or 1.0
+        return float(largest * np.linalg.norm(self.influence / largest))
+
+    @property
+    def critical_value(self) -> float:
+        """For 95%, on Satterthwaite's degrees of freedom, so that it grows when a few units carry the estimate."""
+        squares, count = (self.influence / (self.error or 1.0)) ** 2, len(self.influence)
         freedom = min(count - 1, 2 + 2 * squares.sum() ** 2 / (count * squares.var() + 1e-300))
-        margin = float(stdtrit(freedom, 0.975) * largest * np.sqrt(squares.sum() * count / (count - 1)))
-        margin = math.hypot(margin, NORMAL_95 * self.allowance)
+        return float(stdtrit(freedom, 0.975)) * math.sqrt(count / (count - 1))
+
+    @property
+    def margin(self) -> float:
+        further = math.hypot(self.allowance, np.std(self.remainder))
+        return math.hypot(self.critical_value * self.error, NORMAL_95 * further)
+
+    def interval(self) -> tuple[float, float]:
+        margin = self.margin
         return float(self.value - margin), float(self.value + margin)
 
-    def estimate(self, clusters: Integers | None = None) -> Estimate:
-        return Estimate(float(self.value), *self.interval(clusters), len(self.influence))
+    def estimate(self, rows: int) -> Estimate:
+        return Estimate(float(self.value), *self.interval(), rows)

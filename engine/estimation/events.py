@@ -23,8 +23,12 @@ class Event:
     value: Value
 
     @property
+    def predicate(self) -> str:
+        return f"{'is' if self.relation == 'is' else 'is ' + self.relation} {cell(self.value)}"
+
+    @property
     def text(self) -> str:
-        return f"“{self.column}” {'is' if self.relation == 'is' else 'is ' + self.relation} {cell(self.value)}"
+        return f"“{self.column}” {self.predicate}"
 
     def opposite_text(self, column: Column | None) -> str:
         if column is not None and len(column.levels) == 2 and self.relation == "is":
@@ -32,7 +36,7 @@ class Event:
         return f"“{self.column}” {_OPPOSITES[self.relation]} {cell(self.value)}"
 
     def holds(self, column: Column) -> Floats:
-        """1 where it holds, 0 where it does not, and NaN at gaps."""
+        """1 where it holds, 0 where it does not, and NaN where the value is missing."""
         if self.relation not in _OPPOSITES:
             raise InputError(f"A relation is 'is', 'at least' or 'at most', not {self.relation!r}.")
         if self.relation == "is":
@@ -51,6 +55,22 @@ class Event:
 def as_numbers(column: Column) -> Column:
     """A column of numbers as continuous, whatever kind was guessed, so that any number is a legal value."""
     return column if column.has_text_levels else Column(column.name, "continuous", column.amounts(column.values))
+
+
+def as_input(column: Column) -> Column:
+    """Ordered whole numbers are numbers, so a contrast or a level may lie between them."""
+    return as_numbers(column) if column.kind in ("ordinal", "count") else column
+
+
+def is_amount(column: Column) -> bool:
+    """Whether values between the recorded ones mean anything."""
+    return column.kind != "nominal" and len(column.levels) != 2 and not column.has_text_levels
+
+
+def shown_value(column: Column, value: object) -> Value:
+    """A user's value as the data spell it."""
+    number, levels = as_input(column).encode(value), as_input(column).levels
+    return levels[int(number)] if levels else number
 
 
 def column_name(subject: str | Event) -> str:

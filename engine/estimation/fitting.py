@@ -1,41 +1,98 @@
-"""From a table and a route to a fitted response."""
+"""From a question to a plan, and from a plan to a fitted response."""
 
-from dataclasses import replace
-
-import numpy as np
+from collections.abc import Sequence
+from typing import TypeAlias
 
 from ..basics import DEFAULT_SEED, Progress, no_progress
-from ..table.table import Table
+from ..errors import NotIdentified
+from ..graph.dag import Graph
+from ..model.model import Model
+from ..table.column import Column
+from ..table.table import Data, Table, as_table
+from .contrast import Manipulation, Shifting
+from .events import Event, column_name
+from .outcome import Outcome
 from .response import Response
-from .route import Approach, Route
+from .route import Approach, Route, choose_route, identify_in
 from .routes.adjusted import Adjusted
 from .routes.by_formula import ByFormula
-from .routes.front_door import FrontDoor
+from .routes.by_graph import NoPath, Unidentified
+from .routes.front_door import ByFrontDoor
 from .routes.instrument import Instrumented
-from .sample import MOST_ROWS, Sample, draw_sample
+from .routes.simulated import Simulated
+from .sampling import Plan, draw_sample
+
+Source: TypeAlias = Table | Model
+
+ROUTES: dict[str, type[Response]] = {
+    "adjustment": Adjusted,
+    "front door": ByFrontDoor,
+    "formula": ByFormula,
+    "instrument": Instrumented,
+    "no path": NoPath,
+    "not identified": Unidentified,
+}
 
 
-def fit_response(
-    table: Table,
-    route: Route,
-    approach: Approach,
-    as_amounts: bool,
+def as_source(data: Data | Model) -> Source:
+    return data if isinstance(data, Model) else as_table(data)
+
+
+def column_of(source: Source, name: str) -> Column:
+    if isinstance(source, Table):
+        return source.column(name)
+    source.graph.require(name)
+    return source.columns[name]
+
+
+def plan_for(
+    source: Source,
+    graph: Graph,
+    treatments: Sequence[str],
+    outcome: str | Event,
+    change: Manipulation,
+    approach: Approach | None = None,
     seed: int = DEFAULT_SEED,
-    progress: Progress = no_progress,
-) -> Response:
+    *,
+    required: bool = True,
+) -> Plan:
+    """Unless the effect is `required`, one that is not identified is refused only when a mean is asked for."""
+    approach, name = approach or Approach(), column_name(outcome)
+    if approach.event is not None and not isinstance(outcome, Event):
+        outcome = Event(name, "is", approach.event)
+    if isinstance(source, Model):
+        found = identify_in(None, source.graph, treatments, name)
+        route = Route("simulation", found.treatments, found.outcome)
+    else:
+        found = identify_in(source, graph, treatments, name)
+        try:
+            route = choose_route(source, found, approach)
+        except NotIdentified as error:
+            if required:
+                raise
+            route = Route("not identified", found.treatments, found.outcome, obstacle=str(error))
+    # A model takes only the legal values of a variable, unless each unit's own is changed.
+    learns = isinstance(source, Table) or isinstance(change, Shifting)
+    as_amounts = learns and change.reads_amounts([column_of(source, treatment) for treatment in route.treatments])
+    return Plan(route, Outcome.asked(column_of(source, name), outcome), as_amounts, approach.cluster, seed)
+
+
+def fit_response(source: Source, plan: Plan, progress: Progress = no_progress) -> Response:
     """The slow step. Every question about one treatment and outcome is then quick."""
-    sample = draw_sample(table, route, approach, as_amounts, seed)
-    if sample.rows > MOST_ROWS and (not sample.has_arms or route.method == "front door"):
-        notes = (*sample.notes, f"These are a random sample of the {sample.rows:,} usable rows.")
-        sample = replace(sample.subset(np.arange(MOST_ROWS)), notes=notes)
-    return fit_sample(route, sample, progress)
+    if isinstance(source, Model):
+        return Simulated(source, plan)
+    return ROUTES[plan.route.method](plan, draw_sample(source, plan), progress)
 
 
-def fit_sample(route: Route, sample: Sample, progress: Progress = no_progress) -> Response:
-    if route.method == "adjustment":
-        return Adjusted(route, sample, progress)
-    if route.method == "front door":
-        return FrontDoor(route, sample)
-    if route.method == "instrument":
-        return Instrumented(route, sample)
-    return ByFormula(route, sample, route.formula) if route.formula else Response(route, sample)
+def respond(
+    data: Data | Model,
+    graph: Graph,
+    treatments: Sequence[str],
+    outcome: str | Event,
+    change: Manipulation,
+    approach: Approach | None,
+    seed: int,
+    progress: Progress,
+) -> Response:
+    source = as_source(data)
+    return fit_response(source, plan_for(source, graph, treatments, outcome, change, approach, seed), progress)

@@ -1,45 +1,52 @@
-"""A bootstrap that reweights rows' contributions and refits nothing.
+"""A bootstrap that reweights the units' influence and refits nothing, for quantities that are far from normal.
 
-A quantity is carried as `Draws`: its estimate first, then its value in each replicate. Arithmetic on draws
-from one `Multipliers` keeps their dependence, so any difference or ratio has its interval.
+Such a quantity is carried as `Draws`: its estimate first, then its value in each replicate. Arithmetic on draws
+from one `Multipliers` keeps their dependence, so any ratio or maximum has its interval.
 """
 
 import numpy as np
 from scipy import sparse
 
 from ..basics import Floats, Integers
+from .estimate import NORMAL_95, Linearised
+from .sample import Group, Sample
 
 Draws = Floats
 
 REPLICATES = 2_000
-#: Rows are in random order, so they can share this many weights, and a replicate costs the same at any size.
+#: Units are in random order, so they can share this many weights, and a replicate costs the same at any size.
 _MOST_GROUPS = 1_000
 
 
 class Multipliers:
-    """Each replicate gives the rows exponential weights (Rubin's Bayesian bootstrap)."""
+    """Each replicate gives the units exponential weights (Rubin's Bayesian bootstrap)."""
 
-    def __init__(self, rows: int, seed: int) -> None:
-        self._groups = min(rows, _MOST_GROUPS)
-        weights = np.random.default_rng(seed).standard_exponential((1 + REPLICATES, self._groups))
-        self._excess = weights / weights.mean(axis=1, keepdims=True) - 1
-        self._excess[0] = 0
+    def __init__(self, units: int, seed: int) -> None:
+        self._groups = min(units, _MOST_GROUPS)
+        random = np.random.default_rng(seed)
+        weights = random.standard_exponential((1 + REPLICATES, self._groups))
+        weights /= weights.mean(axis=1, keepdims=True)
+        weights -= 1
+        self._excess, self._normal = weights, random.standard_normal(1 + REPLICATES)
+        self._excess[0] = self._normal[0] = 0
 
-    def change(self, parts: Floats, rows: Integers | None = None) -> Draws:
-        """How the sum of `parts` moves in each replicate. `rows` says whose they are, if not one a row."""
-        places = np.arange(len(parts))
-        owners = (places if rows is None else rows) % self._groups
-        return self._excess @ (
-            sparse.csr_array((np.ones(len(parts)), (owners, places)), (self._groups, len(parts))) @ parts
-        )
+    def change(self, parts: Floats, units: Integers) -> Draws:
+        """How the sum of each column of `parts` moves in each replicate. `units` says whose each row is."""
+        entries = np.ones(len(parts)), units % self._groups, np.arange(len(parts) + 1)
+        return self._excess @ (sparse.csc_array(entries, (self._groups, len(parts))) @ parts)
 
-    def mean(self, values: Floats) -> Draws:
-        return values.mean() + self.change((values - values.mean()) / len(values))
+    def draws(self, found: Linearised) -> Draws:
+        """With few units, the replicates spread as much further as Student's interval does."""
+        pooled = np.bincount(np.arange(len(found.influence)) % self._groups, found.influence)
+        stretch = found.critical_value / NORMAL_95 * np.sqrt(1 + 1 / self._groups)
+        return found.value + stretch * (self._excess @ pooled + found.remainder) + found.allowance * self._normal
 
-    def counts(self, cells: Integers, size: int) -> Draws:
-        """The weight in each of `size` cells, by replicate."""
-        owners = np.arange(len(cells)) % self._groups
-        return (1 + self._excess) @ sparse.csr_array((np.ones(len(cells)), (owners, cells)), (self._groups, size))
+    def totals(self, parts: Floats, cells: Integers, size: int, sample: Sample) -> Draws:
+        """By cell and then by draw, the sum of the rows' `parts` of an average over everyone."""
+        entries = parts, (sample.units % self._groups, cells)
+        pooled = sparse.coo_array(entries, (self._groups, size)).toarray()
+        shares = np.bincount(sample.units % self._groups, sample.shares(Group()), self._groups)
+        return np.array([self.draws(Linearised(own.sum(), own - own.sum() * shares)) for own in pooled.T])
 
 
 def interval(draws: Draws) -> tuple[float, float]:

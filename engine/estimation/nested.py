@@ -10,16 +10,18 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ..basics import Floats, Integers, Mask
+from ..basics import Floats, Integers
 from ..errors import InputError
 from ..phrasing import counted, quoted
 from ..stats.regression.linked import LinkedFit, fit_linked, respond
 from ..stats.regression.terms import Inputs
-from ..table.column import Column
-from .multipliers import Draws, Multipliers
-from .stage_forms import Form, Roles, confounding_terms, later_form, outcome_form
+from .estimate import Linearised
+from .multipliers import REPLICATES, Multipliers
+from .sample import Group, Sample
+from .stage_forms import Form, Parts, confounding_terms, later_form, outcome_form
 
-Setting = Mapping[str, float]
+#: One value for all rows, by column.
+Held = Mapping[str, float]
 
 _MOST_DONORS = 12
 _MOST_MIXED_ROWS = 60_000
@@ -51,12 +53,23 @@ class _Prediction:
 
 
 class NestedRegression:
-    """Columns are shuffled and have no gaps; `target` may have gaps. Stages run from the outcome back."""
+    """Stages run from the outcome back. The target is the sample's outcome, unless another is given."""
 
-    def __init__(self, columns: Sequence[Column], target: Floats, stages: Sequence[Stage], roles: Roles) -> None:
-        self._roles = roles
-        self._columns = {column.name: column for column in columns}
-        self._everyone = _Observations({one.name: one.values for one in columns}, np.arange(len(target)))
+    def __init__(
+        self,
+        sample: Sample,
+        stages: Sequence[Stage],
+        parts: Parts,
+        multipliers: Multipliers,
+        target: Floats | None = None,
+    ) -> None:
+        self._sample, self._parts, self._multipliers = sample, parts, multipliers
+        self._columns = {name: sample.columns[name] for name in stages[0].inputs}
+        target = sample.outcome.values if target is None else target
+        self._everyone = _Observations(
+            {name: one.values for name, one in self._columns.items()}, np.arange(sample.rows)
+        )
+        self._shifts: dict[LinkedFit, Floats] = {}
         known = np.flatnonzero(~np.isnan(target))
         self._origin, self._unit = _units(target[known])
         self._target = (target[known] - self._origin) / self._unit
@@ -65,14 +78,14 @@ class NestedRegression:
 
         inputs = self._inputs(stages[0], self._observations[0])
         _require_rows(inputs, len(known))
-        confounding = confounding_terms([self._columns[name] for name in stages[0].inputs], roles)
-        self._forms: list[Form] = [outcome_form(inputs, self._target, roles, confounding)]
+        confounding = confounding_terms([self._columns[name] for name in stages[0].inputs], parts)
+        self._forms: list[Form] = [outcome_form(inputs, self._target, parts, confounding)]
         for depth, stage in enumerate(stages[1:], 1):
             observations = self._observations[depth]
-            arms = [[{roles.treatment: arm}] * depth for arm in roles.asked[roles.treatment]]
+            arms = [[{parts.treatment: arm}] * depth for arm in parts.asked[parts.treatment]]
             targets = [self._predicted(settings, observations).linear for settings in arms]
             self._forms.append(
-                later_form(self._inputs(stage, observations), targets, roles, self._forms[-1], confounding)
+                later_form(self._inputs(stage, observations), targets, parts, self._forms[-1], confounding)
             )
 
     @property
@@ -97,6 +110,8 @@ class NestedRegression:
         _, distinct = np.unique([values[name] for name in names], axis=1, return_index=True)
         donors = distinct if len(distinct) <= _MOST_DONORS else rows
         copies = min(len(donors), _MOST_DONORS, max(1, _MOST_MIXED_ROWS // len(rows)))
+        if donors is distinct and len(donors) * len(rows) <= 2 * _MOST_MIXED_ROWS:
+            copies = len(donors)
         paired = np.concatenate([donors[(rows + 1 + copy) % len(donors)] for copy in range(copies)])
         repeated = self._taken(np.tile(rows, copies))
         return replace(repeated, values=repeated.values | {name: values[name][paired] for name in names})
@@ -104,7 +119,7 @@ class NestedRegression:
     def _inputs(self, stage: Stage, observations: _Observations) -> Inputs:
         return Inputs([replace(self._columns[name], values=observations.values[name]) for name in stage.inputs])
 
-    def _fit(self, earlier: Sequence[Setting]) -> LinkedFit:
+    def _fit(self, earlier: Sequence[Held]) -> LinkedFit:
         """The stage that follows those with these settings."""
         key, depth = tuple(tuple(setting.items()) for setting in earlier), len(earlier)
         if key not in self._fits:
@@ -112,41 +127,46 @@ class NestedRegression:
             self._fits[key] = fit_linked(self._forms[depth].space.training, target, self._forms[depth].link)
         return self._fits[key]
 
-    def _predicted(self, settings: Sequence[Setting], at: _Observations) -> _Prediction:
+    def _predicted(self, settings: Sequence[Held], at: _Observations) -> _Prediction:
         form = self._forms[len(settings) - 1]
         changed = {name: np.full(len(at.rows), value) for name, value in settings[-1].items()}
         design, unspanned = form.space.at(at.values | changed)
         linear = design @ self._fit(settings[:-1]).coefficients
         return _Prediction(design, unspanned, linear, *respond(form.link, linear))
 
-    def mean(self, settings: Sequence[Setting], multipliers: Multipliers, among: Mask | None = None) -> Draws:
+    def mean(self, settings: Sequence[Held]) -> Linearised:
         """With one setting for each of the first stages, the mean prediction of the last of them.
 
-        Rows outside `among` count as zero. It is NaN where the data never vary as the settings ask.
+        It is NaN where the data never vary as the settings ask.
         """
-        share = np.ones(len(self._everyone.rows)) if among is None else among * 1.0
+        sample, shares = self._sample, self._sample.shares(Group())
         at, prediction = self._everyone, self._predicted(settings, self._everyone)
-        draws = multipliers.mean(share * (self._origin + self._unit * prediction.mean))
+        mean = sample.average(self._origin + self._unit * prediction.mean, shares)
         # Work back through the stages, with the weight that each observation of the next has in the result.
-        weights, following = self._unit * share / len(share), None
+        weights, following = self._unit * shares, None
         for depth in reversed(range(len(settings))):
             if np.abs(weights @ prediction.unspanned).max(initial=0) > 1e-6 * self._unit:
-                return draws * np.nan
+                return mean * np.nan
             fit, gradient = self._fit(settings[:depth]), prediction.design * prediction.slopes[:, None]
-            shifts, leverage = multipliers.change(fit.influence, self._observations[depth].rows), weights @ gradient
-            draws += shifts @ leverage
+            rows, leverage = self._observations[depth].rows, weights @ gradient
             # Shrinking doubtful bends sharpens the estimate. The replicates keep them whole, so that intervals cover.
-            draws[0] += fit.shrinkage(self._forms[depth].bends(self._roles)) @ leverage
+            shrinkage = float(fit.shrinkage(self._forms[depth].bends(self._parts)) @ leverage)
+            remainder = np.append(0, np.full(REPLICATES, -shrinkage))
             if following is not None:
                 # An indirect effect is a product of two stages' estimates, so their errors multiply too.
+                if fit not in self._shifts:
+                    self._shifts[fit] = self._multipliers.change(fit.influence, sample.units[rows])
                 fitted = following.design @ (following.inverse @ (following.design.T @ gradient))
-                unexplained = gradient - following.slopes[:, None] * fitted
-                draws += np.einsum("ij,ij->i", shifts, multipliers.change(weights[:, None] * unexplained, at.rows))
+                unexplained = weights[:, None] * (gradient - following.slopes[:, None] * fitted)
+                moves = self._multipliers.change(unexplained, sample.units[at.rows])
+                remainder += np.einsum("ij,ij->i", self._shifts[fit], moves)
+            influence = np.bincount(rows, fit.influence @ leverage, sample.rows).astype(float, copy=False)
+            mean += replace(sample.linearised(shrinkage, influence), remainder=remainder)
             if depth:
                 weights, following = fit.design @ (fit.inverse @ leverage), fit
                 at = self._observations[depth]
                 prediction = self._predicted(settings[:depth], at)
-        return draws
+        return mean
 
 
 def _units(target: Floats) -> tuple[float, float]:

@@ -1,65 +1,112 @@
 """What every route gives: the mean outcome of any group under any setting of the treatments."""
 
-from dataclasses import dataclass
-from typing import NamedTuple
+from abc import ABC, abstractmethod
+from typing import TYPE_CHECKING, ClassVar, NamedTuple
 
 import numpy as np
 
-from ..basics import Floats
-from ..phrasing import listing
-from .estimate import Estimate, Linearised
-from .route import Route
+from ..basics import Floats, Mask, Progress, no_progress
+from ..errors import InputError, NotIdentified
+from ..phrasing import listing, percent
+from .estimate import POOR_OVERLAP, Estimate, Linearised
 from .sample import Group, Sample, Setting
+from .sampling import Plan
+
+if TYPE_CHECKING:
+    from .routes.adjusted import Adjusted
 
 
-class Comparison(NamedTuple):
+class Difference(NamedTuple):
     first: Linearised
     second: Linearised
-    difference: Estimate
+    estimate: Estimate
 
 
-@dataclass(eq=False)
-class Response:
-    """This base class is the route of a treatment with no path to the outcome: no setting changes anything."""
+class Response(ABC):
+    """A route writes `mean`, `premises` and `description`, and overrides what it can do beyond the defaults."""
 
-    route: Route
-    sample: Sample
+    #: Its name beside other estimates.
+    label: ClassVar[str]
+    #: False where the graph alone settles the answer.
+    has_estimate: ClassVar[bool] = True
+    #: Whether the answer is learned from rows, and so holds only for values like theirs.
+    learns: ClassVar[bool] = True
+    #: Whether dealing the treatment out at random should give zero.
+    has_placebo: ClassVar[bool] = True
+    #: False if it also assumes a form for the effect, such as one slope for all.
+    by_graph_alone: ClassVar[bool] = True
+    is_simulated: ClassVar[bool] = False
 
-    @property
-    def treatment_names(self) -> str:
-        return listing(self.route.treatments)
+    def __init__(self, plan: Plan, sample: Sample, progress: Progress = no_progress) -> None:
+        self.plan, self.route, self.sample = plan, plan.route, sample
 
-    @property
-    def is_simulated(self) -> bool:
-        return self.route.method == "simulation"
-
-    def mean(self, setting: Setting, group: Group) -> Linearised:
-        return average(self.sample.outcome.values, self.sample.shares(group))
-
-    def compare(self, first: Setting, second: Setting, group: Group) -> Comparison:
-        means = self.mean(first, group), self.mean(second, group)
-        return Comparison(*means, (means[0] - means[1]).estimate(self.sample.clusters))
-
-    def cumulative(self, setting: Setting, group: Group, edges: Floats) -> Floats | None:
-        """The chance of an outcome at or below each edge, on the routes that give whole distributions."""
-        return None
+    @abstractmethod
+    def mean(self, setting: Setting, group: Group) -> Linearised: ...
 
     @property
-    def assumptions(self) -> tuple[str, ...]:
-        return (
-            f"The graph is right that no chain of arrows leads from {self.treatment_names} to {self.route.outcome}.",
-        )
+    @abstractmethod
+    def premises(self) -> tuple[str, ...]:
+        """What this route assumes."""
+
+    @property
+    @abstractmethod
+    def description(self) -> tuple[str, ...]: ...
 
     @property
     def cautions(self) -> tuple[str, ...]:
         return ()
 
     @property
-    def description(self) -> tuple[str, ...]:
-        return ("The effect is zero by the graph alone. Nothing was estimated.",)
+    def adjustment(self) -> "Adjusted | None":
+        """The outcome model and the weights that subgroups, balance and sensitivity need."""
+        return None
 
+    def adjusted(self, what: str) -> "Adjusted":
+        if self.adjustment is None:
+            raise NotIdentified(
+                f"{what} need a set of variables to adjust for, and this estimate takes another route "
+                f"({self.route.method})."
+            )
+        return self.adjustment
 
-def average(values: Floats, shares: Floats, correction: Floats | float = 0.0) -> Linearised:
-    """The mean of `values` by `shares`, plus the sum of each row's `correction`."""
-    mean = float(shares @ values)
-    return Linearised(mean + float(np.sum(correction)), shares * (values - mean) + correction)
+    def cumulative(self, setting: Setting, group: Group, edges: Floats) -> Floats | None:
+        """The chance of an outcome at or below each edge, on the routes that give whole distributions."""
+        return None
+
+    def unsupported(self, setting: Setting) -> Mask:
+        """The rows that have next to no counterpart under this setting."""
+        return np.zeros(self.sample.rows, bool)
+
+    def common(self, setting: Setting) -> Mask:
+        """The rows that could well have had this setting."""
+        raise InputError("Rows can be trimmed to the overlap only when the effect is found by adjustment.")
+
+    def interval(self, found: Linearised, group: Group, *settings: Setting) -> tuple[float, float]:
+        """Of the mean under one setting, or of the difference between two."""
+        return found.interval()
+
+    def estimate(self, found: Linearised, group: Group, *settings: Setting) -> Estimate:
+        """One mean or the difference of two, with all that it rests on. This is the one check of overlap."""
+        lacking = np.any([self.unsupported(one) for one in settings if one is not group.received], axis=0)
+        unsupported = float(np.sum(self.sample.shares(group) * lacking))
+        cautions = (*self.cautions, *self.sample.cautions * self.learns)
+        if unsupported > POOR_OVERLAP:
+            cautions += (
+                f"Overlap is poor: for {percent(unsupported)} of the rows, hardly any similar row had the treatment "
+                "being compared. For them the answer rests on the model alone, and the interval may be too narrow.",
+            )
+        low, high = self.interval(found, group, *settings)
+        return Estimate(found.value, low, high, self.sample.rows_used, self.assumptions, cautions, unsupported)
+
+    def compare(self, first: Setting, second: Setting, group: Group) -> Difference:
+        means = self.mean(first, group), self.mean(second, group)
+        return Difference(*means, self.estimate(means[0] - means[1], group, first, second))
+
+    @property
+    def assumptions(self) -> tuple[str, ...]:
+        given = "The graph is taken as given: the interval does not allow for a wrong graph."
+        return (*self.premises, *(*self.sample.assumptions, given) * self.learns)
+
+    @property
+    def treatment_names(self) -> str:
+        return listing(self.route.treatments)

@@ -16,10 +16,10 @@ from ..phrasing import listing, quoted
 from ..table.table import Table
 
 Method = Literal["adjustment", "front door", "formula", "instrument"]
-_MOST_FORMULA_LEVELS = 12
+MOST_FORMULA_LEVELS = 12
 _MOST_LEVELS = 300
-#: A covariate with a greater share of gaps is done without, where the graph allows.
-_MOST_GAPS = 0.2
+#: A covariate with a greater share of missing values is done without, where the graph allows.
+_MOST_MISSING = 0.2
 
 
 @dataclass(frozen=True)
@@ -38,15 +38,19 @@ class Approach:
 
 @dataclass(frozen=True)
 class Route:
-    method: Method | Literal["no path", "simulation"]
+    method: Method | Literal["no path", "not identified", "simulation"]
     treatments: tuple[str, ...]
     outcome: str
     covariates: tuple[str, ...] = ()
     #: The mediators of a front door, the instrument, or the other variables of a formula.
     through: tuple[str, ...] = ()
-    formula: Formula | None = None
-    #: Members of the optimal set that were done without, for their many gaps or categories.
+    formula: Formula | None = field(default=None, compare=False)
+    #: Members of the optimal set that were done without, for their many missing values or categories.
     passed_over: tuple[str, ...] = field(default=(), compare=False)
+    #: The measured variables on the way from the treatments to the outcome.
+    mediators: tuple[str, ...] = ()
+    #: Why there is no route, if there is none.
+    obstacle: str = ""
 
 
 def identify_in(table: Table | None, graph: Graph, treatments: Sequence[str], outcome: str) -> Identification:
@@ -76,11 +80,14 @@ def choose_route(table: Table, found: Identification, approach: Approach) -> Rou
         return Route("no path", *ends)
     method = _method(table, found, approach)
     if method == "adjustment":
+        mediators = tuple(
+            sorted(set(found.adjustment.causal_nodes) - {*found.treatments, found.outcome} - found.unmeasured)
+        )
         if approach.adjust_for is not None:
-            return Route(method, *ends, _chosen_covariates(found, approach.adjust_for))
+            return Route(method, *ends, _chosen_covariates(found, approach.adjust_for), mediators=mediators)
         covariates = _usable_covariates(table, found.adjustment)
-        passed_over = sorted(set(found.optimal_set or ()) - covariates)
-        return Route(method, *ends, tuple(sorted(covariates)), passed_over=tuple(passed_over))
+        passed_over = tuple(sorted(set(found.optimal_set or ()) - covariates))
+        return Route(method, *ends, tuple(sorted(covariates)), passed_over=passed_over, mediators=mediators)
     if method == "front door" and (door := found.front_door):
         return Route(method, *ends, tuple(sorted(door.given)), tuple(sorted(door.mediators)))
     if method == "formula" and found.formula:
@@ -125,10 +132,10 @@ def _usable_covariates(table: Table, adjustment: Adjustment) -> frozenset[str]:
 
     best = adjustment.optimal_set or frozenset()
     for loss, name in sorted(((rows_lost(name), name) for name in best), reverse=True):
-        if loss > _MOST_GAPS:
+        if loss > _MOST_MISSING:
             without = replace(adjustment, unmeasured=adjustment.unmeasured | {name})
             other = without.optimal_set
-            if other is not None and all(rows_lost(added) <= _MOST_GAPS for added in other - best):
+            if other is not None and all(rows_lost(added) <= _MOST_MISSING for added in other - best):
                 adjustment, best = without, other
     return best
 
@@ -144,7 +151,7 @@ def _chosen_covariates(found: Identification, chosen: Sequence[str]) -> tuple[st
 
 def _too_fine(table: Table, found: Identification) -> list[str]:
     names = found.formula.variables if found.formula else ()
-    return [name for name in names if name != found.outcome and table.frame[name].nunique() > _MOST_FORMULA_LEVELS]
+    return [name for name in names if name != found.outcome and table.frame[name].nunique() > MOST_FORMULA_LEVELS]
 
 
 def _association(table: Table, first: str, second: str) -> float:

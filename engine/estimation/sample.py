@@ -1,6 +1,6 @@
-"""The rows and columns that one question needs, shuffled."""
+"""The rows and columns that one question needs, shuffled, with how they are weighted and grouped."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -9,23 +9,17 @@ import pandas as pd
 
 from ..basics import Floats, Integers, Mask
 from ..errors import InputError
-from ..phrasing import cell, counted, listing, quoted
-from ..stats.regression.cross_fitting import FOLDS, cross_fit
+from ..phrasing import cell, counted, listing
+from ..stats.regression.cross_fitting import FOLDS
 from ..stats.regression.terms import Inputs
-from ..stats.rows import shuffled_rows, take
+from ..stats.rows import take
 from ..table.column import Column
-from ..table.table import Table
-from .route import Approach, Route, has_too_many_levels
+from .estimate import Linearised
+from .outcome import Outcome
 
-#: For the estimators that hold a design matrix. Adjustment between arms reads every row.
-MOST_ROWS = 200_000
-#: No row stands for more than twenty.
-LEAST_CHANCE_RECORDED = 0.05
-_LEAST_ROWS = 10
 _LEAST_ARM_ROWS = 3
-_LEAST_CLUSTERS = FOLDS
-_MOST_ARMS = 30
 _MOST_NEAREST = 4_000
+_FEW_CASES = 20
 
 #: Encoded values by treatment: one for all rows, or one each. Treatments that are left out keep their own values.
 Setting = Mapping[str, Floats | float]
@@ -43,34 +37,44 @@ class Group:
 class Sample:
     """A treatment has levels if it is compared arm by arm, and none if it is read as an amount.
 
-    The outcome holds the numbers to average. Only it can have gaps.
+    The outcome holds the numbers to average. Only it can have missing values.
     """
 
     treatments: tuple[Column, ...]
     outcome: Column
     covariates: tuple[Column, ...]
     through: tuple[Column, ...]
-    clusters: Integers | None
+    measure: Outcome
     #: Where each row is in the table.
     positions: Integers
-    #: What the outcome's mean is, in words.
-    measure: str
-    #: Sentences on the rows that were left out.
+    #: Each row's independent unit, from 0 to `unit_count`: its cluster, or else the row itself.
+    units: Integers
+    unit_count: int
+    #: How many rows each stands for, itself included.
+    weights: Floats
+    #: The further factor by which a row's outcome stands for those that are missing; 0 where its own is.
+    recorded: Floats
+    clustered: bool = False
+    #: Sentences on the rows that were left out, and on what that assumes.
     notes: tuple[str, ...] = ()
-    #: How many rows each stands for, itself included, when others were left out for gaps.
-    stands_for: Floats | None = None
+    assumptions: tuple[str, ...] = ()
 
     @property
     def rows(self) -> int:
         return len(self.positions)
 
-    @property
-    def weights(self) -> Floats:
-        return np.ones(self.rows) if self.stands_for is None else self.stands_for
-
     @cached_property
     def observed(self) -> Mask:
         return ~np.isnan(self.outcome.values)
+
+    @cached_property
+    def rows_used(self) -> int:
+        return int(self.observed.sum())
+
+    @cached_property
+    def columns(self) -> dict[str, Column]:
+        """All but the outcome."""
+        return {column.name: column for column in (*self.treatments, *self.covariates, *self.through)}
 
     @cached_property
     def inputs(self) -> Inputs:
@@ -85,34 +89,50 @@ class Sample:
     @cached_property
     def is_chance(self) -> bool:
         """Whether the outcome is 0 or 1, so that its mean is a probability."""
-        return bool(np.isin(self.outcome.values[self.observed], (0, 1)).all())
+        return self.measure.is_chance or bool(np.isin(self.outcome.values[self.observed], (0, 1)).all())
+
+    @cached_property
+    def cautions(self) -> tuple[str, ...]:
+        cases = int(np.nansum(self.outcome.values)) if self.is_chance else _FEW_CASES
+        rarer = min(cases, self.rows_used - cases) if self.is_chance else cases
+        caution = f"The rarer value of “{self.outcome.name}” is seen in only {counted(rarer, 'row')}"
+        return (f"{caution}, so the intervals may be too narrow.",) * (rarer < _FEW_CASES)
+
+    @property
+    def account(self) -> tuple[str, ...]:
+        """The notes, after one on any rows without an outcome."""
+        lacking = counted(self.rows - self.rows_used, "more row")
+        note = f"For {lacking} without “{self.outcome.name}”, it was predicted from rows like them."
+        return (note,) * (self.rows_used < self.rows) + self.notes
 
     @cached_property
     def folds(self) -> Integers:
         """Clusters stay whole. Without them, every fold gets its share of each arm."""
-        if self.clusters is not None:
-            return self.clusters % FOLDS
+        if self.clustered:
+            return self.units % FOLDS
         order = np.lexsort([self.observed, *(column.values for column in self.treatments if column.levels)])
-        return np.argsort(order) % FOLDS
+        folds = np.empty(self.rows, int)
+        folds[order] = np.arange(self.rows) % FOLDS
+        return folds
 
     def received(self, setting: Setting) -> Mask:
         """The rows that had this treatment. For an amount that few had exactly, those nearest to it."""
         rows = np.ones(self.rows, bool)
         nearest = min(1 / 7, _MOST_NEAREST / self.rows) ** (1 / len(self.treatments))
         for column in self.treatments:
-            distance = np.abs(column.values - setting[column.name])
-            exact = bool(column.levels) or (distance == 0).sum() >= 30
-            rows &= distance <= (0 if exact else np.quantile(distance, nearest, method="higher"))
+            exact = column.values == setting[column.name]
+            if not column.levels and exact.sum() < 30:
+                distance = np.abs(column.values - setting[column.name])
+                exact = distance <= np.quantile(distance, nearest, method="higher")
+            rows &= exact
         return rows
 
     def arm(self, setting: Setting, within: Mask | None = None) -> Mask:
-        """The rows with an outcome that had these levels. Refuses an arm with next to none."""
-        rows = self.received(setting) & self.observed & (True if within is None else within)
-        if rows.sum() < _LEAST_ARM_ROWS:
+        """The rows that had these levels. Refuses an arm with next to no outcomes."""
+        rows = self.received(setting) & (True if within is None else within)
+        if (usable := np.count_nonzero(rows & self.observed)) < _LEAST_ARM_ROWS:
             arm = listing(f"“{item.name}” = {cell(item.levels[int(setting[item.name])])}" for item in self.treatments)
-            raise InputError(
-                f"The table has only {counted(int(rows.sum()), 'usable row')} with {arm}: too few to compare."
-            )
+            raise InputError(f"The table has only {counted(int(usable), 'usable row')} with {arm}: too few to compare.")
         return rows
 
     def shares(self, group: Group) -> Floats:
@@ -122,116 +142,46 @@ class Sample:
             members &= group.within
         if not members.any():
             raise InputError("No row belongs to the group that this question is about.")
-        return members * self.weights / (members @ self.weights)
+        shares = members * self.weights
+        return shares / shares.sum()
+
+    def outcome_shares(self, group: Group) -> Floats:
+        """The same for an average of `filled_outcomes`, in which rows with an outcome stand for the others."""
+        shares = self.shares(group) * self.recorded
+        return shares / (shares.sum() or 1)
+
+    @cached_property
+    def filled_outcomes(self) -> Floats:
+        """With zero for a missing one."""
+        return np.nan_to_num(self.outcome.values)
+
+    def linearised(self, value: float | Floats, influence: Floats) -> Linearised:
+        """From each row's influence. Every estimate passes through here, so none can ignore the clusters."""
+        return Linearised(float(value), np.bincount(self.units, influence, self.unit_count).astype(float, copy=False))
+
+    def average(self, values: Floats, shares: Floats | None = None, correction: Floats | float = 0.0) -> Linearised:
+        """The mean of `values` by `shares`, by default everyone's, plus the sum of each row's `correction`."""
+        shares = self.shares(Group()) if shares is None else shares
+        mean = shares @ values
+        return self.linearised(mean + np.sum(correction), shares * (values - mean) + correction)
 
     def subset(self, rows: Integers) -> "Sample":
-        return Sample(
-            tuple(take(self.treatments, rows)),
-            take([self.outcome], rows)[0],
-            tuple(take(self.covariates, rows)),
-            tuple(take(self.through, rows)),
-            None if self.clusters is None else pd.factorize(self.clusters[rows])[0],
-            self.positions[rows],
-            self.measure,
-            self.notes,
-            None if self.stands_for is None else self.stands_for[rows],
+        """The rows keep their units, so that estimates from a sample and from its subset can be combined."""
+        return replace(
+            self,
+            treatments=tuple(take(self.treatments, rows)),
+            outcome=take([self.outcome], rows)[0],
+            covariates=tuple(take(self.covariates, rows)),
+            through=tuple(take(self.through, rows)),
+            **{name: getattr(self, name)[rows] for name in ("positions", "units", "weights", "recorded")},
         )
 
+    def renumbered(self) -> "Sample":
+        """As a sample in its own right."""
+        units = pd.factorize(self.units)[0] if self.clustered else np.arange(self.rows)
+        return replace(self, units=units, unit_count=int(units.max()) + 1)
 
-def draw_sample(table: Table, route: Route, approach: Approach, as_amounts: bool, seed: int) -> Sample:
-    """With `as_amounts`, treatments with several numeric levels are read as amounts."""
-    whole = Sample(
-        tuple(treatment_column(table.column(name), as_amounts) for name in route.treatments),
-        outcome_column(table.column(route.outcome), approach),
-        tuple(table.column(name) for name in route.covariates),
-        tuple(table.column(name) for name in route.through),
-        None,
-        np.arange(len(table.frame)),
-        outcome_measure(table.column(route.outcome), approach),
-    )
-    needed = [*whole.treatments, *whole.covariates, *whole.through]
-    if approach.cluster is not None:
-        name = table.column(approach.cluster).name
-        codes = pd.factorize(table.frame[name], sort=True)[0]
-        needed.append(Column(name, "continuous", np.where(codes < 0, np.nan, codes)))
-        whole = replace(whole, clusters=codes)
-    if route.method != "adjustment":
-        needed.append(whole.outcome)
-    gaps = {column.name: ~np.isfinite(column.values) for column in needed}
-    gappy = quoted(name for name, gap in gaps.items() if gap.any())
-    complete = ~np.any(list(gaps.values()), axis=0)
-    kept = np.flatnonzero(complete)
-    if (usable := int(whole.observed[kept].sum())) < _LEAST_ROWS:
-        names = quoted(dict.fromkeys([whole.outcome.name, *gaps]))
-        raise InputError(f"Only {counted(usable, 'row')} hold all of {names}. An effect needs at least {_LEAST_ROWS}.")
-    notes = []
-    if len(kept) < whole.rows:
-        notes.append(f"Left out: {counted(whole.rows - len(kept), 'row')} with a gap in {gappy}.")
-    kept = kept[shuffled_rows(take([*needed, whole.outcome], kept), seed)]
-    sample = checked(replace(whole, notes=tuple(notes)).subset(kept))
-    causes = [
-        column for column in (*whole.treatments, *whole.covariates, *whole.through) if not gaps[column.name].any()
-    ]
-    if whole.rows - len(kept) < _LEAST_ROWS or not causes:
-        return sample
-    chances = _chances_complete(causes, complete, shuffled_rows([*needed, whole.outcome], seed))
-    note = f"Rows like them in {quoted(column.name for column in causes)} count for more."
-    return replace(sample, stands_for=1 / chances[kept], notes=(*notes, note))
-
-
-def _chances_complete(causes: Sequence[Column], complete: Mask, order: Integers) -> Floats:
-    """The outcome is never among the causes: were it not the true reason for the gaps, it would distort every fit."""
-    model = cross_fit(take(causes, order), 1.0 * complete[order], np.arange(len(order)) % FOLDS)
-    return np.maximum(model.predict(), LEAST_CHANCE_RECORDED)[np.argsort(order)]
-
-
-def is_amount(column: Column) -> bool:
-    """Whether values between the recorded ones mean anything."""
-    return column.kind != "nominal" and len(column.levels) != 2 and not column.has_text_levels
-
-
-def treatment_column(column: Column, as_amounts: bool) -> Column:
-    if not column.levels or (as_amounts and is_amount(column)):
-        return Column(column.name, "continuous", column.amounts(column.values))
-    if len(column.levels) > _MOST_ARMS:
-        raise InputError(f"“{column.name}” has {len(column.levels):,} values. Group them into at most {_MOST_ARMS}.")
-    return column
-
-
-def outcome_column(column: Column, approach: Approach) -> Column:
-    """The numbers to average."""
-    if approach.event is not None:
-        happened = column.values == column.encode(approach.event)
-        return Column(column.name, "continuous", np.where(np.isnan(column.values), np.nan, happened))
-    if column.kind == "nominal" and len(column.levels) > 2:
-        raise InputError(
-            f"“{column.name}” holds categories, which have no average. Name the one whose chance to estimate, "
-            f"as in Approach(event={column.levels[0]!r})."
-        )
-    amounts = column.amounts(column.values)
-    return Column(column.name, "continuous", np.where(np.isfinite(amounts), amounts, np.nan))
-
-
-def outcome_measure(column: Column, approach: Approach) -> str:
-    if approach.event is not None:
-        return f"the chance that {column.name} is {cell(approach.event)}"
-    if len(column.levels) == 2 and (column.has_text_levels or column.levels == (0, 1)):
-        return f"the chance that {column.name} is {cell(column.levels[1])}"
-    if column.has_text_levels:
-        return f"{column.name} (in steps from {column.levels[0]} to {column.levels[-1]})"
-    return column.name
-
-
-def checked(sample: Sample) -> Sample:
-    for column in (*sample.treatments, sample.outcome):
-        if len(np.unique(column.values[sample.observed])) < 2:
-            raise InputError(f"“{column.name}” has the same value in every usable row, so there is nothing to compare.")
-    for column in (*sample.covariates, *sample.through):
-        levels = len(np.unique(column.values)) if column.kind == "nominal" else 0
-        if has_too_many_levels(levels, sample.rows):
-            raise InputError(f"“{column.name}” has {levels:,} categories, too many to adjust for. Group them first.")
-    if sample.clusters is not None and sample.clusters.max() + 1 < _LEAST_CLUSTERS:
-        raise InputError(
-            f"An interval needs at least {_LEAST_CLUSTERS} clusters; there are {sample.clusters.max() + 1}."
-        )
-    return sample
+    def with_outcomes(self) -> "Sample":
+        """Only the rows that have one, weighted to stand for the rest."""
+        weighted = replace(self, weights=self.weights * self.recorded, recorded=np.ones(self.rows))
+        return self if self.observed.all() else weighted.subset(np.flatnonzero(self.observed))

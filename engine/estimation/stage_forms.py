@@ -20,7 +20,7 @@ _PRICE = 7.0
 
 
 @dataclass(frozen=True, eq=False)
-class Roles:
+class Parts:
     treatment: str
     #: Each may interact with the treatment, whatever the data suggest.
     mediators: Sequence[str]
@@ -34,10 +34,10 @@ class Form:
     link: Link
     saturated: bool = False
 
-    def bends(self, roles: Roles) -> list[int]:
+    def bends(self, parts: Parts) -> list[int]:
         """The places of curves in the treatment or a mediator alone."""
         alone = ((place, term[0]) for place, term in enumerate(self.space.terms) if len(term) == 1)
-        moved = roles.treatment, *roles.mediators
+        moved = parts.treatment, *parts.mediators
         return [place for place, factor in alone if factor.column in moved and factor.is_curved]
 
     @property
@@ -49,10 +49,10 @@ class Form:
         return f"a {family} regression of {len(self.space.terms)} terms" + curved * ", some of them curved"
 
 
-def _searched(inputs: Inputs, target: Floats, roles: Roles) -> list[Term]:
+def _searched(inputs: Inputs, target: Floats, parts: Parts) -> list[Term]:
     if len(target) < LEAST_FOR_CURVES or np.ptp(target) < 1e-9:
         return []
-    return search_terms(inputs, target, {roles.treatment} & inputs.columns.keys())
+    return search_terms(inputs, target, {parts.treatment} & inputs.columns.keys())
 
 
 def numeric_parts(column: Column) -> list[Floats]:
@@ -62,62 +62,62 @@ def numeric_parts(column: Column) -> list[Floats]:
     return [1.0 * (column.values == level) for level in np.unique(column.values)[1:]]
 
 
-def confounding_terms(columns: Sequence[Column], roles: Roles) -> list[Term]:
+def confounding_terms(columns: Sequence[Column], parts: Parts) -> list[Term]:
     """Shapes of covariates that predict the treatment or a mediator.
 
     Left out, even one that barely predicts the outcome would bias the estimate (Belloni et al. 2014).
     """
-    covariates = [column for column in columns if column.name not in (roles.treatment, *roles.mediators)]
+    covariates = [column for column in columns if column.name not in (parts.treatment, *parts.mediators)]
     terms: list[Term] = []
     for column in columns if covariates else ():
         if column not in covariates:
-            causes = covariates + [one for one in columns if one.name == roles.treatment and one is not column]
-            terms += [term for part in numeric_parts(column)[:3] for term in _searched(Inputs(causes), part, roles)]
+            causes = covariates + [one for one in columns if one.name == parts.treatment and one is not column]
+            terms += [term for part in numeric_parts(column)[:3] for term in _searched(Inputs(causes), part, parts)]
     return terms
 
 
-def _interactions(inputs: Inputs, roles: Roles) -> list[Term]:
-    present = [name for name in roles.mediators if name in inputs.columns and roles.treatment in inputs.columns]
-    return [product(t, *m) for name in present for t in inputs.lines(roles.treatment) for m in inputs.lines(name)]
+def _interactions(inputs: Inputs, parts: Parts) -> list[Term]:
+    present = [name for name in parts.mediators if name in inputs.columns and parts.treatment in inputs.columns]
+    return [product(t, *m) for name in present for t in inputs.lines(parts.treatment) for m in inputs.lines(name)]
 
 
-def _observed(inputs: Inputs, roles: Roles) -> bool:
-    values = inputs.columns[roles.treatment].values
-    return all(values.min() <= arm <= values.max() for arm in roles.asked[roles.treatment])
+def _observed(inputs: Inputs, parts: Parts) -> bool:
+    values = inputs.columns[parts.treatment].values
+    return all(values.min() <= arm <= values.max() for arm in parts.asked[parts.treatment])
 
 
-def _insurance(inputs: Inputs, roles: Roles, found: Sequence[Term], rows: int) -> list[Term]:
+def _insurance(inputs: Inputs, parts: Parts, found: Sequence[Term], rows: int) -> list[Term]:
     """Terms that stay without evidence, where rows allow.
 
     A bend too slight to be detected can still be as large as the standard error, and an interval must allow for it.
     """
-    moved = [name for name in (roles.treatment, *roles.mediators) if name in inputs.columns]
+    moved = [name for name in (parts.treatment, *parts.mediators) if name in inputs.columns]
     curved = [name for name in moved if not is_unordered(inputs.columns[name])]
-    if roles.treatment in curved and not _observed(inputs, roles):
+    if parts.treatment in curved and not _observed(inputs, parts):
         # Beyond the data, only a trend can be extended.
-        curved.remove(roles.treatment)
+        curved.remove(parts.treatment)
     bent = {factor.column for term in found for factor in term if factor.is_curved}
     terms: list[Term] = [(Factor(name, shape),) for shape in ("square", "cube") for name in curved]
     terms += [(Factor(name, shape),) for shape in ("bend", "bump") for name in curved if name in bent]
-    if roles.treatment in moved:
-        bends = [Factor(name, "square") for name in curved if name in bent and name != roles.treatment]
-        terms += [product(line, bend) for bend in bends for line in inputs.lines(roles.treatment)]
+    if parts.treatment in moved:
+        bends = [Factor(name, "square") for name in curved if name in bent and name != parts.treatment]
+        terms += [product(line, bend) for bend in bends for line in inputs.lines(parts.treatment)]
         covariates = [term for name in inputs.columns if name not in moved for term in inputs.lines(name)]
-        terms += [product(line, *term) for term in covariates for line in inputs.lines(roles.treatment)]
+        terms += [product(line, *term) for term in covariates for line in inputs.lines(parts.treatment)]
     return terms[: max(0, rows // _ROWS_PER_TERM - len(inputs.linear_terms()))]
 
 
-def _saturated(inputs: Inputs, roles: Roles) -> Form | None:
+def _saturated(inputs: Inputs, parts: Parts) -> Form | None:
     """One term a cell, where every cell is filled and holds every value that will be asked about."""
     cells, size = np.zeros(1, int), 1
     for name, values in inputs.values.items():
         levels, places = np.unique(values, return_inverse=True)
         cells, size = cells * len(levels) + places, size * len(levels)
-        asked = inputs.standardised(name, np.array(roles.asked.get(name, ())))
+        asked = inputs.standardised(name, np.array(parts.asked.get(name, ())))
         if len(levels) > _MOST_LEVELS or size > _MOST_CELLS or not np.isin(asked, levels).all():
             return None
     # With no more cells than the simplest model has terms, the cells cost nothing.
-    least = 1 if size <= len(inputs.linear_terms()) + len(_interactions(inputs, roles)) else LEAST_PER_CELL
+    least = 1 if size <= len(inputs.linear_terms()) + len(_interactions(inputs, parts)) else LEAST_PER_CELL
     if np.bincount(cells, minlength=size).min() < least:
         return None
     return Form(TermSpace(inputs, inputs.cell_terms()), "identity", saturated=True)
@@ -127,21 +127,21 @@ def _within(inputs: Inputs, terms: Sequence[Term]) -> list[Term]:
     return [term for term in terms if all(factor.column in inputs.columns for factor in term)]
 
 
-def outcome_form(inputs: Inputs, target: Floats, roles: Roles, confounding: Sequence[Term]) -> Form:
+def outcome_form(inputs: Inputs, target: Floats, parts: Parts, confounding: Sequence[Term]) -> Form:
     """A target that is never negative must average 1, unless it is 0 or 1."""
-    if saturated := _saturated(inputs, roles):
+    if saturated := _saturated(inputs, parts):
         return saturated
 
     def form(link: Link, found: list[Term]) -> Form:
         extra = [
-            *_interactions(inputs, roles),
+            *_interactions(inputs, parts),
             *found,
             *_within(inputs, confounding),
-            *_insurance(inputs, roles, found, len(target)),
+            *_insurance(inputs, parts, found, len(target)),
         ]
         return Form(TermSpace(inputs, inputs.linear_terms(), extra), link)
 
-    plain = form("logit" if np.isin(target, (0, 1)).all() else "identity", _searched(inputs, target, roles))
+    plain = form("logit" if np.isin(target, (0, 1)).all() else "identity", _searched(inputs, target, parts))
     if plain.link == "logit" or target.min() < 0:
         return plain
     first = fit_linked(form("log", []).space.training, target, "log")
@@ -151,23 +151,23 @@ def outcome_form(inputs: Inputs, target: Floats, roles: Roles, confounding: Sequ
         squares = np.sum(fit_linked(option.space.training, target, option.link).residuals ** 2 / variances)
         return len(target) * math.log(squares + 1e-12) + _PRICE * (len(option.space.terms) + (option.link == "log"))
 
-    return min(plain, form("log", _searched(inputs, first.residuals / np.sqrt(variances), roles)), key=cost)
+    return min(plain, form("log", _searched(inputs, first.residuals / np.sqrt(variances), parts)), key=cost)
 
 
 def later_form(
-    inputs: Inputs, targets: Sequence[Floats], roles: Roles, before: Form, confounding: Sequence[Term]
+    inputs: Inputs, targets: Sequence[Floats], parts: Parts, before: Form, confounding: Sequence[Term]
 ) -> Form:
     """`targets` are predictions of the stage before, on the scale of its link."""
-    if saturated := _saturated(inputs, roles):
+    if saturated := _saturated(inputs, parts):
         return saturated
     inherited: list[Term] = []
     for term in before.space.terms:
         rest = tuple(factor for factor in term if factor.column in inputs.columns)
         inherited.append(rest)
         # What was averaged away depends on the treatment, so the treatment takes its place in the product.
-        if rest != term and roles.treatment in inputs.columns and not involves(rest, [roles.treatment]):
-            inherited += [product(rest, *line) for line in inputs.lines(roles.treatment)]
-    found = [term for target in targets for term in _searched(inputs, target, roles)]
-    extra = [*_interactions(inputs, roles), *found, *inherited, *_within(inputs, confounding)]
-    extra += _insurance(inputs, roles, found, len(targets[0]))
+        if rest != term and parts.treatment in inputs.columns and not involves(rest, [parts.treatment]):
+            inherited += [product(rest, *line) for line in inputs.lines(parts.treatment)]
+    found = [term for target in targets for term in _searched(inputs, target, parts)]
+    extra = [*_interactions(inputs, parts), *found, *inherited, *_within(inputs, confounding)]
+    extra += _insurance(inputs, parts, found, len(targets[0]))
     return Form(TermSpace(inputs, inputs.linear_terms(), extra), before.link)

@@ -1,4 +1,4 @@
-"""Weights that make the rows with an outcome stand in for a group under a setting.
+"""Weights that make the rows stand in for a group under a setting.
 
 Both kinds end in the same step: the least change that makes a set of functions balance exactly. Starting from no
 weights, that is the Riesz representer of Chernozhukov, Newey and Singh (2022).
@@ -14,7 +14,7 @@ from ..stats.basis import Basis, level_basis, spline_basis
 from ..stats.regression.cross_fitting import CrossFit, cross_fit
 from ..stats.regression.least_squares import inverse_gram
 from ..stats.regression.terms import Design, Term, involves
-from .sample import LEAST_CHANCE_RECORDED, Group, Sample, Setting
+from .sample import Group, Sample, Setting
 
 #: A row counts as unsupported, or as in the overlap, by its chance of an arm as a share of that arm's size.
 _UNSUPPORTED, _OVERLAP = 0.05, 0.2
@@ -32,7 +32,7 @@ def _balanced(
 ) -> Floats:
     """`start`, changed so that the terms and the `further` functions average what they would under the aim."""
     names = [column.name for column in sample.treatments]
-    room = min(_MOST_TERMS, int(sample.observed.sum()) // 10, _MOST_CELLS // sample.rows)
+    room = min(_MOST_TERMS, sample.rows_used // 10, _MOST_CELLS // sample.rows)
     kept = sorted(dict.fromkeys(terms), key=lambda term: not involves(term, names))[:room]
 
     def functions(setting: Setting) -> Floats:
@@ -40,7 +40,6 @@ def _balanced(
 
     wanted = functions(aim[0]) @ sample.shares(aim[1])
     actual = functions({})
-    actual *= sample.observed
     return start + (wanted - actual @ start) @ inverse_gram(actual) @ actual
 
 
@@ -48,7 +47,7 @@ def _covariate_curves(sample: Sample, outcome: CrossFit, treatments: Sequence[Cr
     """Splines of the covariates that the models bend in: what both miss of a curve would otherwise be bias."""
     bent = {name for model in treatments for name in model.curved}
     names = [column.name for column in sample.covariates if column.name in outcome.curved]
-    room = min(_MOST_TERMS // 2, int(sample.observed.sum()) // _ROWS_PER_CURVE, _MOST_CELLS // 2 // sample.rows)
+    room = min(_MOST_TERMS // 2, sample.rows_used // _ROWS_PER_CURVE, _MOST_CELLS // 2 // sample.rows)
     curves: list[Floats] = [np.zeros((0, sample.rows))]
     for name in names:
         size = min(_MOST_CURVES if name in bent else _FEW_CURVES, room // len(names))
@@ -60,16 +59,14 @@ def _covariate_curves(sample: Sample, outcome: CrossFit, treatments: Sequence[Cr
 class ArmWeights:
     """For treatments with levels: inverse probability weights, balanced. An arm's model is fitted when first needed."""
 
+    description = (
+        "Each row is weighted by the inverse of its modelled chance of the treatment it had. Extreme weights are "
+        "capped, and all are then tuned to balance the models' terms exactly."
+    )
+
     def __init__(self, sample: Sample, outcome: CrossFit, progress: Progress = no_progress) -> None:
         self._sample, self._outcome = sample, outcome
         self._models: dict[tuple[float, ...], tuple[Floats, CrossFit]] = {}
-        self._observed: Floats | float = 1.0
-        self.description = "Each row is weighted by the inverse of its modelled chance of the treatment it had"
-        if not sample.observed.all():
-            model = cross_fit([*sample.treatments, *sample.covariates], sample.observed * 1.0, sample.folds)
-            self._observed = np.maximum(model.predict(), LEAST_CHANCE_RECORDED)
-            self.description += ", and of having its outcome recorded"
-        self.description += ". Extreme weights are capped, and all are then tuned to balance the models' terms exactly."
         if [len(column.levels) for column in sample.treatments] == [2]:
             chance, model = self._model({sample.treatments[0].name: 1.0}, progress)
             self._models[0.0,] = 1 - chance, model
@@ -93,7 +90,7 @@ class ArmWeights:
         return bound * min(1.0, 2 * self._sample.received(setting).mean())
 
     def _inverse_chance(self, setting: Setting, group: Group, strict: bool) -> Floats:
-        weights = self._sample.arm(setting, group.within) * self._sample.weights / self._observed
+        weights = self._sample.arm(setting, group.within) * self._sample.weights
         if group.received != setting:
             weights /= np.maximum(self.chance(setting), self._floor(setting, strict))
             if group.received is not None:

@@ -1,32 +1,35 @@
 """The effect that travels along chosen paths only: they carry the treated value, and all others the control."""
 
-from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, fields, replace
 from functools import cache
 
 import numpy as np
 
 from ..basics import DEFAULT_SEED, Floats, Progress, Value, no_progress
 from ..errors import InputError, NotIdentified
-from ..estimation.estimate import Estimate
-from ..estimation.events import Event, column_name
-from ..estimation.multipliers import Draws
-from ..estimation.nested import Stage
-from ..estimation.stage_forms import Roles
+from ..estimation.contrast import Contrast
+from ..estimation.effect import Effect
+from ..estimation.estimate import Estimate, Linearised
+from ..estimation.events import Event, column_name, shown_value
+from ..estimation.fitting import Source, as_source, column_of, fit_response, plan_for
+from ..estimation.nested import NestedRegression, Stage
+from ..estimation.response import Response
+from ..estimation.route import Approach
+from ..estimation.routes.simulated import Simulated
+from ..estimation.sampling import widened
+from ..estimation.stage_forms import Parts
 from ..graph.adjustment import Adjustment
 from ..graph.causal_paths import CausalPath, CausalPaths
 from ..graph.dag import Edge, Graph
 from ..graph.id_algorithm import without_unmeasured
 from ..graph.identification import identify
-from ..model.confounding import unidentified
 from ..model.fitting import fit
 from ..model.model import Model
 from ..model.simulation import Feed, Noise, Set, simulate
 from ..phrasing import quoted
-from ..table.column import Column
-from ..table.table import Data, Table, as_table
-from .model_means import model_means, model_note
-from .sample import Sample, Scale, as_input, contrast, model_value, shown_value, summary
+from ..table.table import Data, Table
+from .parts import Total, summary, unmeasured_nodes
 
 Choice = frozenset[CausalPath]
 
@@ -37,13 +40,12 @@ class PathEffect(Estimate):
 
     paths: tuple[CausalPath, ...]
     witness: str | None
-    #: Along all paths, by the same method.
-    total: Estimate
+    #: Along all paths, exactly as `effect` gives it.
+    total: Effect
     treated: Value
     control: Value
     scale: str
     is_probability: bool
-    cautions: tuple[str, ...]
     notes: tuple[str, ...]
 
     @property
@@ -51,22 +53,8 @@ class PathEffect(Estimate):
         return self.witness is None
 
 
-@dataclass(frozen=True, eq=False)
-class _Question:
-    routes: CausalPaths
-    scale: Scale
-    arms: tuple[float, float]
-    seed: int
-    progress: Progress
-
-
-@dataclass(frozen=True, eq=False)
-class _Effects:
-    total: Draws
-    by_choice: Mapping[Choice, Draws]
-    rows_used: int
-    notes: tuple[str, ...]
-    cautions: tuple[str, ...] = ()
+#: By choice of paths: the effect, unless the rows cannot show it, and the notes on those rows.
+_Found = dict[Choice, tuple[Estimate | None, tuple[str, ...]]]
 
 
 def path_effect(
@@ -79,95 +67,90 @@ def path_effect(
     *,
     treated: Value = 1,
     control: Value = 0,
+    approach: Approach | None = None,
     seed: int = DEFAULT_SEED,
     progress: Progress = no_progress,
 ) -> PathEffect:
-    """Along `paths`, each a list of names from treatment to outcome, and every path made wholly of `edges`."""
-    chosen = CausalPaths(measured_graph(data, graph, treatment, outcome), str(treatment), column_name(outcome)).chosen(
-        paths, edges
-    )
-    return path_effects(
-        data, graph, treatment, outcome, [chosen], treated=treated, control=control, seed=seed, progress=progress
-    )[0]
+    """The effect when the chosen paths carry the treated value, and all others the control.
+
+    Args:
+        data, graph, treatment, outcome, treated, control, approach, seed, progress: As for `effect`.
+        paths: Each is a list of names from the treatment to the outcome.
+        edges: Every path made wholly of these is chosen too.
+
+    Returns:
+        The effect along those paths, the `total` along all, and any recanting `witness`.
+    """
+    source, contrast = as_source(data), Contrast((treated,), (control,))
+    routes = measured_paths(source, graph, str(treatment), column_name(outcome))
+    chosen = routes.chosen(paths, edges)
+    response = fit_response(source, plan_for(source, graph, [routes.treatment], outcome, contrast, approach, seed))
+    return follow_paths(source, response, contrast, graph, [chosen], progress)[0]
 
 
-def measured_graph(data: Data | Model, graph: Graph, treatment: str, outcome: str | Event) -> Graph:
+def measured_paths(source: Source, graph: Graph, treatment: str, outcome: str) -> CausalPaths:
     """Paths are told apart only by their measured variables."""
-    if isinstance(data, Model):
-        data.graph.require(graph.nodes)
-    unmeasured = set() if isinstance(data, Model) else set(graph.nodes).difference(as_table(data).kinds)
-    identify(graph, treatment, column_name(outcome), unmeasured)
-    return without_unmeasured(graph, unmeasured)
+    unmeasured = unmeasured_nodes(source, graph)
+    identify(graph, treatment, outcome, unmeasured)
+    return CausalPaths(without_unmeasured(graph, unmeasured), treatment, outcome)
 
 
-def path_effects(
-    data: Data | Model,
+def follow_paths(
+    source: Source,
+    response: Response,
+    contrast: Contrast,
     graph: Graph,
-    treatment: str,
-    outcome: str | Event,
     choices: Sequence[Iterable[Sequence[str]]],
-    *,
-    treated: Value = 1,
-    control: Value = 0,
-    seed: int = DEFAULT_SEED,
     progress: Progress = no_progress,
 ) -> list[PathEffect]:
     """One effect for each choice of paths, from shared fits."""
-    source = data if isinstance(data, Model) else as_table(data)
-    column = source.columns.__getitem__ if isinstance(source, Model) else source.column
-    routes = CausalPaths(measured_graph(source, graph, treatment, outcome), str(treatment), column_name(outcome))
-    scale, cause = Scale.of(column(routes.outcome), outcome), column(routes.treatment)
-    question = _Question(routes, scale, contrast(cause, control, treated), seed, progress)
-    chosen = [routes.chosen(paths, ()) for paths in choices]
-    witnesses = {choice: routes.witness(choice) for choice in chosen}
-    if isinstance(source, Model):
-        found = [_simulated(source, question, chosen)]
-    else:
-        found = _estimated(source, question, witnesses)
-
-    def result(choice: Choice) -> PathEffect:
-        effects = next(effects for effects in found if choice in effects.by_choice)
-        assumptions = _assumptions(effects.rows_used, witnesses[choice])
-        estimate, total = (
-            summary(draws, effects.rows_used, assumptions) for draws in (effects.by_choice[choice], effects.total)
-        )
-        if estimate is None or total is None:
+    routes = measured_paths(source, graph, response.route.treatments[0], response.route.outcome)
+    chosen, total = [routes.chosen(paths, ()) for paths in choices], Total(response, contrast)
+    assert total.effect is not None
+    found: _Found = {
+        choice: (total.effect, response.sample.account) for choice in chosen if len(choice) == routes.count
+    }
+    if some := [choice for choice in chosen if choice not in found]:
+        if isinstance(source, Table):
+            found |= _estimated(source, total, routes, some, progress)
+        else:
+            found |= _simulated(source, total, routes, some, progress)
+    treatment, effects = column_of(source, routes.treatment), []
+    for choice in chosen:
+        estimate, notes = found[choice]
+        if estimate is None:
             raise InputError(
-                f"In these rows “{treatment}” and the variables after it do not vary apart from each other and their "
-                "causes, so the paths cannot be told apart."
+                f"In these rows “{routes.treatment}” and the variables after it do not vary apart from each other and "
+                "their causes, so the paths cannot be told apart."
             )
-        return PathEffect(
-            **vars(estimate),
-            paths=tuple(sorted(choice, key=lambda path: (len(path), path))),
-            witness=witnesses[choice],
-            total=total,
-            treated=shown_value(cause, question.arms[1]),
-            control=shown_value(cause, question.arms[0]),
-            scale=scale.text,
-            is_probability=scale.event is not None,
-            cautions=effects.cautions,
-            notes=effects.notes,
+        effects.append(
+            PathEffect(
+                **{field.name: getattr(estimate, field.name) for field in fields(Estimate)},
+                paths=tuple(sorted(choice, key=lambda path: (len(path), path))),
+                witness=routes.witness(choice),
+                total=total.effect,
+                treated=shown_value(treatment, contrast.treated[0]),
+                control=shown_value(treatment, contrast.control[0]),
+                scale=response.plan.outcome.scale,
+                is_probability=response.plan.outcome.is_chance,
+                notes=notes,
+            )
         )
+    return effects
 
-    return [result(choice) for choice in chosen]
 
-
-def _assumptions(rows_used: int, witness: str | None) -> tuple[str, ...]:
-    if not rows_used:
-        return ("The equations are right.",)
+def _basis(total: Total, rows: int, witness: str | None) -> Estimate:
+    if not rows:
+        return total.basis(rows, total.response.assumptions, ())
     form = f"The fitted model has the right form: “{witness}” has the same noise under both treatment values."
-    return (
-        "The graph is right, with no common cause missing, and the interval takes it as given.",
-        *([form] if witness else []),
-    )
+    graph = "The graph is right, with no common cause missing, and the interval takes it as given."
+    return total.basis(rows, [graph, *total.response.sample.assumptions, *([form] if witness else [])], ())
 
 
-def _estimated(table: Table, question: _Question, witnesses: dict[Choice, str | None]) -> list[_Effects]:
+def _estimated(table: Table, total: Total, routes: CausalPaths, choices: list[Choice], progress: Progress) -> _Found:
     """By regression where the graph identifies the effect, and otherwise from a fitted model."""
-    routes, graph = question.routes, question.routes.graph
-    adjustment = Adjustment(graph, frozenset({routes.treatment}), frozenset(routes.nodes))
-    covariates = adjustment.optimal_set
-    for choice in witnesses:
+    graph = routes.graph
+    for choice in choices:
         if tied := routes.tied_children(choice, graph.intervened(routes.treatment).ancestors(routes.outcome)):
             raise NotIdentified(
                 f"A hidden common cause ties {quoted(sorted(tied))} together, so the paths through them cannot be told "
@@ -175,70 +158,72 @@ def _estimated(table: Table, question: _Question, witnesses: dict[Choice, str | 
             )
     if obstacle := identify(graph, routes.treatment, routes.outcome).obstacle:
         raise NotIdentified(obstacle.message)
-    found, direct = [], []
-    if covariates is not None:
-        direct = [one for one, witness in witnesses.items() if not (witness or routes.tied_children(one, covariates))]
-        found += [_regressed(table, question, direct, covariates)] if direct else []
-    if rest := [choice for choice in witnesses if choice not in direct]:
+    found: _Found = {}
+    if (
+        covariates := Adjustment(graph, frozenset({routes.treatment}), frozenset(routes.nodes)).optimal_set
+    ) is not None:
+        direct = [one for one in choices if not (routes.witness(one) or routes.tied_children(one, covariates))]
+        found = _regressed(table, total, routes, direct, sorted(covariates)) if direct else {}
+    progress(0.5)
+    if rest := [choice for choice in choices if choice not in found]:
         relevant = graph.subgraph(graph.ancestors(routes.outcome) | {routes.outcome})
-        found.append(_simulated(fit(table, relevant, seed=question.seed), question, rest))
+        found |= _simulated(fit(table, relevant, seed=total.response.plan.seed), total, routes, rest, progress)
     return found
 
 
-def _regressed(table: Table, question: _Question, choices: list[Choice], covariates: frozenset[str]) -> _Effects:
+def _regressed(table: Table, total: Total, routes: CausalPaths, choices: list[Choice], earlier: list[str]) -> _Found:
     """The edge g-formula (Shpitser and Tchetgen Tchetgen 2016), one regression for each run of variables."""
-    routes, arms = question.routes, question.arms
-    treatment, between, earlier = routes.treatment, routes.nodes[:-1], sorted(covariates)
-    outcome = Column(routes.outcome, "continuous", question.scale.amounts(question.scale.column.values))
-    sample = Sample([as_input(table.column(name)) for name in (treatment, *between, *earlier)], outcome, question.seed)
-    sample.require_variation([treatment])
-    sample.pool_levels([*between, *earlier])
-    blocks = routes.blocks(covariates)[::-1]
+    treatment, between = routes.treatment, routes.nodes[:-1]
+    sample = widened(total.response.sample, table, [treatment, *between, *earlier])
+    arms = [sample.columns[treatment].encode(value) for value in (*total.contrast.control, *total.contrast.treated)]
+    blocks = routes.blocks(earlier)[::-1]
     stages = [Stage((treatment, *between[: routes.nodes.index(names[0])], *earlier)) for _, names in blocks]
-    regression = sample.regression(stages, Roles(treatment, between, {treatment: arms}))
-    question.progress(0.5)
+    regression = NestedRegression(sample, stages, Parts(treatment, between, {treatment: arms}), total.multipliers)
 
-    def mean(entered: set[str]) -> Draws:
-        return regression.mean([{treatment: arms[children <= entered]} for children, _ in blocks], sample.multipliers)
+    def mean(entered: set[str]) -> Linearised:
+        return regression.mean([{treatment: arms[children <= entered]} for children, _ in blocks])
 
-    base = mean(set())
-    effects = {choice: mean({path[1] for path in choice}) - base for choice in choices}
-    cautions = (
-        *sample.outside_data(treatment, arms),
-        *sample.poor_overlap(treatment, covariates, arms),
-        *sample.few_cases(),
-    )
-    return _Effects(mean(set(routes.nodes)) - base, effects, sample.rows_used, tuple(sample.notes), cautions)
+    base, found = mean(set()), {}
+    whole = mean(set(routes.nodes)) - base
+    for choice in choices:
+        part = mean({path[1] for path in choice}) - base
+        draws = total.multipliers.draws(part + total.reconciling(part, whole)[0])
+        found[choice] = summary(draws, _basis(total, sample.rows_used, None)), sample.account
+    return found
 
 
-def _simulated(model: Model, question: _Question, choices: list[Choice]) -> _Effects:
-    routes = question.routes
-    if reason := unidentified(model, [routes.treatment]).get(routes.outcome):
-        raise NotIdentified(reason)
-    control, treated = (model_value(model.columns[routes.treatment], arm) for arm in question.arms)
+def _simulated(model: Model, total: Total, routes: CausalPaths, choices: list[Choice], progress: Progress) -> _Found:
+    response = total.response if isinstance(total.response, Simulated) else Simulated(model, total.response.plan)
+    worlds = total.contrast.worlds(response)
 
     def outcomes(version: Model, noise: Noise) -> list[Floats]:
-        base = replace(noise, actual=simulate(version, noise, [Set(routes.treatment, control)]))
+        base, whole = (
+            simulate(version, noise, response.changes(one, len(noise))) for one in (worlds.second, worlds.first)
+        )
 
         @cache
         def reached(arriving: Choice) -> Floats:
             """The variable where these paths end, when they alone carry the treated value."""
             name = next(iter(arriving))[-1]
             if name == routes.treatment:
-                return np.full(len(noise), treated)
-            parents = {path[-2] for path in arriving}
-            feeds = [
-                Feed(one, name, reached(frozenset(path[:-1] for path in arriving if path[-2] == one)))
-                for one in parents
-            ]
-            later = [Set(other, base.actual[other]) for other in routes.nodes if other != name]
-            return simulate(version, base, [*feeds, *later])[name]
+                return whole[name]
+            # Only edges are fed, so whatever stands in for a hidden cause keeps its actual value.
+            carried = {
+                one: frozenset(path[:-1] for path in arriving if path[-2] == one) for one in version.parents[name]
+            }
+            feeds = [Feed(one, name, reached(paths) if paths else base[one]) for one, paths in carried.items()]
+            others = [Set(other, noise.actual[other]) for other in routes.nodes if other != name]
+            return simulate(version, noise, [*feeds, *others])[name]
 
-        whole = simulate(version, base, [Set(routes.treatment, treated)])[routes.outcome]
-        return [
-            question.scale.amounts(values) for values in (base.actual[routes.outcome], whole, *map(reached, choices))
-        ]
+        return [base[routes.outcome], whole[routes.outcome], *map(reached, choices)]
 
-    base, whole, *means = model_means(model, outcomes, question.seed, question.progress)
-    effects = {choice: mean - base for choice, mean in zip(choices, means, strict=True)}
-    return _Effects(whole - base, effects, model.rows_used, (*model.notes, model_note(model)))
+    base, whole, *means = response.means(outcomes, worlds.group, progress)
+    assert total.difference is not None
+    # Refitting knows nothing of clusters or of poor overlap, so a part is widened as its total would be.
+    stretch = max(1.0, total.difference.margin / ((whole - base).margin or np.inf))
+    found: _Found = {}
+    for choice, mean in zip(choices, means, strict=True):
+        part = mean - base
+        margin, basis = stretch * part.margin, _basis(total, model.rows_used, routes.witness(choice))
+        found[choice] = replace(basis, value=part.value, low=part.value - margin, high=part.value + margin), model.notes
+    return found

@@ -1,7 +1,7 @@
 """Whether the treatment was necessary for the outcome, or sufficient."""
 
 from dataclasses import replace
-from typing import Any
+from typing import Any, Literal
 
 import streamlit as st
 
@@ -17,6 +17,7 @@ from pages.common.widgets import Form, bound
 from pages.sections.effect.values import choose_value
 
 TAB = "Was it the cause?"
+_Role = Literal["cause", "effect", "subgroup"]
 _EVIDENCE = {"table": "The table and the graph", "experiment": "An experiment", "both": "The table and an experiment"}
 _COUNTS = {
     "treated_cases": "Treated, with the outcome",
@@ -50,13 +51,17 @@ def section() -> None:
         show(answer)
 
 
-def _choose_event(study: Study, field: str, event: Event | None, role: str = "") -> None:
+def _store_event(study: Study, field: _Role, event: Event | None) -> None:
+    session.update(causation=session.analysis().causation.with_event(study, field, event))
+
+
+def _choose_event(study: Study, field: _Role, event: Event | None, role: str = "") -> None:
     if event is None:
         return
     column, key = study_column(study, event.column), f"causation.{field}"
 
     def store(**changes: Any) -> None:
-        session.ask("causation", **{field: replace(event, **changes)}, trial_by_stratum={})
+        _store_event(study, field, replace(getattr(session.analysis().causation.resolved(study), field), **changes))
 
     label, options = f"{role}{literal(event.column)} is", relations(column)
     if len(options) > 1:
@@ -85,8 +90,7 @@ def _choose_groups(study: Study, question: CausationQuestion, earlier: list[str]
     Form("causation", question)(st.multiselect, "covariates", "Tighten the bounds with", earlier, help=hint, width=360)
 
     def store(name: str | None) -> None:
-        subgroup = None if name is None else default_event(study_column(study, name))
-        session.ask("causation", subgroup=subgroup, trial_by_stratum={})
+        _store_event(study, "subgroup", None if name is None else default_event(study_column(study, name)))
 
     chosen = question.subgroup.column if question.subgroup else None
     bound(
@@ -105,13 +109,21 @@ def _choose_groups(study: Study, question: CausationQuestion, earlier: list[str]
 
 
 def _choose_experiment(study: Study, question: CausationQuestion) -> None:
+    # An uploader forgets its file when its tab closes, so the file is kept here, to be counted for each new question.
+    kept, picker = (f"causation.{part}.{session.analysis().fingerprint}.{study.focus}" for part in ("rows", "file"))
+
+    def keep_file() -> None:
+        st.session_state[kept] = st.session_state.get(picker)
+
+    file = st.session_state.get(kept)
     with st.container(horizontal=True, vertical_alignment="bottom"):
         counts = st.container(horizontal=True, width="content")
-        with st.popover("Count them from a file"):
-            hint = "One row a participant, with the same column names as the table. Only the counts are kept."
-            file = st.file_uploader(
-                "The experiment's rows", help=hint, key=f"causation.file.{session.analysis().fingerprint}"
-            )
+        if file is None:
+            with st.popover("Count them from a file"):
+                hint = "One row a participant, with the same column names as the table. Links hold only the counts."
+                st.file_uploader("The experiment's rows", help=hint, key=picker, on_change=keep_file)
+        else:
+            st.button("Remove the file", on_click=st.session_state.pop, args=(kept,))
     if file is not None:
         session.ask("causation", **question.counted(study, study.run(read_table, file.getvalue())))
     trial = session.analysis().causation.trial or Trial(0, 0, 0, 0)
@@ -119,7 +131,8 @@ def _choose_experiment(study: Study, question: CausationQuestion) -> None:
         for field, label in _COUNTS.items():
 
             def store(count: int, field: str = field) -> None:
-                session.ask("causation", trial=replace(trial, **{field: count}), trial_by_stratum={})
+                typed = session.analysis().causation.trial or trial
+                session.ask("causation", trial=replace(typed, **{field: count}), trial_by_stratum={})
 
             bound(
                 st.number_input,

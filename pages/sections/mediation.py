@@ -12,7 +12,7 @@ from pages.common import session
 from pages.common.components.graph_editor import graph_editor
 from pages.common.display import literal, show, text
 from pages.common.widgets import Form
-from pages.sections.effect.values import choose_comparison, choose_value
+from pages.sections.effect.values import choose_comparison, choose_value, open_comparison
 
 _LEVELS = {
     "held": ("Hold {} at", "The controlled direct effect is what remains if everyone's mediator is fixed here."),
@@ -33,7 +33,7 @@ def section() -> None:
             "Graph page."
         )
         return
-    session.visit("mediation")
+    open_comparison("mediation")
     question = session.analysis().mediation.resolved(study)
     with st.container(horizontal=True, vertical_alignment="bottom"):
         hint = "Variables that the treatment changes and that change the outcome. Several are taken together."

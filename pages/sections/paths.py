@@ -7,7 +7,7 @@ from engine.topics.paths.question import offered_paths, study_paths
 from pages.common import session
 from pages.common.display import show
 from pages.common.widgets import Form
-from pages.sections.effect.values import choose_comparison
+from pages.sections.effect.values import choose_comparison, open_comparison
 
 _HINTS = {
     "paths": "The treatment's change travels along these paths only. The shortest are listed; edges reach all.",
@@ -18,7 +18,7 @@ _HINTS = {
 def section() -> None:
     study = session.study()
     routes = study_paths(study)
-    session.visit("paths")
+    open_comparison("paths")
     question = session.analysis().paths.resolved(study)
     form, kind = Form("paths", question), question.choose_by
     with st.container(horizontal=True, vertical_alignment="bottom"):

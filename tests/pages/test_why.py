@@ -56,6 +56,29 @@ def test_a_typed_model_withholds_natural_effects_and_names_the_witness():
     assert "“W” is a recanting witness" in page_text(app)
 
 
+def test_the_compared_values_follow_from_tab_to_tab():
+    app = typed("Effect")
+    app.number_input(key="effect.treated.X").set_value(3).run()
+    app.number_input(key="effect.control.X").set_value(1).run()
+    app.session_state["analysis"] = replace(app.session_state["analysis"], tabs={"intervene": "Paths"})
+    assert "to 3 rather than 1 raises the average of “Y” by 68" in page_text(app.run())
+    app.number_input(key="paths.treated.X").set_value(2).run()
+    analysis = app.session_state["analysis"]
+    assert (analysis.effect.treated, analysis.paths.treated) == (2, 2)
+    assert "mediation" not in analysis.asked()
+
+
+def test_an_experiments_counts_follow_the_events():
+    table, analysis = load_example("framing")
+    study, question = analysis.study(table), CausationQuestion(evidence="both", covariates=("gender",))
+    question = replace(question, **question.counted(study, table))
+    for role, event in zip(("cause", "effect"), question.events(study), strict=True):
+        other = question.with_event(study, role, replace(event, value="no"))
+        assert other.trial != question.trial
+        assert other == replace(other, **other.counted(study, table))
+    assert question.with_event(study, "subgroup", Event("age", "at least", 45)).trial is None
+
+
 def test_a_typed_model_gets_thresholds():
     assert "“X” is at least 0" in page_text(typed("Was it the cause?"))
 

@@ -33,8 +33,8 @@ def values(report, *names):
 
 
 def near(estimate, truth):
-    """Within about three and a half standard errors."""
-    return abs(estimate.value - truth) < 0.9 * (estimate.high - estimate.low)
+    """Within about three and a half standard errors, or exact."""
+    return abs(estimate.value - truth) < max(0.9 * (estimate.high - estimate.low), 1e-12)
 
 
 def noise(count, rows=2000):
@@ -221,7 +221,7 @@ def test_extrapolation_is_flagged():
         in engine.mediation(rows.assign(m=rows.m + 6 * rows.t), CONFOUNDED, "t", "y").cautions[0]
     )
     assert (
-        "almost no similar row"
+        "hardly any similar row"
         in engine.mediation(rows.assign(a=rows.a + 5 * rows.t), CONFOUNDED, "t", "y").cautions[0]
     )
     assert "only 8 rows" in engine.mediation(rows.assign(y=rows.index % 50 == 0), CONFOUNDED, "t", "y").cautions[0]
@@ -250,10 +250,9 @@ def test_a_fitted_model_agrees_with_the_rows():
         (lambda rows: rows, {"treated": 7}, "cannot be 7"),
         (lambda rows: rows, {"treated": 0}, "both 0"),
         (lambda rows: rows, {"held": {"a": 1}}, "“a” is not one of the mediators"),
-        (lambda rows: rows.assign(m=1.0), {}, "“m” is the same"),
+        (lambda rows: rows.assign(m=1.0), {}, "“m” has the same value"),
         (lambda rows: rows.assign(m=np.nan), {}, "“m”"),
         (lambda rows: rows.assign(y=np.nan), {}, "No row has"),
-        (lambda rows: rows.assign(a=rows.t, m=rows.t), {}, "“t”"),
         (lambda rows: rows.head(5), {}, "at least"),
         (lambda rows: rows.drop(columns="y"), {}, "“y”"),
     ],
@@ -268,6 +267,8 @@ def test_a_mediator_that_copies_the_treatment_gives_no_split():
     report = engine.mediation(rows.assign(m=2 * rows.t), CONFOUNDED, "t", "y")
     assert report.total is not None
     assert report.natural_direct is report.natural_indirect is None
+    tied = engine.mediation(rows.assign(a=rows.t, m=rows.t), CONFOUNDED, "t", "y")
+    assert (tied.total.poor_overlap, tied.natural_direct, tied.controlled_direct) == (True, None, None)
 
 
 @pytest.mark.parametrize("name", STUDIES)

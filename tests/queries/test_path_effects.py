@@ -5,7 +5,7 @@ import pytest
 import engine
 from engine.graph.causal_paths import CausalPaths
 from engine.graph.dag import Graph
-from engine.queries.path_effects import path_effect, path_effects
+from engine.queries.path_effects import path_effect
 
 from .mediation_cases import written_out
 from .test_mediation import exact_rows, near
@@ -56,7 +56,7 @@ def test_paths_that_no_set_of_edges_describes():
 def test_parallel_mediators_by_path():
     d, first, second, third = np.random.default_rng(0).normal(size=(4, 2000))
     rows = pd.DataFrame({"d": d, "a": d + first, "b": 2 * d + second, "y": 4 * d + first + second + third})
-    effects = path_effects(rows, PARALLEL, "d", "y", [[list(path)] for path in ("day", "dby", "dy")])
+    effects = [along(rows, PARALLEL, path) for path in ("day", "dby", "dy")]
     assert all(near(effect, truth) for effect, truth in zip(effects, (1, 2, 1), strict=True))
     assert max(effect.high - effect.low for effect in effects) < 0.7
 

@@ -50,6 +50,19 @@ def test_the_script_prints_the_reports_number(case):
     assert msgspec.json.decode(msgspec.json.encode(resolved), type=EffectQuestion) == resolved
 
 
+@pytest.mark.parametrize("case", ["arms", "added", "instrument"])
+def test_the_script_prints_every_figure_in_the_reports_tables(case, capsys):
+    asked, question = CASES[case]
+    question = replace(question, extras=EVERYTHING)
+    exec("\n".join(question.script(asked)), {"engine": engine, "table": asked.loaded, "graph": asked.graph, "seed": 0})
+    printed, answers = capsys.readouterr().out, question.answers(asked)
+    tables = [table.select_dtypes(float) for answer in answers for table in answer.tables.values()]
+    figures = [value for table in tables for value in table.to_numpy().ravel().tolist()]
+    figures += [value for answer in answers for value in answer.headline.values() if isinstance(value, float)]
+    assert len(figures) > 15
+    assert [value for value in figures if repr(float(value)).removesuffix(".0") not in printed] == []
+
+
 def test_choices_that_no_longer_fit_are_replaced():
     stale = EffectQuestion("add", "high", 7, method="instrument", cluster="gone", also_set=(AlsoSet("gone"),))
     question = stale.resolved(study(varying(100)))

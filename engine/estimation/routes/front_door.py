@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ...basics import Floats
+from ...basics import Floats, Progress, no_progress
 from ...errors import InputError
 from ...phrasing import listing
 from ...stats.regression.cross_fitting import search_terms
@@ -13,23 +13,26 @@ from ...stats.regression.least_squares import solver
 from ...stats.regression.terms import Design, Factor, Inputs, Term, involves, is_unordered, product
 from ...table.column import Column
 from ..estimate import Linearised
-from ..response import Response, average
-from ..route import Route
+from ..response import Response
 from ..sample import Group, Sample, Setting
+from ..sampling import Plan, capped
 
 _MOST_CELLS = 64
 _ROWS_PER_TERM = 50
 
 
-class FrontDoor(Response):
+class ByFrontDoor(Response):
     """Each term of the outcome's regression is a part in the treatments times a part in the rest.
 
     The first keeps the row's own value, for it stands in for the hidden cause. The second is replaced by its
     regression on the treatments, read at the setting.
     """
 
-    def __init__(self, route: Route, sample: Sample) -> None:
-        super().__init__(route, sample)
+    label = "Through the front door"
+
+    def __init__(self, plan: Plan, sample: Sample, progress: Progress = no_progress) -> None:
+        super().__init__(plan, capped(sample.with_outcomes()).renumbered())
+        route, sample = self.route, self.sample
         causes = [*sample.treatments, *sample.covariates]
         self._inputs = Inputs([*causes, *sample.through])
         design = Design(self._inputs.values, np.arange(sample.rows))
@@ -84,10 +87,10 @@ class FrontDoor(Response):
         from_outcome = (expected @ shares) @ self._solver * errors
         leverage = (self._held * shares) @ causes.T @ self._cause_solver
         from_mediators = self._slopes[self._moves] @ (leverage * (self._carried - self._responses @ self._causes))
-        return average(self._slopes @ expected, shares, from_outcome + from_mediators)
+        return sample.average(self._slopes @ expected, shares, from_outcome + from_mediators)
 
     @property
-    def assumptions(self) -> tuple[str, ...]:
+    def premises(self) -> tuple[str, ...]:
         mediators = listing(self.route.through)
         return (
             f"The whole effect of {self.treatment_names} on {self.route.outcome} runs through {mediators}.",

@@ -1,20 +1,19 @@
 """Two-stage least squares, with a check on the instrument's strength."""
 
 import math
-from dataclasses import replace
 
 import numpy as np
 
-from ...basics import Floats
+from ...basics import Floats, Progress, no_progress
 from ...errors import InputError
 from ...phrasing import listing, number
 from ...stats.regression.cross_fitting import search_terms
 from ...stats.regression.least_squares import residuals
 from ...stats.regression.terms import Design, Factor, Inputs, Term, is_unordered
 from ..estimate import NORMAL_95, Linearised
-from ..response import Comparison, Response, average
-from ..route import Route
+from ..response import Response
 from ..sample import Group, Sample, Setting
+from ..sampling import Plan, capped
 
 #: Staiger and Stock's (1997) rule of thumb for the first-stage F statistic.
 WEAK = 10.0
@@ -23,8 +22,15 @@ _SURE = 3.0
 
 
 class Instrumented(Response):
-    def __init__(self, route: Route, sample: Sample) -> None:
-        super().__init__(route, sample)
+    label = "By the instrument"
+    # With the treatment dealt out at random, the instrument would have nothing to move.
+    has_placebo = False
+    by_graph_alone = False
+
+    def __init__(self, plan: Plan, sample: Sample, progress: Progress = no_progress) -> None:
+        sample = sample.with_outcomes()
+        super().__init__(plan, (sample if sample.has_arms else capped(sample)).renumbered())
+        route, sample = self.route, self.sample
         (self._treatment,) = sample.treatments
         if self._treatment.kind == "nominal" and len(self._treatment.levels) > 2:
             raise InputError(f"“{self._treatment.name}” has several categories, and one instrument gives one slope.")
@@ -42,16 +48,14 @@ class Instrumented(Response):
         self.slope = float(moved @ outcome / (moved @ dose))
         scale = math.sqrt(sample.rows / max(sample.rows - len(controls) - len(offered), 1)) / (moved @ dose)
         self._influence = scale * moved * (outcome - self.slope * dose)
-        errors = np.array([self._influence, scale * moved * (dose - moved)])
-        if sample.clusters is not None:
-            errors = np.array([np.bincount(sample.clusters, row) for row in errors])
+        errors = np.array([np.bincount(sample.units, row) for row in (self._influence, scale * moved * (dose - moved))])
         self._covariance = errors @ errors.T
         #: The first-stage F statistic, robust to unequal variances and to clusters.
         self.strength = float(1 / (self._covariance[1, 1] + 1e-12) / len(offered))
         # With one slope, what it leaves of the outcome is unrelated to every curve of the instrument.
         bend = residuals(np.vstack([controls, moved]), roots * design([(Factor(route.through[0], "square"),)])[0])
         scores = bend * (outcome - self.slope * dose) - (bend @ dose) * self._influence
-        spread = np.linalg.norm(scores if sample.clusters is None else np.bincount(sample.clusters, scores))
+        spread = np.linalg.norm(np.bincount(sample.units, scores))
         self._has_one_slope = bend @ bend < 1e-9 * sample.rows or abs(scores.sum()) <= _SURE * spread
 
     def _instrument_terms(self) -> list[Term]:
@@ -83,15 +87,17 @@ class Instrumented(Response):
 
     def mean(self, setting: Setting, group: Group) -> Linearised:
         shares, change = self.sample.shares(group), self._amount(setting) - self._amount({})
-        return average(self.sample.outcome.values + self.slope * change, shares, (shares @ change) * self._influence)
+        outcomes = self.sample.outcome.values + self.slope * change
+        return self.sample.average(outcomes, shares, (shares @ change) * self._influence)
 
-    def compare(self, first: Setting, second: Setting, group: Group) -> Comparison:
-        usual = super().compare(first, second, group)
-        if self.strength >= WEAK:
-            return usual
+    def interval(self, found: Linearised, group: Group, *settings: Setting) -> tuple[float, float]:
+        first, second = (*settings, {})[:2]
         change = float(self.sample.shares(group) @ (self._amount(first) - self._amount(second)))
-        low, high = sorted(change * slope for slope in self._anderson_rubin())
-        return usual._replace(difference=replace(usual.difference, low=low, high=high))
+        if self.strength >= WEAK or not change:
+            return found.interval()
+        rest = (found - self.sample.linearised(0, change * self._influence)).margin
+        below, above = sorted(change * (slope - self.slope) for slope in self._anderson_rubin())
+        return found.value - math.hypot(below, rest), found.value + math.hypot(above, rest)
 
     def _anderson_rubin(self) -> tuple[float, float]:
         """The slopes that leave the outcome unrelated to the instrument: valid however weak it is."""
@@ -102,7 +108,7 @@ class Instrumented(Response):
         return self.slope - (shared + reach) / (1 - first_stage), self.slope - (shared - reach) / (1 - first_stage)
 
     @property
-    def assumptions(self) -> tuple[str, ...]:
+    def premises(self) -> tuple[str, ...]:
         instrument, treatment, outcome = self.route.through[0], self.treatment_names, self.route.outcome
         given = f", given {listing(self.route.covariates)}" if self.route.covariates else ""
         return (

@@ -1,65 +1,99 @@
-"""Effects in a typed model, which needs no table and no identification: its equations say everything."""
+"""Effects in a model, which needs no table and no identification: its mechanisms say everything."""
 
+from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import cached_property
 
 import numpy as np
 
-from ...basics import DEFAULT_SEED, Floats
+from ...basics import DEFAULT_SEED, Floats, Progress, no_progress
+from ...errors import NotIdentified
+from ...model.confounding import unidentified
 from ...model.model import Model, from_amounts
-from ...model.simulation import Set, draw_noise, simulate
+from ...model.simulation import Noise, Set, draw_noise, evaluate, simulate
 from ...table.column import Column
 from ..estimate import Linearised
-from ..response import Response, average
-from ..route import Approach, Route
-from ..sample import Group, Sample, Setting, outcome_column, outcome_measure, treatment_column
+from ..multipliers import REPLICATES
+from ..response import Response
+from ..sample import Group, Setting
+from ..sampling import Plan, whole_sample
 
 DRAWS = 100_000
+_REFITS = 120
+_UNITS_PER_REFIT = 2_000
+
+#: The outcome's variable, for each unit, in each of several worlds.
+WorldOutcomes = Callable[[Model, Noise], Sequence[Floats]]
 
 
 class Simulated(Response):
-    def __init__(
-        self, model: Model, route: Route, approach: Approach, as_amounts: bool, seed: int = DEFAULT_SEED
-    ) -> None:
-        self._model, self._approach = model, approach
-        self._noise = draw_noise(model, DRAWS, seed)
-        treatments = tuple(treatment_column(self._drawn(name), as_amounts) for name in route.treatments)
-        outcome = self._drawn(route.outcome)
-        measure = outcome_measure(outcome, approach)
-        super().__init__(
-            route, Sample(treatments, outcome_column(outcome, approach), (), (), None, np.arange(DRAWS), measure)
-        )
+    label = "By simulation"
+    learns = has_placebo = False
+    is_simulated = True
+    description = (f"{DRAWS:,} units were drawn from the model, and each was followed in every world.",)
 
-    def _drawn(self, name: str) -> Column:
-        return replace(self._model.columns[name], values=self._noise.actual[name])
+    def __init__(self, model: Model, plan: Plan) -> None:
+        if reason := unidentified(model, plan.route.treatments).get(plan.route.outcome):
+            raise NotIdentified(reason)
+        self.model = model
+        self._noise = draw_noise(model, DRAWS, plan.seed)
+        super().__init__(plan, replace(whole_sample(plan, _drawn(model, self._noise)), notes=model.notes))
 
-    def _outcomes(self, setting: Setting) -> Floats:
+    def changes(self, setting: Setting, units: int) -> list[Set]:
+        """The setting as the simulator takes it, for the first so many units."""
         changes = []
         for column in self.sample.treatments:
-            values = np.broadcast_to(setting.get(column.name, column.values), DRAWS)
-            changes.append(
-                Set(column.name, values if column.levels else from_amounts(self._drawn(column.name), values))
-            )
-        name = self.route.outcome
-        world = simulate(self._model, self._noise, changes)
-        return outcome_column(replace(self._drawn(name), values=world[name]), self._approach).values
+            values = np.broadcast_to(setting.get(column.name, column.values), DRAWS)[:units]
+            own = self.model.columns[column.name]
+            changes += [Set(column.name, values if column.levels else from_amounts(own, values))] * bool(setting)
+        return changes
+
+    def _outcomes(self, setting: Setting) -> WorldOutcomes:
+        return lambda model, noise: [simulate(model, noise, self.changes(setting, len(noise)))[self.route.outcome]]
+
+    def means(self, outcomes: WorldOutcomes, group: Group, progress: Progress = no_progress) -> list[Linearised]:
+        """A typed model has only the error of simulation. A fitted one is redrawn as if fitted on other rows."""
+        shares, scores = self.sample.shares(group), self.plan.outcome.scores
+        worlds = np.array([scores(values) for values in outcomes(self.model, self._noise)])
+        means = [self.sample.average(values, shares) for values in worlds]
+        if not self.model.rows_used:
+            return means
+        moves, few = [], shares[:_UNITS_PER_REFIT]
+        for redrawn, noise in self._refits:
+            again = np.array([scores(values) for values in outcomes(redrawn, noise)])
+            moves.append((again - worlds[:, : len(few)]) @ few / (few.sum() or 1))
+            progress(len(moves) / _REFITS)
+        # The population itself is known only as well as the rows behind the model show it.
+        stretch = np.sqrt(max(DRAWS / self.model.rows_used, 1))
+        return [
+            Linearised(mean.value, stretch * mean.influence, remainder=np.append(0, np.resize(own, REPLICATES)))
+            for mean, own in zip(means, np.transpose(moves), strict=True)
+        ]
+
+    @cached_property
+    def _refits(self) -> list[tuple[Model, Noise]]:
+        terms = self._noise.take(np.arange(_UNITS_PER_REFIT)).terms
+        models = [self.model.redrawn(self.plan.seed + refit) for refit in range(1, _REFITS + 1)]
+        return [(model, Noise(terms, evaluate(model, terms), _UNITS_PER_REFIT)) for model in models]
 
     def mean(self, setting: Setting, group: Group) -> Linearised:
-        return average(self._outcomes(setting), self.sample.shares(group))
+        return self.means(self._outcomes(setting), group)[0]
 
     def cumulative(self, setting: Setting, group: Group, edges: Floats) -> Floats:
-        places = np.searchsorted(edges, self._outcomes(setting))
+        places = np.searchsorted(edges, self.plan.outcome.scores(self._outcomes(setting)(self.model, self._noise)[0]))
         return np.bincount(places, self.sample.shares(group), len(edges) + 1).cumsum()[:-1]
 
     @property
-    def assumptions(self) -> tuple[str, ...]:
+    def premises(self) -> tuple[str, ...]:
+        if self.model.rows_used:
+            return ("The graph and the fitted model's form are right. The interval comes from redrawing the model.",)
         return ("The equations are right. The interval shows only the error of the simulation.",)
 
-    @property
-    def description(self) -> tuple[str, ...]:
-        return (f"{DRAWS:,} units were drawn from the equations, and each was followed in both worlds.",)
+
+def _drawn(model: Model, noise: Noise) -> dict[str, Column]:
+    return {name: replace(model.columns[name], values=values) for name, values in noise.actual.items()}
 
 
 def model_columns(model: Model, seed: int = DEFAULT_SEED) -> dict[str, Column]:
     """Each variable with some of its own values, from which to suggest a contrast."""
-    world = draw_noise(model, 2_000, seed).actual
-    return {name: replace(model.columns[name], values=values) for name, values in world.items()}
+    return _drawn(model, draw_noise(model, 2_000, seed))

@@ -6,24 +6,24 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ...basics import Floats
-from ...errors import InputError
+from ...errors import InputError, NotIdentified
+from ...estimation.contrast import Contrast
+from ...estimation.estimate import Estimate
 from ...estimation.events import Event
-from ...estimation.multipliers import REPLICATES
+from ...estimation.fitting import fit_response, plan_for
+from ...estimation.multipliers import REPLICATES, Multipliers
+from ...estimation.outcome import Outcome
+from ...estimation.route import Approach, Route
+from ...estimation.sample import Group
+from ...estimation.sampling import Plan
 from ...graph.identification import Identification
-from ...phrasing import counted
-from ...table.column import Column
 from ...table.table import Table
-from ..potential_means import adjusted_means, needed_columns, potential_means
-from ..sample import Sample, as_input
 from .bounds import Shares
 from .strata import Strata, Trial
 
-#: The name of the column of strata. A table's own names are never empty.
-_STRATUM = ""
-
 
 @dataclass(frozen=True)
-class Claim:
+class CausalClaim:
     """That `cause` brings about `effect`, within `subgroup`."""
 
     cause: Event
@@ -40,81 +40,83 @@ class Observed:
     """The table's rows, as whether each has the cause and the effect."""
 
     def __init__(
-        self, table: Table, claim: Claim, found: Identification, random: np.random.Generator, seed: int
+        self,
+        table: Table,
+        claim: CausalClaim,
+        found: Identification,
+        approach: Approach,
+        random: np.random.Generator,
+        seed: int,
     ) -> None:
-        self._claim, self._found, self._random = claim, found, random
-        self._adjusted = _adjustment_set(found, claim.conditioned)
-        # A front door or a general formula holds only for everyone, and for a cause that was not coarsened.
-        self._whole_population = not claim.conditioned and len(table.column(claim.cause.column).levels) == 2
-        strata = Strata(table, claim.covariates)
-        x, y = (
-            Column(one.column, "binary", one.holds(table.column(one.column)), (0, 1))
-            for one in (claim.cause, claim.effect)
-        )
-        names = (needed_columns(found) if self._adjusted is None else self._adjusted) - {x.name}
-        inputs = [x, *(as_input(table.column(name)) for name in sorted(names))]
-        places = Column(_STRATUM, "nominal", strata.of(table), tuple(strata.labels))
-        inside = (
-            claim.subgroup.holds(table.column(claim.subgroup.column)) == 1
-            if claim.subgroup
-            else np.ones(len(x.values), bool)
-        )
-        if not inside.any():
-            raise InputError(
-                f"There is no row where {claim.subgroup.text}." if claim.subgroup else "The table has no rows."
+        self._claim, self._random = claim, random
+        name, strata = claim.cause.column, Strata(table, claim.covariates)
+        places, cause = strata.of(table), table.column(name)
+        x = claim.cause.holds(cause)
+        if coarsened := len(cause.levels) != 2:
+            table = replace(table, frame=table.frame.assign(**{name: x}), kinds={**table.kinds, name: "binary"})
+        if claim.subgroup:
+            inside = claim.subgroup.holds(table.column(claim.subgroup.column)) == 1
+            if not inside.any():
+                raise InputError(f"There is no row where {claim.subgroup.text}.")
+            table, places, x = replace(table, frame=table.frame[inside]), places[inside], x[inside]
+        if not (x == 1).any() or not (x == 0).any():
+            share = "every" if (x == 1).any() else "no"
+            raise InputError(f"{claim.cause.text} in {share} usable row, so there is nothing to compare.")
+        cause = table.column(name)
+        treated, control = (cause.levels[int(cause.values[x == side][0])] for side in (1, 0))
+        sides = Contrast((treated,), (control,))
+        if coarsened or claim.conditioned:
+            # A front door or a general formula holds only for everyone, and for a cause that was not coarsened.
+            names = _adjustment_set(found, claim.conditioned)
+            route = Route(
+                "not identified" if names is None else "adjustment",
+                (name,),
+                found.outcome,
+                tuple(sorted(names or claim.conditioned)),
             )
-        inside &= ~np.isnan(y.values)
-        *chosen, outcome = (replace(column, values=column.values[inside]) for column in (*inputs, places, y))
-        self.sample = Sample(chosen, outcome, seed)
-        if gaps := int(np.isnan(y.values).sum()):
-            self.sample.notes.append(f"Left out for a gap in “{y.name}”: {counted(gaps, 'row')}.")
-        self.sample.pool_levels(names)
-        self._x = self.sample.columns[x.name].values == 1
-        if self._x.all() or not self._x.any():
-            raise InputError(
-                f"{claim.cause.text} in {'every' if self._x.any() else 'no'} usable row, so there is nothing to "
-                "compare."
-            )
-        used, self._places = np.unique(self.sample.columns[_STRATUM].values.astype(int), return_inverse=True)
+            plan = Plan(route, Outcome.asked(table.column(found.outcome), claim.effect), False, approach.cluster, seed)
+        else:
+            plan = plan_for(table, found.graph, [name], claim.effect, sides, approach, seed, required=False)
+        self.response = fit_response(table, plan)
+        self.sample = sample = self.response.sample
+        self._settings = [{name: cause.encode(side)} for side in (treated, control)]
+        self._multipliers, self._x = Multipliers(sample.unit_count, seed), x[sample.positions] == 1
+        used, self._places = np.unique(places[sample.positions].astype(int), return_inverse=True)
         self.labels = [strata.labels[place] for place in used]
-        cells = 4 * self._places + 2 * self._x + (self.sample.outcome.values == 1)
-        shares = self.sample.multipliers.counts(cells, 4 * len(used)).T / self.sample.size
+        cells = 4 * self._places + 2 * self._x + (sample.outcome.values == 1)
+        shares = self._multipliers.totals(sample.outcome_shares(Group()), cells, 4 * len(used), sample)
         x_y_, x_y, xy_, xy = (self._uncertain(shares[cell::4]) for cell in range(4))
         self.shares = Shares(xy, x_y, xy_, x_y_, None)
 
     def _uncertain(self, shares: Floats) -> Floats:
         """A cell that happens to be empty is not surely empty: it gets the error of about one row."""
-        noise = self._random.normal(0, 1.5 / self.sample.size, shares.shape) * (shares[:, :1] < 0.5 / self.sample.size)
+        noise = self._random.normal(0, 1.5 / self.sample.rows, shares.shape) * (shares[:, :1] < 0.5 / self.sample.rows)
         noise[:, 0] = 0
         return shares + noise
 
-    def overlap_cautions(self) -> list[str]:
-        return self.sample.poor_overlap(self._claim.cause.column, self._adjusted or (), (0, 1))
-
-    def by_graph(self) -> Shares:
-        """With the chances under intervention, if the graph gives them."""
-        forced: tuple[Floats, Floats]
-        if self._adjusted is not None:
+    def by_graph(self) -> tuple[Shares, Estimate | None]:
+        """With the chances under intervention and their difference, if the graph gives them."""
+        if not self.response.by_graph_alone:
+            return self.shares, None
+        given, kept = self._settings
+        try:
+            compared = self.response.compare(given, kept, Group())
+        except NotIdentified:
+            return self.shares, None
+        if len(self.labels) == 1:
+            forced = [self._multipliers.draws(mean)[None] for mean in (compared.first, compared.second)]
+        else:
             for place, label in enumerate(self.labels):
-                if len(set(self._x[self._places == place])) < 2:
+                if np.bincount(self._x[self._places == place], minlength=2).min() == 0:
                     raise InputError(
                         f"The rows where {label} all fall on one side of “{self._claim.cause.column}”. Choose fewer "
                         "covariates."
                     )
-            # Each row shows one of its two outcomes, so only the other is predicted.
-            groups = [
-                [(self._places == place) & side for place in range(len(self.labels))] for side in (~self._x, self._x)
-            ]
-            given, kept = (
-                np.array(means)
-                for means in adjusted_means(self.sample, self._claim.cause.column, self._adjusted, (1, 0), groups)
-            )
-            forced = self.shares.xy + self._uncertain(given), self.shares.x_y + self._uncertain(kept)
-        elif self._whole_population and (means := potential_means(self.sample, self._found, (1, 0))):
-            forced = means[0][None], means[1][None]
-        else:
-            return self.shares
-        return replace(self.shares, forced=forced) if np.isfinite(forced).all() else self.shares
+            parts = map(self.response.adjusted("Groups").contributions, self._settings)
+            forced = [self._multipliers.totals(own, self._places, len(self.labels), self.sample) for own in parts]
+        seen = self.shares.xy, self.shares.x_y
+        first, second = (own + self._uncertain(whole - own) for own, whole in zip(seen, forced, strict=True))
+        return replace(self.shares, forced=(first, second)), compared.estimate
 
     def with_trials(self, trials: Mapping[str, Trial]) -> Shares:
         if absent := [label for label in self.labels if label not in trials]:

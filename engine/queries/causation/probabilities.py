@@ -8,21 +8,23 @@ import numpy as np
 
 from ...basics import DEFAULT_SEED
 from ...errors import InputError
+from ...estimation.estimate import POOR_OVERLAP
 from ...estimation.events import Event, default_event
+from ...estimation.route import Approach
 from ...graph.dag import Graph, Names, name_set
 from ...graph.identification import Identification, identify
 from ...model.model import Model
 from ...model.simulation import draw_noise
 from ...phrasing import percent
 from ...table.table import Data, Table, as_table
-from ..model_means import UNITS
 from .bounds import Bounds, Shares, all_bounds, surely_negative, with_monotone_points
-from .evidence import Claim, Observed, trial_shares
+from .evidence import CausalClaim, Observed, trial_shares
 from .strata import Strata, Trial, count_trial, pooled
 
 #: Four counts, such counts for each stratum, or the experiment's rows.
 Experiment: TypeAlias = Trial | Sequence[int] | Mapping[str, Trial] | Data
-Source = Literal["graph", "experiment", "both", "observation", "no path"]
+_UNITS = 40_000
+EvidenceSource = Literal["graph", "experiment", "both", "observation", "no path"]
 
 
 @dataclass(frozen=True)
@@ -33,11 +35,11 @@ class Causation:
     sufficiency: Bounds
     #: Of everyone, the share who would have the effect with the cause and not without it (PNS).
     both: Bounds
-    claim: Claim
+    claim: CausalClaim
     #: How the cause and the effect read when they do not hold.
     opposites: tuple[str, str]
     #: What told the chance of the effect under intervention. With "observation", nothing did.
-    source: Source
+    source: EvidenceSource
     #: That chance, with the cause and without.
     risks: tuple[float, float] | None
     rows_used: int
@@ -47,17 +49,25 @@ class Causation:
     contradictions: tuple[str, ...]
     cautions: tuple[str, ...]
     notes: tuple[str, ...]
+    #: The share of the rows that the data have next to no counterpart for.
+    unsupported: float = 0.0
+
+    @property
+    def poor_overlap(self) -> bool:
+        return self.unsupported > POOR_OVERLAP
 
 
 @dataclass(eq=False)
 class _Evidence:
     shares: Shares
-    source: Source
+    source: EvidenceSource
     rows: int = 0
     trial: Trial | None = None
     contradictions: list[str] = field(default_factory=list)
     cautions: list[str] = field(default_factory=list)
-    notes: list[str] = field(default_factory=list)
+    notes: tuple[str, ...] = ()
+    assumptions: tuple[str, ...] = ()
+    unsupported: float = 0.0
 
 
 def causation(
@@ -70,17 +80,26 @@ def causation(
     covariates: Names = (),
     subgroup: Event | None = None,
     monotonic: bool = False,
+    approach: Approach | None = None,
     seed: int = DEFAULT_SEED,
 ) -> Causation:
-    """From observed `data` and the graph, from an `experiment` alone (`data=None`), or from both.
+    """How likely the cause was necessary for the effect, sufficient, or both.
 
-    A column of two values stands for its second ("yes", 1); any other needs an `Event`. `covariates` tighten the
-    bounds. `monotonic` assumes that the cause never prevents the effect, and adds point values.
+    Args:
+        data, graph, approach, seed: As for `effect`. With `data=None`, the experiment is used alone.
+        treatment, outcome: A column of two values stands for its second ("yes", 1); any other needs an `Event`.
+        experiment: A `Trial`, or the rows of a randomised experiment.
+        covariates: The bounds are found within groups of these, which tightens them.
+        subgroup: Limits the question to the rows where this holds.
+        monotonic: Assumes that the cause never prevents the effect, which gives point values.
+
+    Returns:
+        Bounds on `necessity`, `sufficiency` and `both`, with any `contradictions` in the evidence.
     """
     table = None if data is None else observed_table(data, seed)
     rows = as_table(experiment) if isinstance(experiment, Data) else None
     described = table or rows
-    claim = Claim(
+    claim = CausalClaim(
         _event(described, treatment), _event(described, outcome), tuple(sorted(name_set(covariates))), subgroup
     )
     found = identify(
@@ -91,13 +110,13 @@ def causation(
     trials = None if experiment is None else _trials(rows or experiment, described, claim)
     random = np.random.default_rng([seed, 1])
     if table is not None:
-        evidence = _weighed(Observed(table, claim, found, random, seed), found, trials)
+        evidence = _weighed(Observed(table, claim, found, approach or Approach(), random, seed), found, trials)
     elif trials is None:
         raise InputError("Give observed data, an experiment, or both.")
     else:
         evidence = _Evidence(trial_shares(trials, random), "experiment", trial=pooled(trials))
 
-    assumptions = _assumptions(claim, evidence.source, graph, described)
+    assumptions = _assumptions(claim, evidence.source, graph, described) + evidence.assumptions
     bounds = [Bounds(0.0, 0.0, 0.0, 0.0)] * 3 if evidence.source == "no path" else list(all_bounds(evidence.shares))
     if monotonic:
         bounds = _with_points(bounds, evidence, claim, assumptions)
@@ -119,13 +138,14 @@ def causation(
         assumptions=assumptions,
         contradictions=tuple(evidence.contradictions),
         cautions=tuple(evidence.cautions),
-        notes=tuple(evidence.notes),
+        notes=evidence.notes,
+        unsupported=evidence.unsupported,
     )
 
 
 def observed_table(data: Data | Model, seed: int) -> Table:
     """A model stands for the rows that it would produce."""
-    return as_table(data.frame(draw_noise(data, UNITS, seed).actual) if isinstance(data, Model) else data)
+    return as_table(data.frame(draw_noise(data, _UNITS, seed).actual) if isinstance(data, Model) else data)
 
 
 def _event(table: Table | None, subject: str | Event) -> Event:
@@ -140,7 +160,7 @@ def _event(table: Table | None, subject: str | Event) -> Event:
     return event
 
 
-def _trials(experiment: Experiment, table: Table | None, claim: Claim) -> Mapping[str, Trial]:
+def _trials(experiment: Experiment, table: Table | None, claim: CausalClaim) -> Mapping[str, Trial]:
     if isinstance(experiment, Table):
         return count_trial(
             experiment, claim.cause, claim.effect, Strata(table or experiment, claim.covariates), claim.subgroup
@@ -163,8 +183,8 @@ def _risks(shares: Shares) -> tuple[float, float] | None:
 
 def _weighed(observed: Observed, found: Identification, trials: Mapping[str, Trial] | None) -> _Evidence:
     """An experiment outranks the graph, which is then checked against it."""
-    by_graph = observed.by_graph()
-    evidence = _Evidence(by_graph, "graph", observed.sample.rows_used, notes=observed.sample.notes)
+    (by_graph, effect), sample = observed.by_graph(), observed.sample
+    evidence = _Evidence(by_graph, "graph", sample.rows_used, notes=sample.account, assumptions=sample.assumptions)
     if trials is not None:
         evidence.shares, evidence.source, evidence.trial = observed.with_trials(trials), "both", pooled(trials)
         if by_graph.forced and evidence.shares.forced:
@@ -176,7 +196,7 @@ def _weighed(observed: Observed, found: Identification, trials: Mapping[str, Tri
                 )
     elif not found.affects:
         return replace(evidence, source="no path")
-    elif by_graph.forced is None:
+    elif effect is None:
         evidence.source = "observation"
         evidence.cautions.append(
             found.obstacle.message
@@ -184,7 +204,7 @@ def _weighed(observed: Observed, found: Identification, trials: Mapping[str, Tri
             else "The graph identifies the effect, but it cannot be estimated for these columns and groups."
         )
     else:
-        evidence.cautions += observed.overlap_cautions()
+        evidence.cautions, evidence.unsupported = list(effect.cautions), effect.unsupported
     margins = evidence.shares.margins()
     other = "The experiment" if trials is not None else "The effect that the graph implies"
     if margins and surely_negative(margins):
@@ -201,7 +221,9 @@ def _weighed(observed: Observed, found: Identification, trials: Mapping[str, Tri
     return evidence
 
 
-def _with_points(bounds: list[Bounds], evidence: _Evidence, claim: Claim, assumptions: tuple[str, ...]) -> list[Bounds]:
+def _with_points(
+    bounds: list[Bounds], evidence: _Evidence, claim: CausalClaim, assumptions: tuple[str, ...]
+) -> list[Bounds]:
     shares = evidence.shares
     if evidence.source == "no path":
         return bounds
@@ -224,7 +246,7 @@ def _with_points(bounds: list[Bounds], evidence: _Evidence, claim: Claim, assump
     return with_monotone_points(bounds, shares, evidence.rows, monotone)
 
 
-def _assumptions(claim: Claim, source: Source, graph: Graph, table: Table | None) -> tuple[str, ...]:
+def _assumptions(claim: CausalClaim, source: EvidenceSource, graph: Graph, table: Table | None) -> tuple[str, ...]:
     stated = {
         "graph": ["The graph is right, with no common cause of treatment and outcome missing."],
         "no path": ["The graph is right."],

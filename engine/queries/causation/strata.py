@@ -28,6 +28,13 @@ class Trial:
     control_cases: int
     control: int
 
+    def arms_swapped(self) -> "Trial":
+        return Trial(self.control_cases, self.control, self.treated_cases, self.treated)
+
+    def of_the_opposite(self) -> "Trial":
+        """With those who did not have the effect as the cases."""
+        return Trial(self.treated - self.treated_cases, self.treated, self.control - self.control_cases, self.control)
+
     def check(self) -> None:
         if not all(
             isinstance(count, Real) and float(count) >= 0 and float(count).is_integer() for count in astuple(self)

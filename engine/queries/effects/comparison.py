@@ -6,11 +6,13 @@ import numpy as np
 import pandas as pd
 
 from ...basics import Floats
-from ...estimation.contrast import Change, Worlds
+from ...estimation.contrast import Contrast, Manipulation, Worlds
+from ...estimation.effect import summarise
 from ...estimation.estimate import Estimate, Linearised
 from ...estimation.response import Response
 from ...estimation.routes.adjusted import Adjusted
-from ...estimation.sample import MOST_ROWS, Group, Setting
+from ...estimation.sample import Group, Setting
+from ...estimation.sampling import MOST_ROWS
 from ...estimation.weights import ArmWeights
 from ...phrasing import cell
 from ...stats.regression.least_squares import solver
@@ -32,16 +34,20 @@ class Overlap:
 
 def unadjusted(response: Response) -> Adjusted:
     """The association, as if nothing confounded it. Only for showing beside an effect."""
-    return Adjusted(replace(response.route, covariates=()), replace(response.sample, covariates=()))
+    sample = response.sample
+    plain = replace(sample, covariates=(), through=(), weights=np.ones(sample.rows), recorded=1.0 * sample.observed)
+    route = replace(response.route, covariates=(), through=())
+    return Adjusted(replace(response.plan, route=route), plain.with_outcomes())
 
 
-def other_estimates(response: Response, crude: Adjusted, change: Change) -> dict[str, Estimate]:
+def other_estimates(response: Response, crude: Adjusted, change: Manipulation) -> dict[str, Estimate]:
     worlds = change.worlds(response)
-    estimates = {"Crude, with no adjustment": crude.compare(worlds.first, worlds.second, Group()).difference}
-    if isinstance(response, Adjusted) and response.route.covariates:
-        estimates["Linear regression"] = _linear(response, worlds)
-        weighted = _weighted(response, worlds.first, worlds.group) - _weighted(response, worlds.second, worlds.group)
-        estimates["Weighting alone"] = weighted.estimate(response.sample.clusters)
+    everyone = replace(change, among="all") if isinstance(change, Contrast) else change
+    estimates: dict[str, Estimate] = {"Crude, with no adjustment": summarise(crude, everyone)}
+    if (adjusted := response.adjustment) and response.route.covariates:
+        estimates["Linear regression"] = _linear(adjusted, worlds)
+        weighted = _weighted(adjusted, worlds.first, worlds.group) - _weighted(adjusted, worlds.second, worlds.group)
+        estimates["Weighting alone"] = weighted.estimate(adjusted.sample.rows_used)
     return estimates
 
 
@@ -57,17 +63,18 @@ def _linear(response: Adjusted, worlds: Worlds) -> Estimate:
     solving = solver(design, sample.weights[rows])
     weights = (first - second) @ solving
     errors = (outcome - solving @ outcome @ design) * np.sqrt(len(rows) / max(len(rows) - len(terms), 1))
-    return Linearised(weights @ outcome, weights * errors).estimate(sample.subset(rows).clusters)
+    return sample.subset(rows).linearised(weights @ outcome, weights * errors).estimate(len(rows))
 
 
 def _weighted(response: Adjusted, setting: Setting, group: Group) -> Linearised:
-    weights, outcome = response.weights.plain(setting, group), np.nan_to_num(response.sample.outcome.values)
-    mean = float(weights @ outcome)
-    return Linearised(mean, weights * (outcome - mean))
+    weights = response.weights.plain(setting, group) * response.sample.recorded
+    return response.sample.average(response.sample.filled_outcomes, weights / weights.sum())
 
 
-def overlap(response: Adjusted, crude: Adjusted, change: Change) -> Overlap:
+def compared_rows(fitted: Response, change: Manipulation) -> Overlap:
+    response = fitted.adjusted("Overlap and balance")
     sample, worlds = response.sample, change.worlds(response)
+    crude = Adjusted(response.plan, replace(sample, covariates=()))
     settings = worlds.first, worlds.second
     weights = [response.weights(setting, worlds.group) for setting in settings]
     plain = crude.weights(worlds.first, Group()) - crude.weights(worlds.second, Group())
@@ -89,7 +96,7 @@ def overlap(response: Adjusted, crude: Adjusted, change: Change) -> Overlap:
     return Overlap(response.weights.expected[treatment.name], treatment.values, False, balance, effective)
 
 
-def set_apart(response: Response, change: Change) -> list[tuple[str, float, float]]:
+def set_apart(response: Response, change: Manipulation) -> list[tuple[str, float, float]]:
     """Up to three numeric covariates on which the group differs most from all rows: name, group mean, overall mean."""
     shares = response.sample.shares(change.worlds(response).group)
     found = []

@@ -7,10 +7,9 @@ import numpy as np
 
 from ...basics import Floats, Progress, Value, no_progress
 from ...errors import InputError
-from ...estimation.contrast import Change
+from ...estimation.contrast import Manipulation
 from ...estimation.estimate import Estimate
 from ...estimation.response import Response
-from ...estimation.routes.adjusted import Adjusted
 from ...estimation.sample import Group
 
 _BINS = 24
@@ -31,11 +30,9 @@ class Distributions:
 class Dose:
     value: Value
     mean: Estimate
-    #: The share of the rows that have next to no counterpart at this dose.
-    unsupported: float
 
 
-def distributions(response: Response, change: Change) -> Distributions | None:
+def distributions(response: Response, change: Manipulation) -> Distributions | None:
     worlds, sample = change.worlds(response), response.sample
     settings = worlds.first, worlds.second
     outcomes = sample.outcome.values[sample.observed]
@@ -62,8 +59,7 @@ def distributions(response: Response, change: Change) -> Distributions | None:
     )
 
 
-def dose_response(response: Response, progress: Progress = no_progress) -> list[Dose]:
-    """The mean outcome if everyone had each level, or each of some amounts within the middle 95% of the data."""
+def trace_doses(response: Response, progress: Progress = no_progress) -> list[Dose]:
     (column,) = response.sample.treatments
     points = np.unique(column.values)
     if not column.levels and len(points) > _DOSES:
@@ -77,9 +73,8 @@ def dose_response(response: Response, progress: Progress = no_progress) -> list[
         setting = {column.name: point}
         # A level with next to no rows is refused, and left off the curve.
         with suppress(InputError):
-            mean = response.mean(setting, Group()).estimate(response.sample.clusters)
-            unsupported = response.weights.unsupported(setting).mean() if isinstance(response, Adjusted) else 0
-            doses.append(Dose(column.levels[int(point)] if column.levels else point, mean, float(unsupported)))
+            mean = response.estimate(response.mean(setting, Group()), Group(), setting)
+            doses.append(Dose(column.levels[int(point)] if column.levels else point, mean))
     if len(doses) < 2:
         raise InputError(f"Too few values of “{column.name}” have enough rows for a curve.")
     return doses

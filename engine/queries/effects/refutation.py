@@ -7,13 +7,15 @@ from itertools import chain, combinations, islice
 
 import numpy as np
 
-from ...basics import DEFAULT_SEED, Progress, no_progress
+from ...basics import Progress, no_progress
 from ...errors import InputError, NotIdentified
-from ...estimation.contrast import Change
+from ...estimation.contrast import Manipulation
+from ...estimation.effect import summarise
 from ...estimation.estimate import Estimate
-from ...estimation.fitting import fit_sample
+from ...estimation.response import Response
 from ...estimation.route import Approach, Route, choose_route, identify_in
-from ...estimation.sample import Sample, checked
+from ...estimation.sample import Sample
+from ...estimation.sampling import checked
 from ...graph.dag import Edge, Graph
 from ...stats.rows import take
 from ...table.table import Table
@@ -24,7 +26,7 @@ _MOST_ROUTES = 6
 
 @dataclass(frozen=True)
 class Reruns:
-    #: With the treatment dealt out at random. None for an instrument, which would then have nothing to move.
+    #: With the treatment dealt out at random. None where that would show nothing, as with an instrument.
     placebo: Estimate | None
     halves: tuple[Estimate, Estimate]
 
@@ -42,19 +44,17 @@ class Orientation:
     route: Route | None
 
 
-def reruns(
-    route: Route, sample: Sample, change: Change, seed: int = DEFAULT_SEED, progress: Progress = no_progress
-) -> Reruns:
-    def estimate(rows: Sample, step: int) -> Estimate:
-        response = fit_sample(route, checked(rows), lambda done: progress((step + done) / 3))
-        worlds = change.worlds(response)
-        return response.compare(worlds.first, worlds.second, worlds.group).difference
+def reruns(response: Response, change: Manipulation, progress: Progress = no_progress) -> Reruns:
+    sample = response.sample
 
-    side = (np.arange(sample.rows) if sample.clusters is None else sample.clusters) % 2
-    first, second = (estimate(sample.subset(np.flatnonzero(side == half)), half) for half in (0, 1))
-    if route.method == "instrument":
+    def estimate(rows: Sample, step: int) -> Estimate:
+        again = type(response)(response.plan, checked(rows.renumbered()), lambda done: progress((step + done) / 3))
+        return summarise(again, change)
+
+    first, second = (estimate(sample.subset(np.flatnonzero(sample.units % 2 == half)), half) for half in (0, 1))
+    if not response.has_placebo:
         return Reruns(None, (first, second))
-    dealt = take(sample.treatments, np.random.default_rng([seed, 1]).permutation(sample.rows))
+    dealt = take(sample.treatments, np.random.default_rng([response.plan.seed, 1]).permutation(sample.rows))
     return Reruns(estimate(replace(sample, treatments=tuple(dealt)), 2), (first, second))
 
 

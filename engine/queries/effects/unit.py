@@ -10,22 +10,26 @@ import pandas as pd
 from scipy.special import chdtrc
 
 from ...basics import DEFAULT_SEED, Floats, Mask, Progress, Value, no_progress
-from ...errors import InputError, NotIdentified
-from ...estimation.contrast import Change, Worlds, reads_amounts
+from ...errors import InputError
+from ...estimation.contrast import Manipulation, Worlds, named_contrast
+from ...estimation.effect import Effect, as_effect, summarise
 from ...estimation.estimate import NORMAL_95, Estimate
+from ...estimation.events import Event
+from ...estimation.fitting import plan_for
 from ...estimation.response import Response
-from ...estimation.route import Approach, Route, choose_route, identify_in
-from ...estimation.routes.adjusted import Adjusted, outcome_model
-from ...estimation.sample import draw_sample
+from ...estimation.route import Approach
+from ...estimation.routes.adjusted import outcome_model
+from ...estimation.routes.by_graph import Unidentified
+from ...estimation.sampling import draw_sample
 from ...graph.dag import Graph
 from ...phrasing import cell
 from ...stats.regression.cross_fitting import CrossFit
 from ...table.column import Column
 from ...table.table import Data, Table, as_table
-from .average import named_contrast
 
 _MOST_GROUPS = 12
 _LEAST_GROUP_ROWS = 20
+_NEEDING = "Effects for single rows and subgroups"
 
 
 @dataclass(frozen=True)
@@ -40,17 +44,19 @@ class Subgroup:
 class Variation:
     covariate: Column
     groups: tuple[Subgroup, ...]
-    #: Of "the effect is the same in all these groups".
+    #: Of "the effect is the same in all these groups". NaN under poor overlap, where it would test only the model.
     p_value: float
     #: Rows in groups too small, or too one-sided, to estimate.
     rows_left_out: int
+    #: For all groups together. Its cautions hold for each of them.
+    overall: Effect
 
 
 def unit_effects(
     data: Data,
     graph: Graph,
     treatment: str | Sequence[str],
-    outcome: str,
+    outcome: str | Event,
     treated: Value | Sequence[Value] = 1,
     control: Value | Sequence[Value] = 0,
     *,
@@ -58,33 +64,40 @@ def unit_effects(
     seed: int = DEFAULT_SEED,
     progress: Progress = no_progress,
 ) -> pd.Series:
-    """For each row, the average effect among rows with its covariates. NaN for a row that was left out."""
-    table = as_table(data)
-    names, contrast = named_contrast(treatment, treated, control, "all")
-    approach = approach or Approach()
-    route = choose_route(table, identify_in(table, graph, names, outcome), approach)
-    if route.method not in ("adjustment", "no path"):
-        raise _needs_adjustment(route)
+    """For each row, the average effect among rows with its covariates.
+
+    Args:
+        data, graph, treatment, outcome, treated, control, approach, seed, progress: As for `effect`.
+
+    Returns:
+        The effects on the table's own index, with NaN for a row that was left out. They have no intervals.
+    """
+    table, (names, contrast) = as_table(data), named_contrast(treatment, treated, control)
+    plan = plan_for(table, graph, names, outcome, contrast, approach, seed)
     # The outcome model alone is needed, and unlike the weights it can take every row.
-    sample = draw_sample(table, route, approach, reads_amounts(contrast, table, names), seed)
-    worlds = contrast.worlds(Response(route, sample))
+    sample = draw_sample(table, plan)
     effects = np.full(len(table.frame), np.nan)
-    effects[sample.positions] = (
-        0 if route.method == "no path" else _gaps(outcome_model(route, sample, progress), worlds)
-    )
+    if plan.route.method == "adjustment":
+        effects[sample.positions] = _differences(
+            outcome_model(sample, progress), contrast.worlds(Unidentified(plan, sample))
+        )
+    elif plan.route.method == "no path":
+        effects[sample.positions] = 0
+    else:
+        Unidentified(plan, sample).adjusted(_NEEDING)
     return pd.Series(effects, table.frame.index, name="effect")
 
 
-def _gaps(model: CrossFit, worlds: Worlds) -> Floats:
+def _differences(model: CrossFit, worlds: Worlds) -> Floats:
     return model.pooled(worlds.first) - model.pooled(worlds.second)
 
 
-def row_effects(response: Response, change: Change) -> Floats:
+def row_effects(response: Response, change: Manipulation) -> Floats:
     """In the order of the response's sample."""
-    return _gaps(_adjusted(response).model, change.worlds(response))
+    return _differences(response.adjusted(_NEEDING).model, change.worlds(response))
 
 
-def ranked_rows(table: Table, response: Response, change: Change) -> pd.DataFrame:
+def ranked_rows(table: Table, response: Response, change: Manipulation) -> pd.DataFrame:
     """Each row's number in the table and its expected effect, the greatest first, with its covariates."""
     effects, route = row_effects(response, change), response.route
     order = np.argsort(-effects, kind="stable")
@@ -97,25 +110,12 @@ def ranked_rows(table: Table, response: Response, change: Change) -> pd.DataFram
     return frame
 
 
-def _needs_adjustment(route: Route) -> NotIdentified:
-    return NotIdentified(
-        "Effects for single rows and subgroups need a set of variables to adjust for, and this estimate takes "
-        f"another route ({route.method})."
-    )
-
-
-def _adjusted(response: Response) -> Adjusted:
-    if not isinstance(response, Adjusted):
-        raise _needs_adjustment(response.route)
-    return response
-
-
-def variation(response: Response, change: Change, covariate: str | None = None) -> Variation:
+def variation(response: Response, change: Manipulation, covariate: str | None = None) -> Variation:
     """The effect within each level, or each band of equal size, of one of the variables adjusted for.
 
     With none named, it is the one that seems to matter most, and the p-value allows for that search.
     """
-    adjusted, worlds = _adjusted(response), change.worlds(response)
+    adjusted, worlds = response.adjusted(_NEEDING), change.worlds(response)
     sample = adjusted.sample
     offered = [column for column in sample.covariates if covariate in (None, column.name)]
     if not offered:
@@ -129,7 +129,8 @@ def variation(response: Response, change: Change, covariate: str | None = None) 
         if size >= _LEAST_GROUP_ROWS:
             # A group with next to no rows in one arm is refused, and counted as left out.
             with suppress(InputError):
-                effect = adjusted.compare(worlds.first, worlds.second, replace(worlds.group, within=within)).difference
+                own = replace(worlds, group=replace(worlds.group, within=within))
+                effect = as_effect(adjusted, own, adjusted.compare(own.first, own.second, own.group))
                 groups.append(Subgroup(name, float(np.median(column.values[rows])), replace(effect, rows_used=size)))
     if len(groups) < 2:
         raise InputError(f"There are too few rows to compare the effect between values of “{column.name}”.")
@@ -138,7 +139,9 @@ def variation(response: Response, change: Change, covariate: str | None = None) 
     precisions = 1 / (errors**2 + 1e-18 * np.abs(values).max() ** 2 + 1e-300)
     spread = precisions @ (values - np.average(values, weights=precisions)) ** 2
     left_out = int(members.sum()) - sum(group.effect.rows_used for group in groups)
-    return Variation(column, tuple(groups), min(1.0, len(offered) * float(chdtrc(len(groups) - 1, spread))), left_out)
+    overall = summarise(response, change)
+    p_value = np.nan if overall.poor_overlap else min(1.0, len(offered) * float(chdtrc(len(groups) - 1, spread)))
+    return Variation(column, tuple(groups), p_value, left_out, overall)
 
 
 def _bands(column: Column, members: Mask) -> list[tuple[str, Mask]]:
@@ -153,7 +156,7 @@ def _bands(column: Column, members: Mask) -> list[tuple[str, Mask]]:
     return [(f"{cell(values[rows].min())} to {cell(values[rows].max())}", rows) for rows in bands if rows.any()]
 
 
-def _likeliest_modifier(response: Response, change: Change) -> Column:
+def _likeliest_modifier(response: Response, change: Manipulation) -> Column:
     """The covariate whose bands explain most of the spread in the rows' effects."""
     effects = row_effects(response, change)
     effects = effects - effects.mean()

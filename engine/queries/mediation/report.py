@@ -7,8 +7,14 @@ import numpy as np
 
 from ...basics import DEFAULT_SEED, Progress, Value, no_progress
 from ...errors import InputError
-from ...estimation.events import Event, column_name
+from ...estimation.contrast import Contrast
+from ...estimation.estimate import Estimate, Linearised
+from ...estimation.events import Event, as_input, column_name, shown_value
+from ...estimation.fitting import Source, as_source, column_of, fit_response, plan_for
 from ...estimation.multipliers import Draws
+from ...estimation.response import Response
+from ...estimation.route import Approach
+from ...estimation.routes.simulated import Simulated
 from ...graph.dag import Graph, Names, name_set
 from ...graph.identification import identify
 from ...graph.mediation_conditions import MediationDesign, suggested_mediators
@@ -16,10 +22,10 @@ from ...model.model import Model
 from ...phrasing import quoted
 from ...table.column import Column
 from ...table.table import Data, as_table
-from ..sample import Scale, as_input, contrast, shown_value, summary
+from ..parts import Total, summary, unmeasured_nodes
 from .from_model import simulated_means
 from .from_table import table_means
-from .result import Levels, Means, Mediation, Sensitivity
+from .result import IndirectSensitivity, Means, Mediation
 
 _CORRELATIONS = np.linspace(-0.9, 0.9, 37).round(2)
 
@@ -52,73 +58,97 @@ def mediation(
     *,
     held: Mapping[str, Value] | None = None,
     moved: Mapping[str, Value] | None = None,
+    approach: Approach | None = None,
     seed: int = DEFAULT_SEED,
     progress: Progress = no_progress,
 ) -> Mediation:
-    """Several mediators are taken together; by default, all that the graph suggests.
+    """The total effect, split into what passes through the mediators and what does not.
 
-    `held` sets mediators' levels for the controlled direct effect, and the controlled indirect effect moves them
-    from there to `moved`.
+    Args:
+        data, graph, treatment, outcome, treated, control, approach, seed, progress: As for `effect`.
+        mediators: Taken together; by default, all that the graph suggests.
+        held: By mediator, its level in the controlled direct effect.
+        moved: Where the controlled indirect effect moves it from there.
+
+    Returns:
+        Every standard part as an `Estimate`, or None where it is not identified. The total is that of `effect`.
     """
-    source = data if isinstance(data, Model) else as_table(data)
-    treatment, target = str(treatment), column_name(outcome)
-    identify(graph, treatment, target)
-    if isinstance(source, Model):
-        source.graph.require(graph.nodes)
-        column, unmeasured = source.columns.__getitem__, frozenset[str]()
-    else:
-        column, unmeasured = source.column, frozenset(graph.nodes).difference(source.kinds)
-    names = (
-        set(suggested_mediators(graph, treatment, target)) - unmeasured if mediators is None else name_set(mediators)
+    source, contrast = as_source(data), Contrast((treated,), (control,))
+    design = mediation_design(source, graph, str(treatment), column_name(outcome), mediators)
+    plan = plan_for(source, graph, [design.treatment], outcome, contrast, approach, seed, required=False)
+    response = fit_response(source, plan, lambda done: progress(done / 2))
+    return split_effect(source, response, contrast, design, held, moved, lambda done: progress((1 + done) / 2))
+
+
+def mediation_design(
+    source: Source, graph: Graph, treatment: str, outcome: str, names: Names | None
+) -> MediationDesign:
+    identify(graph, treatment, outcome)
+    unmeasured = unmeasured_nodes(source, graph)
+    suggested = set(suggested_mediators(graph, treatment, outcome)) - unmeasured
+    return MediationDesign(
+        graph, treatment, frozenset(suggested if names is None else name_set(names)), outcome, unmeasured
     )
-    design = MediationDesign(graph, treatment, frozenset(names), target, unmeasured)
-    columns = {name: column(name) for name in sorted(names)}
-    if strays := {*(held or ()), *(moved or ())} - names:
+
+
+def split_effect(
+    source: Source,
+    response: Response,
+    contrast: Contrast,
+    design: MediationDesign,
+    held: Mapping[str, Value] | None,
+    moved: Mapping[str, Value] | None,
+    progress: Progress = no_progress,
+) -> Mediation:
+    columns = {name: column_of(source, name) for name in sorted(design.mediators)}
+    if strays := {*(held or ()), *(moved or ())} - design.mediators:
         raise InputError(f"“{min(strays)}” is not one of the mediators, so it cannot be held at a level.")
-    first, second = (
-        {
-            name: as_input(one).encode((chosen or {}).get(name, default_levels(one)[place]))
-            for name, one in columns.items()
-        }
+    held, moved = (
+        {name: shown_value(one, (chosen or {}).get(name, default_levels(one)[place])) for name, one in columns.items()}
         for place, chosen in enumerate([held, moved])
     )
-    levels = Levels(contrast(column(treatment), control, treated), (first, second))
-    scale = Scale.of(column(target), outcome)
-    if isinstance(source, Model):
-        means = simulated_means(source, design, scale, levels, seed, progress)
+    total = Total(response, contrast)
+    if isinstance(response, Simulated):
+        means = simulated_means(response, total, design, (held, moved), progress)
     else:
-        means = table_means(source, design, scale, levels, seed, progress)
-
-    assumptions = _assumptions(design, typed=not means.rows_used)
-    parts, cautions = _estimates(means, design, assumptions)
+        means = table_means(as_table(source), total, design, (held, moved), progress)
+    draws = {name: total.multipliers.draws(part) for name, part in _differences(means, total, design.natural).items()}
+    assumptions = (*_assumptions(design, typed=not means.rows_used), *response.sample.assumptions)
+    basis = total.basis(means.rows_used, assumptions, [*means.cautions, *_undetermined(draws, total, design)])
+    parts: dict[str, Any] = {name: summary(values, basis) for name, values in draws.items()}
+    if parts.get("natural_indirect") and parts.get("total_indirect") and total.effect:
+        if total.effect.excludes_zero:
+            for name, part in ("necessary_fraction", "total_indirect"), ("sufficient_fraction", "natural_indirect"):
+                parts[name] = summary(draws[part] / (draws["natural_direct"] + draws["total_indirect"]), basis)
+        if means.bias_slope is not None and np.isfinite(means.bias_slope.value):
+            slope = total.multipliers.draws(means.bias_slope)
+            parts["sensitivity"] = _sensitivity(draws["natural_indirect"], slope, basis)
+    treatment = column_of(source, design.treatment)
     return Mediation(
         design,
-        treated=shown_value(column(treatment), levels.arms[1]),
-        control=shown_value(column(treatment), levels.arms[0]),
-        held={name: shown_value(columns[name], value) for name, value in first.items()},
-        moved={name: shown_value(columns[name], value) for name, value in second.items()},
-        scale=scale.text,
-        is_probability=scale.event is not None,
+        treated=shown_value(treatment, contrast.treated[0]),
+        control=shown_value(treatment, contrast.control[0]),
+        held=held,
+        moved=moved,
+        scale=response.plan.outcome.scale,
+        is_probability=response.plan.outcome.is_chance,
         rows_used=means.rows_used,
         assumptions=assumptions,
-        cautions=(*means.cautions, *cautions),
-        notes=tuple(means.notes),
+        cautions=basis.cautions,
+        notes=means.notes,
         method=means.method,
+        total=total.effect,
         **parts,
     )
 
 
-def _differences(means: Means, natural: bool) -> dict[str, Draws]:
-    parts: dict[str, Draws] = {}
-    if means.total:
-        parts["total"] = means.total[1] - means.total[0]
+def _differences(means: Means, total: Total, natural: bool) -> dict[str, Linearised]:
+    parts: dict[str, Linearised] = {}
     if means.controlled:
         (control_held, control_moved), (treated_held, treated_moved) = means.controlled
         parts["controlled_direct"] = treated_held - control_held
         parts["controlled_indirect"] = control_moved - control_held
         parts["controlled_indirect_treated"] = treated_moved - treated_held
-        if means.total:
-            parts["eliminated"] = parts["total"] - parts["controlled_direct"]
     if means.crossed:
         (neither, mediators_only), (treatment_only, both) = means.crossed
         pure, whole = ("natural_", "") if natural else ("interventional_",) * 2
@@ -127,33 +157,32 @@ def _differences(means: Means, natural: bool) -> dict[str, Draws]:
         if natural:
             parts["reference_interaction"] = parts["natural_direct"] - parts["controlled_direct"]
             parts["mediated_interaction"] = parts["total_indirect"] - parts["natural_indirect"]
+        if natural and total.effect and np.isfinite(parts["natural_indirect"].value + both.value):
+            indirect, direct = total.reconciling(parts["natural_indirect"], both - neither)
+            for name in "natural_indirect", "total_indirect", "natural_direct", "total_direct", "controlled_direct":
+                parts[name] += indirect if name.endswith("indirect") else direct
+    if means.controlled and total.difference and total.response.by_graph_alone:
+        parts["eliminated"] = total.difference - parts["controlled_direct"]
     return parts
 
 
-def _estimates(means: Means, design: MediationDesign, assumptions: tuple[str, ...]) -> tuple[dict[str, Any], list[str]]:
-    draws = _differences(means, design.natural)
-    parts: dict[str, Any] = {name: summary(values, means.rows_used, assumptions) for name, values in draws.items()}
-    cautions = []
-    if None in parts.values():
-        tied = quoted(sorted({design.treatment, *design.mediators}))
-        reason = f"In these rows {tied} do not vary apart from each other and the covariates in the way that is asked"
-        if not any(parts.values()):
-            raise InputError(f"{reason}, so their effects cannot be told apart.")
-        cautions.append(f"{reason}, so some effects are left out.")
-    if parts.get("natural_indirect") and parts.get("total_indirect"):
-        if parts["total"].excludes_zero:
-            for name, part in ("necessary_fraction", "total_indirect"), ("sufficient_fraction", "natural_indirect"):
-                parts[name] = summary(draws[part] / draws["total"], means.rows_used, assumptions)
-        if means.bias_slope is not None and np.isfinite(means.bias_slope).all():
-            parts["sensitivity"] = _sensitivity(draws["natural_indirect"], means.bias_slope, means.rows_used)
-    return parts, cautions
+def _undetermined(draws: dict[str, Draws], total: Total, design: MediationDesign) -> list[str]:
+    """A caution, or a refusal, about parts that the rows never vary enough to show."""
+    known = [np.isfinite(values).all() for values in draws.values()]
+    if all(known):
+        return []
+    tied = quoted(sorted({design.treatment, *design.mediators}))
+    reason = f"In these rows {tied} do not vary apart from each other and the covariates in the way that is asked"
+    if not any(known) and not total.effect:
+        raise InputError(f"{reason}, so their effects cannot be told apart.")
+    return [f"{reason}, so some effects are left out."]
 
 
-def _sensitivity(indirect: Draws, slope: Draws, rows: int) -> Sensitivity:
+def _sensitivity(indirect: Draws, slope: Draws, basis: Estimate) -> IndirectSensitivity:
     """Exact for linear models (Imai, Keele and Yamamoto 2010); otherwise for a cause that acts additively."""
-    curve = [summary(indirect - slope * rho / np.sqrt(1 - rho**2), rows) for rho in _CORRELATIONS]
+    curve = [summary(indirect - slope * rho / np.sqrt(1 - rho**2), basis) for rho in _CORRELATIONS]
     tipping_point = np.sign(slope[0]) * indirect[0] / (np.hypot(indirect[0], slope[0]) or 1)
-    return Sensitivity(tuple(_CORRELATIONS.tolist()), tuple(filter(None, curve)), float(tipping_point))
+    return IndirectSensitivity(tuple(_CORRELATIONS.tolist()), tuple(filter(None, curve)), float(tipping_point))
 
 
 def _assumptions(design: MediationDesign, typed: bool) -> tuple[str, ...]:
@@ -170,5 +199,5 @@ def _assumptions(design: MediationDesign, typed: bool) -> tuple[str, ...]:
         f"The graph is right, and the intervals take it as given.{beyond}",
         f"No common cause of {mediators} and {outcome} is missing from the graph. Randomising {treatment} does not "
         "ensure this.",
-        "The mediators are measured without error, and rows are independent of each other.",
+        "The mediators are measured without error.",
     )

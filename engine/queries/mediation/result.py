@@ -4,13 +4,13 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 from ...basics import Value
-from ...estimation.estimate import Estimate
-from ...estimation.multipliers import Draws
+from ...estimation.effect import Effect
+from ...estimation.estimate import Estimate, Linearised
 from ...graph.mediation_conditions import MediationDesign
 
 
 @dataclass(frozen=True)
-class Sensitivity:
+class IndirectSensitivity:
     """The pure indirect effect, if a hidden cause gave the noises of mediator and outcome each correlation."""
 
     correlations: tuple[float, ...]
@@ -41,8 +41,8 @@ class Mediation:
     notes: tuple[str, ...]
     method: str
 
-    #: Y(1) − Y(0).
-    total: Estimate | None = None
+    #: Y(1) − Y(0), exactly as `effect` gives it.
+    total: Effect | None = None
     #: Y(1, M(0)) − Y(0, M(0)), and Y(0, M(1)) − Y(0, M(0)): the pure effects.
     natural_direct: Estimate | None = None
     natural_indirect: Estimate | None = None
@@ -66,30 +66,24 @@ class Mediation:
     interventional_indirect: Estimate | None = None
     interventional_total_direct: Estimate | None = None
     interventional_total_indirect: Estimate | None = None
-    sensitivity: Sensitivity | None = None
+    sensitivity: IndirectSensitivity | None = None
 
 
-@dataclass(frozen=True, eq=False)
-class Levels:
-    """The values that are set, encoded: the treatment's control and treated, and the mediators' held and moved."""
-
-    arms: tuple[float, float]
-    mediators: tuple[dict[str, float], dict[str, float]]
+#: By mediator, in the data's own values: where it is held, and where it is moved to.
+MediatorLevels = tuple[dict[str, Value], dict[str, Value]]
 
 
 @dataclass(eq=False)
 class Means:
-    """Mean outcomes, by position in `Levels`. Those that cannot be had are empty."""
+    """Mean outcomes, with 0 for control and held, and 1 for treated and moved. Those that cannot be had are empty."""
 
     rows_used: int
     method: str = ""
-    #: [t]: the treatment alone is set.
-    total: list[Draws] = field(default_factory=list)
     #: [t][s]: the treatment is t, and the mediators are as under s.
-    crossed: list[list[Draws]] = field(default_factory=list)
+    crossed: list[list[Linearised]] = field(default_factory=list)
     #: [t][m]: both are set.
-    controlled: list[list[Draws]] = field(default_factory=list)
+    controlled: list[list[Linearised]] = field(default_factory=list)
     #: What a hidden cause adds to an indirect effect, per unit of ρ / √(1 − ρ²).
-    bias_slope: Draws | None = None
+    bias_slope: Linearised | None = None
     cautions: list[str] = field(default_factory=list)
-    notes: list[str] = field(default_factory=list)
+    notes: tuple[str, ...] = ()

@@ -8,6 +8,7 @@ from ...queries.causation.bounds import Bounds
 from ...queries.causation.probabilities import Causation
 from ..common.answer import Answer
 from ..common.charts import BLUE, ORANGE, chart, translucent
+from ..common.firmness import headline
 
 _NAMES = "Necessary (PN)", "Sufficient (PS)", "Both (PNS)"
 #: Sampling error that moves a bound by more than this is worth a caution.
@@ -28,12 +29,12 @@ def causation_answer(found: Causation) -> Answer:
     cause, effect = claim.cause.text, claim.effect.text
     parts = dict(zip(_NAMES, (found.necessity, found.sufficiency, found.both), strict=True))
     necessity, treatment = found.necessity, quoted([claim.cause.column])
-    where = f"Among those for whom {claim.subgroup.text}: where" if claim.subgroup else "Where"
+    where = f"among those for whom {claim.subgroup.text}: where" if claim.subgroup else "where"
     if (necessity.lower, necessity.upper, necessity.point) == (0, 1, None):
         verdict = f"the data cannot tell whether {treatment} was necessary for that outcome"
     else:
         verdict = f"{treatment} was necessary for that outcome in {_share(necessity)} of cases"
-    sentence = f"{where} {cause} and {effect}, {verdict}."
+    sentence = headline(f"{where} {cause} and {effect}, {verdict}.", found.unsupported)
     uncertainty = (
         f"Necessary means that it would not have happened otherwise. Where {no_cause} and {no_effect}, changing "
         f"{treatment} would be sufficient to bring it about in {_share(found.sufficiency)} of cases. For "

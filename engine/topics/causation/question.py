@@ -10,7 +10,7 @@ from ...queries.causation.probabilities import observed_table
 from ...queries.causation.strata import Strata, Trial, count_trial, pooled
 from ...table.table import Table
 from ..common.answer import Answer
-from ..common.comparison import source, spelled
+from ..common.comparison import source, spelled, study_approach
 from ..common.study import Study
 from ..common.study_model import source_in_script
 from ..common.values import fits, study_column
@@ -51,7 +51,7 @@ class CausationQuestion:
         )
 
     def columns(self, study: Study) -> set[str]:
-        return set()
+        return {study.approach.cluster} if study.approach.cluster else set()
 
     def events(self, study: Study) -> tuple[Event, Event]:
         return _fitting(study, study.focus[0], self.cause), _fitting(study, study.focus[1], self.effect)
@@ -65,8 +65,24 @@ class CausationQuestion:
         by_stratum = study.run(count_trial, experiment, *asked.events(study), asked._strata(study), asked.subgroup)
         return {"trial": pooled(by_stratum), "trial_by_stratum": by_stratum if asked.covariates else {}}
 
+    def with_event(self, study: Study, role: Literal["cause", "effect", "subgroup"], event: Event | None) -> Self:
+        """Counts are of one cause and effect. The other of two values turns them round; all else drops them."""
+        asked, changes = self.resolved(study), dict[str, Any]({role: event})
+        if event == getattr(asked, role):
+            return self
+        if role == "subgroup" or event is None or len(study_column(study, event.column).levels) != 2:
+            return replace(self, **changes, trial=None, trial_by_stratum={})
+        turned = Trial.arms_swapped if role == "cause" else Trial.of_the_opposite
+        by_stratum = {label: turned(trial) for label, trial in self.trial_by_stratum.items()}
+        return replace(self, **changes, trial=self.trial and turned(self.trial), trial_by_stratum=by_stratum)
+
     def _options(self, study: Study) -> dict[str, Any]:
-        options = {"covariates": self.covariates, "subgroup": self.subgroup, "monotonic": self.monotonic}
+        options: dict[str, Any] = {
+            "covariates": self.covariates,
+            "subgroup": self.subgroup,
+            "monotonic": self.monotonic,
+        }
+        options["approach"] = study_approach(study)
         if self.evidence == "table":
             return options
         if self.trial is None:

@@ -1,12 +1,15 @@
-"""What the questions about mediation and about paths share: two treatment values, and what to average."""
+"""What the questions about an effect and its parts share: the values compared, what is averaged, and the one fit."""
 
 from dataclasses import dataclass, is_dataclass, replace
 from typing import Self
 
 from ...basics import Value
-from ...estimation.events import Event
-from ...model.model import Model
-from ...table.table import Table
+from ...estimation.contrast import Contrast, Manipulation
+from ...estimation.fitting import Source, fit_response, plan_for
+from ...estimation.response import Response
+from ...estimation.route import Approach, identify_in, open_methods
+from ...estimation.sampling import Plan
+from ...graph.identification import Identification
 from .study import Study
 from .study_model import source_in_script, study_model
 from .values import fitting_event, fitting_pair
@@ -24,27 +27,70 @@ class Comparison:
         return replace(self, treated=treated, control=control, event=fitting_event(study, self.event))
 
     @property
-    def arms(self) -> tuple[Value, Value]:
-        """Treated and control."""
-        return 1 if self.treated is None else self.treated, 0 if self.control is None else self.control
-
-    def outcome(self, study: Study) -> str | Event:
-        return study.focus[1] if self.event is None else Event(study.focus[1], "is", self.event)
+    def contrast(self) -> Contrast:
+        return Contrast((1 if self.treated is None else self.treated,), (0 if self.control is None else self.control,))
 
     def columns(self, study: Study) -> set[str]:
-        return set()
+        return {study.approach.cluster} if study.approach.cluster else set()
 
-    def leading_arguments(self, study: Study) -> str:
-        """For a script: the data, the graph, the treatment and the outcome."""
-        return f"{source_in_script(study)}, graph, {study.focus[0]!r}, {spelled(self.outcome(study))}"
+    def response(self, study: Study, required: bool = True) -> Response:
+        approach = replace(study_approach(study), event=self.event)
+        return fitted_response(study, planned(study, study.focus[:1], self.contrast, approach, required))
+
+    def call(self, study: Study, function: str, further: str) -> str:
+        """For a script: the public function on this comparison, with further arguments."""
+        approach = spelled(replace(study_approach(study), event=self.event))
+        return (
+            f"engine.{function}({source_in_script(study)}, graph, {study.focus[0]!r}, {study.focus[1]!r}, {further}, "
+            f"treated={self.treated!r}, control={self.control!r}, approach={approach}, seed=seed)"
+        )
 
 
-def source(study: Study) -> Table | Model:
+def source(study: Study) -> Source:
     return study_model(study) if study.loaded is None else study.loaded
+
+
+def identification(study: Study, treatments: tuple[str, ...]) -> Identification:
+    return study.run(identify_in, study.loaded, study.graph, treatments, study.focus[1])
+
+
+def fitting_approach(study: Study, approach: Approach, treatments: tuple[str, ...]) -> Approach:
+    """With the graph's own choice in place of each that no longer fits."""
+    if study.loaded is None:
+        return Approach(event=approach.event)
+    found = identification(study, treatments)
+    methods = open_methods(study.table, found)
+    method = approach.method if approach.method in methods else next(iter(methods), None)
+    instruments = [item.name for item in found.instruments] if method == "instrument" else []
+    return Approach(
+        method,
+        approach.adjust_for if set(approach.adjust_for or ()) <= set(study.graph.nodes) else None,
+        approach.instrument if approach.instrument in instruments else None,
+        approach.cluster if approach.cluster in study.table.kinds else None,
+        approach.event,
+    )
+
+
+def study_approach(study: Study) -> Approach:
+    return fitting_approach(study, study.approach, study.focus[:1])
+
+
+def planned(
+    study: Study, treatments: tuple[str, ...], change: Manipulation, approach: Approach, required: bool = True
+) -> Plan:
+    asked = source(study), study.graph, treatments, study.focus[1], change, approach, study.seed
+    return study.run(plan_for, *asked, required=required)
+
+
+def fitted_response(study: Study, plan: Plan) -> Response:
+    return study.run.long("Estimating the effect", fit_response, source(study), plan)
 
 
 def spelled(value: object) -> str:
     """As a script writes it."""
     if isinstance(value, dict):
         return "{" + ", ".join(f"{key!r}: {spelled(item)}" for key, item in value.items()) + "}"
+    if isinstance(value, Approach):
+        chosen = ", ".join(f"{name}={item!r}" for name, item in vars(value).items() if item is not None)
+        return f"engine.Approach({chosen})"
     return f"engine.{value!r}" if is_dataclass(value) else repr(value)

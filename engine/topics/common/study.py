@@ -6,6 +6,7 @@ from typing import Any, ParamSpec, Protocol, Self, TypeVar
 
 from ...basics import DEFAULT_SEED
 from ...errors import InputError
+from ...estimation.route import Approach
 from ...graph.dag import Edge, Graph
 from ...graph.knowledge import Knowledge
 from ...table.table import Table
@@ -47,6 +48,8 @@ class Study:
     outcome: str | None = None
     seed: int = DEFAULT_SEED
     run: Runner = field(default_factory=Runner)
+    #: How the effect is to be estimated, which every question about it follows.
+    approach: Approach = field(default_factory=Approach)
 
     @property
     def table(self) -> Table:

@@ -1,34 +1,25 @@
 """The average effect, and the outcome's distribution in both worlds."""
 
-import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
 import pandas as pd
 import plotly.graph_objects as go
 
-from ...estimation.contrast import Change, Shift
+from ...estimation.contrast import Manipulation, Shifting
+from ...estimation.effect import Effect
 from ...estimation.estimate import Estimate
 from ...estimation.response import Response
 from ...phrasing import interval, listing, number, percent
-from ...queries.effects.average import Effect
 from ...queries.effects.curves import Distributions
 from ..common.answer import Answer
 from ..common.charts import ACTUAL, SUPPOSED, chart, label, share_chart
-from .wording import action, assignment, capitalised, forest, level, rows_used, size, span, world_names
-
-METHOD_NAMES = {
-    "adjustment": "Adjusted, doubly robust",
-    "front door": "Through the front door",
-    "formula": "By the ID formula",
-    "instrument": "By the instrument",
-    "simulation": "By simulation",
-    "no path": "By the graph",
-}
+from ..common.firmness import capitalised, headline
+from .wording import action, assignment, forest, level, rows_used, size, span, world_names
 
 
 @dataclass(frozen=True)
-class Context:
+class EffectContext:
     """What is shown beside an effect."""
 
     others: Mapping[str, Estimate] = field(default_factory=dict)
@@ -38,8 +29,8 @@ class Context:
     cautions: tuple[str, ...] = ()
 
 
-def effect_answer(response: Response, change: Change, effect: Effect, context: Context) -> Answer:
-    estimates = {METHOD_NAMES[effect.route.method]: effect, **context.others}
+def effect_answer(response: Response, change: Manipulation, effect: Effect, context: EffectContext) -> Answer:
+    estimates = {response.label: effect, **context.others}
     title = "The effect (blue) beside simpler estimates" if context.others else "The effect"
     charts = [forest(response, estimates, f"{title}, with 95% interval{'s' * bool(context.others)}")]
     if context.spread and not response.sample.is_chance:
@@ -47,7 +38,7 @@ def effect_answer(response: Response, change: Change, effect: Effect, context: C
     elif context.spread:
         charts.append(_chance_chart(response, change, effect))
     cautions = [*effect.cautions, *context.cautions]
-    if effect.poor_overlap and not isinstance(change, Shift):
+    if effect.poor_overlap and not isinstance(change, Shifting):
         cautions.append("Try the effect among the treated, or among the rows where both values occur.")
     if context.set_apart:
         means = listing(f"{name} {number(own)} against {number(everyone)}" for name, own, everyone in context.set_apart)
@@ -66,8 +57,8 @@ def effect_answer(response: Response, change: Change, effect: Effect, context: C
     )
 
 
-def _population(response: Response, change: Change, effect: Effect) -> str:
-    if isinstance(change, Shift) or change.among == "all":
+def _population(response: Response, change: Manipulation, effect: Effect) -> str:
+    if isinstance(change, Shifting) or change.among == "all":
         return ""
     rows = "units" if response.is_simulated else f"{effect.group_rows:,} rows"
     if change.among == "overlap":
@@ -78,20 +69,17 @@ def _population(response: Response, change: Change, effect: Effect) -> str:
     return f"among the {rows} {near} {assignment(response, had)}, "
 
 
-def _sentence(response: Response, change: Change, effect: Effect) -> str:
-    doing, measure = action(response, change), response.sample.measure
+def _sentence(response: Response, change: Manipulation, effect: Effect) -> str:
+    doing, measure = action(response, change), response.sample.measure.text
     population = _population(response, change, effect)
-    if effect.route.method == "no path" or effect.low == effect.high == 0:
-        reason = ": in this graph, no chain of arrows leads from one to the other" * (effect.route.method == "no path")
+    if effect.low == effect.high == 0:
+        reason = ": in this graph, no chain of arrows leads from one to the other" * (not response.has_estimate)
         return capitalised(f"{doing} does not change {measure}{reason}.")
-    if not math.isfinite(effect.high - effect.low):
+    if not effect.is_bounded:
         return f"The data cannot tell how {doing} changes {measure}: the instrument is too weak."
     verb, amount = "raises" if effect.value > 0 else "lowers", size(response, abs(effect.value))
     if effect.poor_overlap:
-        return capitalised(
-            f"{population}the data give no firm answer, because {percent(effect.unsupported)} of the rows have nothing "
-            f"like them to compare with. Leaning on the model, {doing} {verb} {measure} by {amount}."
-        )
+        return headline(f"{doing} {verb} {measure} by {amount}.", effect.unsupported, population)
     if not effect.excludes_zero:
         return capitalised(
             f"{population}the data cannot tell whether {doing} raises or lowers {measure}. "
@@ -102,9 +90,9 @@ def _sentence(response: Response, change: Change, effect: Effect) -> str:
 
 
 def _uncertainty(response: Response, effect: Effect, others: Mapping[str, Estimate]) -> str:
-    sentences = [] if effect.route.method == "no path" else [f"95% interval: {span(response, effect)}."]
+    sentences = [f"95% interval: {span(response, effect)}."] * response.has_estimate
     for name, ratio in (("Risk ratio", effect.risk_ratio), ("Odds ratio", effect.odds_ratio)):
-        if ratio and effect.route.method != "no path":
+        if ratio and response.has_estimate:
             sentences.append(f"{name} {number(ratio.value)} ({interval(ratio.low, ratio.high)}).")
     if others:
         sentences.append(
@@ -113,27 +101,27 @@ def _uncertainty(response: Response, effect: Effect, others: Mapping[str, Estima
     return " ".join(sentences)
 
 
-def _table(response: Response, change: Change, effect: Effect, estimates: Mapping[str, Estimate]) -> pd.DataFrame:
+def _table(response: Response, change: Manipulation, effect: Effect, estimates: Mapping[str, Estimate]) -> pd.DataFrame:
     means = {f"{name} (mean)": mean for name, mean in zip(world_names(response, change), effect.means, strict=True)}
     rows = {**estimates, **means, "Risk ratio": effect.risk_ratio, "Odds ratio": effect.odds_ratio}
     figures = [(name, item.value, item.low, item.high) for name, item in rows.items() if item]
     return pd.DataFrame(figures, columns=["What", "Estimate", "95% low", "95% high"])
 
 
-def _colours(change: Change) -> tuple[str, str]:
-    return (ACTUAL, SUPPOSED) if not isinstance(change, Shift) and change.among == "treated" else (SUPPOSED, ACTUAL)
+def _colours(change: Manipulation) -> tuple[str, str]:
+    return (ACTUAL, SUPPOSED) if not isinstance(change, Shifting) and change.among == "treated" else (SUPPOSED, ACTUAL)
 
 
-def _worlds_chart(response: Response, change: Change, spread: Distributions) -> go.Figure:
+def _worlds_chart(response: Response, change: Manipulation, spread: Distributions) -> go.Figure:
     (first, second), (first_colour, second_colour) = world_names(response, change), _colours(change)
     series = {second: (spread.second, second_colour), first: (spread.first, first_colour)}
-    figure = share_chart(spread.centres, series, response.sample.measure, "The whole distribution")
+    figure = share_chart(spread.centres, series, response.sample.measure.text, "The whole distribution")
     if spread.binned:
         figure.update_traces(opacity=0.6).update_layout(barmode="overlay", bargap=0.05)
     return figure
 
 
-def _chance_chart(response: Response, change: Change, effect: Effect) -> go.Figure:
+def _chance_chart(response: Response, change: Manipulation, effect: Effect) -> go.Figure:
     bars = go.Bar(
         x=[label(name) for name in world_names(response, change)][::-1],
         y=[min(max(mean.value, 0), 1) for mean in effect.means][::-1],
@@ -142,6 +130,6 @@ def _chance_chart(response: Response, change: Change, effect: Effect) -> go.Figu
         hoverinfo="skip",
         width=0.5,
     )
-    figure = chart(bars, title=capitalised(response.sample.measure))
+    figure = chart(bars, title=capitalised(response.sample.measure.text))
     figure.layout.yaxis.tickformat = ".3~%"
     return figure

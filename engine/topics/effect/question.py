@@ -8,17 +8,18 @@ import numpy as np
 
 from ...basics import Value
 from ...errors import InputError, NotIdentified
-from ...estimation.contrast import Among, Change, Contrast, Shift
-from ...estimation.route import Approach, Method, Route, choose_route, identify_in, open_methods
-from ...estimation.sample import is_amount
+from ...estimation.contrast import Among, Contrast, Manipulation, Shifting
+from ...estimation.events import is_amount
+from ...estimation.route import Approach, Method
 from ...graph.identification import Identification
 from ...table.column import Column
 from ..common.answer import Answer
+from ..common.comparison import fitting_approach, identification, planned
 from ..common.study import Study
-from ..common.study_model import source_in_script
 from ..common.values import fitting_event, fitting_pair, study_column
 from .identification import identification_answer
 from .inquiry import Inquiry
+from .script import effect_lines, further_lines
 
 Extra = Literal["dose", "variation", "trust", "reruns"]
 
@@ -67,21 +68,13 @@ class EffectQuestion:
             by=_round_step(treatment) if self.by is None else self.by,
             event=fitting_event(study, self.event),
         )
-        if study.loaded is None:
-            return replace(question, among="all" if self.among == "overlap" else self.among)
-        found = question.identification(study)
-        methods = open_methods(study.table, found)
-        method = self.method if self.method in methods else next(iter(methods), None)
-        instruments = [item.name for item in found.instruments]
-        adjusting = method == "adjustment" and found.affects
-        return replace(
-            question,
-            among=self.among if adjusting or self.among != "overlap" else "all",
-            method=method,
-            adjust_for=self.adjust_for if set(self.adjust_for or ()) <= set(study.graph.nodes) else None,
-            instrument=self.instrument if method == "instrument" and self.instrument in instruments else None,
-            cluster=self.cluster if self.cluster in study.table.kinds else None,
-        )
+        approach = fitting_approach(study, question.approach, question.treatments(study))
+        adjusting = approach.method == "adjustment" and question.identification(study).affects
+        return replace(question, **vars(approach), among=self.among if adjusting or self.among != "overlap" else "all")
+
+    @property
+    def approach(self) -> Approach:
+        return Approach(**{field.name: getattr(self, field.name) for field in fields(Approach)})
 
     def columns(self, study: Study) -> set[str]:
         return {self.cluster} if self.cluster else set()
@@ -90,27 +83,26 @@ class EffectQuestion:
         return study.focus[0], *(item.name for item in self.also_set)
 
     def identification(self, study: Study) -> Identification:
-        return study.run(identify_in, study.loaded, study.graph, self.treatments(study), study.focus[1])
+        return identification(study, self.treatments(study))
 
     def inquiry(self, study: Study) -> Inquiry:
         """The question with its route chosen, ready to be answered."""
         question = self.resolved(study)
-        approach = Approach(**{field.name: getattr(question, field.name) for field in fields(Approach)})
-        if study.loaded is None:
-            route = Route("simulation", question.treatments(study), study.focus[1])
-        else:
-            route = study.run(choose_route, study.table, question.identification(study), approach)
-        return Inquiry(study, route, approach, question._change())
+        change = question._change()
+        return Inquiry(study, planned(study, question.treatments(study), change, question.approach), change)
 
-    def _change(self) -> Change:
+    def _change(self) -> Manipulation:
         if self.change != "set":
-            return Shift(by=self.by or 0.0) if self.change == "add" else Shift(times=self.times)
+            return Shifting(by=self.by or 0.0) if self.change == "add" else Shifting(times=self.times)
         pairs = [(self.treated, self.control), *((item.treated, item.control) for item in self.also_set)]
         treated, control = zip(*pairs, strict=True)
         return Contrast(treated, control, self.among)
 
+    def _for_dose(self) -> Self:
+        return replace(self, change="set", also_set=())
+
     def dose(self, study: Study) -> Answer:
-        return replace(self, change="set", also_set=()).inquiry(study).dose()
+        return self._for_dose().inquiry(study).dose()
 
     def modifiers(self, study: Study) -> list[str]:
         """What the effect can be split by: the variables adjusted for, and any that could join them."""
@@ -123,43 +115,45 @@ class EffectQuestion:
             *(name for name in spare if adjustment.is_valid(frozenset([*route.covariates, name]))),
         ]
 
-    def variation(self, study: Study) -> Answer:
-        return self.inquiry(study).variation(self.modifier if self.modifier in self.modifiers(study) else None)
+    def _for_variation(self, study: Study) -> Self:
+        """A variable to split by is adjusted for too."""
+        question, covariates = self.resolved(study), self.inquiry(study).route.covariates
+        if self.modifier not in self.modifiers(study):
+            return replace(question, modifier=None)
+        return question if self.modifier in covariates else replace(question, adjust_for=(*covariates, self.modifier))
 
-    def answers(self, study: Study) -> list[Answer]:
-        inquiry = self.inquiry(study)
-        answers = [inquiry.effect()]
-        if study.loaded is not None:
-            answers.append(identification_answer(self.resolved(study).identification(study)))
+    def variation(self, study: Study) -> Answer:
+        question = self._for_variation(study)
+        return question.inquiry(study).variation(question.modifier)
+
+    def _further(self, study: Study) -> dict[Extra, list[Answer]]:
+        inquiry, found = self.inquiry(study), {}
         further = {
             "dose": lambda: [self.dose(study)],
             "variation": lambda: [self.variation(study)],
             "trust": inquiry.trust,
-            "reruns": lambda: [inquiry.reruns()],
+            "reruns": lambda: [inquiry.reruns()] if inquiry.response().learns else [],
         }
         for extra in self.extras:
             # The page showed why there is no such answer, and the main one stands without it.
             with suppress(InputError, NotIdentified):
-                answers += further[extra]()
-        return answers
+                found[extra] = further[extra]()
+        return found
+
+    def answers(self, study: Study) -> list[Answer]:
+        answers = [self.inquiry(study).effect()]
+        if study.loaded is not None:
+            answers.append(identification_answer(self.resolved(study).identification(study)))
+        return answers + [answer for further in self._further(study).values() for answer in further]
 
     def script(self, study: Study) -> list[str]:
-        inquiry = self.inquiry(study)
-        change, names, outcome = inquiry.change, inquiry.route.treatments, inquiry.route.outcome
-        source = source_in_script(study)
-        if isinstance(change, Shift):
-            call = f"shift_effect({source}, graph, {names[0]!r}, {outcome!r}, by={change.by!r}, times={change.times!r}"
-        else:
-            treatment, treated, control = (
-                part if self.also_set else part[0] for part in (names, change.treated, change.control)
-            )
-            call = f"effect({source}, graph, {treatment!r}, {outcome!r}, {treated!r}, {control!r}, {change.among!r}"
-        chosen = ", ".join(f"{name}={value!r}" for name, value in vars(inquiry.approach).items() if value is not None)
-        return [
-            f"approach = engine.Approach({chosen})",
-            f"effect = engine.{call}, approach=approach, seed=seed)",
-            'print("Effect:", effect.value, "95% interval:", effect.low, "to", effect.high)',
-        ]
+        question = self.resolved(study)
+        lines = effect_lines(question.inquiry(study), question.approach)
+        for extra in (extra for extra, answers in self._further(study).items() if answers):
+            variants = {"dose": question._for_dose(), "variation": question._for_variation(study)}
+            own = variants.get(extra, question).resolved(study)
+            lines += further_lines(extra, own.inquiry(study), own.approach, own.modifier)
+        return lines
 
 
 def settable(study: Study) -> list[str]:

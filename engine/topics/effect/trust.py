@@ -5,16 +5,16 @@ from collections.abc import Mapping
 import numpy as np
 import plotly.graph_objects as go
 
-from ...estimation.contrast import Change
+from ...estimation.contrast import Manipulation
+from ...estimation.effect import Effect
 from ...estimation.estimate import Estimate
 from ...estimation.response import Response
 from ...estimation.routes.adjusted import Adjusted
 from ...graph.dag import Edge
 from ...phrasing import listing, number, percent
-from ...queries.effects.average import Effect
 from ...queries.effects.comparison import Overlap
+from ...queries.effects.confounding import Sensitivity
 from ...queries.effects.refutation import Reruns
-from ...queries.effects.sensitivity import Sensitivity
 from ..common.answer import Answer
 from ..common.charts import ACTUAL, ESTIMATED, MOST_POINTS, RED, SUPPOSED, chart, label
 from .wording import forest, size, span, world_names
@@ -23,7 +23,7 @@ _BALANCED = 0.1
 _MOST_COVARIATES = 20
 
 
-def overlap_answer(response: Adjusted, change: Change, effect: Effect, overlap: Overlap) -> Answer:
+def overlap_answer(response: Adjusted, change: Manipulation, effect: Effect, overlap: Overlap) -> Answer:
     worst = overlap.balance.loc[overlap.balance["after"].abs().idxmax()]
     gap = abs(worst["after"])
     if effect.poor_overlap:
@@ -48,7 +48,7 @@ def overlap_answer(response: Adjusted, change: Change, effect: Effect, overlap: 
     )
 
 
-def _overlap_chart(response: Response, change: Change, overlap: Overlap) -> go.Figure:
+def _overlap_chart(response: Response, change: Manipulation, overlap: Overlap) -> go.Figure:
     name = response.route.treatments[0]
     if not overlap.between_arms:
         marker = {"color": ESTIMATED, "size": 4, "opacity": 0.5}

@@ -7,37 +7,40 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from ...basics import Floats
-from ...estimation.contrast import Change
+from ...estimation.contrast import Manipulation
 from ...estimation.response import Response
 from ...phrasing import cell, counted, p_value
-from ...queries.effects.average import POOR_OVERLAP
 from ...queries.effects.curves import Dose
 from ...queries.effects.unit import Variation
 from ..common.answer import Answer
 from ..common.charts import ACTUAL, ESTIMATED, band, chart, error_bars, label
+from ..common.firmness import headline
 from .wording import action, effect_axis, forest, level, rows_used, size, tick_format
 
 
 def dose_answer(response: Response, doses: Sequence[Dose], crude: Sequence[Dose]) -> Answer:
-    name, measure = response.treatment_names, response.sample.measure
+    name, measure = response.treatment_names, response.sample.measure.text
     lowest, highest = min(doses, key=lambda dose: dose.mean.value), max(doses, key=lambda dose: dose.mean.value)
-    sentence = (
-        f"If every row had the same {name}, {measure} would range from {level(response, lowest.mean.value)} "
-        f"(at {cell(lowest.value)}) to {level(response, highest.mean.value)} (at {cell(highest.value)})."
+    sentence = headline(
+        f"if every row had the same {name}, {measure} would range from {level(response, lowest.mean.value)} "
+        f"(at {cell(lowest.value)}) to {level(response, highest.mean.value)} (at {cell(highest.value)}).",
+        max(lowest.mean.unsupported, highest.mean.unsupported),
     )
+    if not (bounded := all(dose.mean.is_bounded for dose in doses)):
+        sentence = f"The data cannot tell how {measure} changes with {name}: the instrument is too weak."
     if lowest.mean.value == highest.mean.value:
         sentence = f"Whatever {name} is set to, {measure} stays at {level(response, lowest.mean.value)}."
-    cautions = list(response.cautions)
-    if lowest is not highest and lowest.mean.high >= highest.mean.low:
+    cautions = [*response.cautions, *response.sample.cautions * response.learns]
+    if bounded and lowest is not highest and lowest.mean.high >= highest.mean.low:
         cautions.append("The intervals at these two values overlap, so the curve may be flatter than it looks.")
-    if any(dose.unsupported > POOR_OVERLAP for dose in doses):
+    if any(dose.mean.poor_overlap for dose in doses):
         cautions.append("At the hollow points, many rows have nothing like them to compare with: the model fills in.")
     figures = [(dose.value, dose.mean.value, dose.mean.low, dose.mean.high) for dose in doses]
     return Answer(
         "Dose-response",
         sentence,
-        (_dose_chart(response, doses, crude),),
-        uncertainty="Each point has its own 95% interval.",
+        (_dose_chart(response, doses, crude),) * bounded,
+        uncertainty="Each point has its own 95% interval." if bounded else "The 95% intervals have no bounds.",
         cautions=tuple(cautions),
         assumptions=response.assumptions,
         rows_used=rows_used(response),
@@ -61,7 +64,7 @@ def _dose_chart(response: Response, doses: Sequence[Dose], crude: Sequence[Dose]
         mode="markers" if arms else "lines+markers",
         marker={
             "size": 9,
-            "symbol": ["circle-open" if dose.unsupported > POOR_OVERLAP else "circle" for dose in doses],
+            "symbol": ["circle-open" if dose.mean.poor_overlap else "circle" for dose in doses],
         },
         line_color=ESTIMATED,
         name="If set",
@@ -78,24 +81,26 @@ def _dose_chart(response: Response, doses: Sequence[Dose], crude: Sequence[Dose]
         name="As observed, with no adjustment",
     )
     traces = [interval] * (not arms) + [seen] * bool(crude) + [curve]
-    figure = chart(*traces, x=response.treatment_names, y=response.sample.measure, height=380)
+    figure = chart(*traces, x=response.treatment_names, y=response.sample.measure.text, height=380)
     figure.layout.update(xaxis_type="category" if arms else "linear", yaxis_tickformat=tick_format(response))
     if arms:
         figure.layout.xaxis.range = -0.5, len(doses) - 0.5
     return figure
 
 
-def variation_answer(response: Response, change: Change, variation: Variation, effects: Floats) -> Answer:
+def variation_answer(response: Response, change: Manipulation, variation: Variation, effects: Floats) -> Answer:
     name, groups = variation.covariate.name, variation.groups
     least, most = min(groups, key=lambda group: group.effect.value), max(groups, key=lambda group: group.effect.value)
-    subject = f"effect of {action(response, change)} on {response.sample.measure}"
-    sentence = f"The data show no clear difference by {name} in the {subject}."
-    if variation.p_value < 0.05:
+    subject = f"effect of {action(response, change)} on {response.sample.measure.text}"
+    sentence = f"the data show no clear difference by {name} in the {subject}."
+    if variation.overall.poor_overlap:
+        sentence = ""
+    elif variation.p_value < 0.05:
         sentence = (
-            f"The {subject} depends on {name}: it is {size(response, most.effect.value)} where that is {most.name}, "
+            f"the {subject} depends on {name}: it is {size(response, most.effect.value)} where that is {most.name}, "
             f"and {size(response, least.effect.value)} where it is {least.name}."
         )
-    cautions = list(response.cautions)
+    cautions = list(variation.overall.cautions)
     if variation.rows_left_out:
         cautions.append(f"Not shown: {counted(variation.rows_left_out, 'row')} in groups too small to estimate.")
     low, high = np.quantile(effects, [0.005, 0.995])
@@ -112,12 +117,13 @@ def variation_answer(response: Response, change: Change, variation: Variation, e
     figures = [(group, item.rows_used, item.value, item.low, item.high) for group, item in by_group.items()]
     return Answer(
         "Who gains most",
-        sentence,
+        headline(sentence, variation.overall.unsupported),
         (forest(response, by_group, f"The effect by {name}, with 95% intervals", len(groups)), spread),
         uncertainty=(
             f"Test that the effect is the same in all these groups: {p_value(variation.p_value)}, allowing for any "
             "automatic choice of the variable. Trying many splits yourself turns up some differences by chance."
-        ),
+        )
+        * (not variation.overall.poor_overlap),
         cautions=tuple(cautions),
         assumptions=response.assumptions,
         rows_used=rows_used(response),

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 import plotly.graph_objects as go
 
 from ...basics import Mask, Value
-from ...estimation.contrast import Change, Shift
+from ...estimation.contrast import Manipulation, Shifting
 from ...estimation.estimate import Estimate
 from ...estimation.response import Response
 from ...phrasing import cell, counted, listing, number, percent
@@ -16,21 +16,21 @@ def assignment(response: Response, values: tuple[Value, ...]) -> str:
     return listing(f"{name} = {cell(value)}" for name, value in zip(response.route.treatments, values, strict=True))
 
 
-def action(response: Response, change: Change) -> str:
+def action(response: Response, change: Manipulation) -> str:
     """As in "setting dose to 2 rather than 1"."""
-    if isinstance(change, Shift):
+    if isinstance(change, Shifting):
         verb = f"adding {number(change.by)} to" if change.by >= 0 else f"taking {number(-change.by)} from"
         own = f"each row's own {response.treatment_names}"
         return f"{verb} {own}" if change.times == 1 else f"multiplying {own} by {number(change.times)}"
     parts = zip(response.route.treatments, change.treated, change.control, strict=True)
     return "setting " + listing(
-        f"{name} to {cell(treated)}" + f" rather than {cell(control)}" * (treated != control)
+        f"{name} to {cell(treated)}" + f" rather than {cell(control)}" * bool(treated != control)
         for name, treated, control in parts
     )
 
 
-def world_names(response: Response, change: Change) -> tuple[str, str]:
-    if isinstance(change, Shift):
+def world_names(response: Response, change: Manipulation) -> tuple[str, str]:
+    if isinstance(change, Shifting):
         return "After the change", "As it is"
     first, second = assignment(response, change.treated), assignment(response, change.control)
     return (
@@ -56,10 +56,6 @@ def span(response: Response, estimate: Estimate) -> str:
     return f"{number(scale * estimate.low, digits)} to {number(scale * estimate.high, digits)}{unit}"
 
 
-def capitalised(sentence: str) -> str:
-    return sentence[0].upper() + sentence[1:]
-
-
 def rows_used(response: Response) -> str:
     sample = response.sample
     if response.is_simulated:
@@ -80,7 +76,7 @@ def rows_used(response: Response) -> str:
 
 
 def effect_axis(response: Response) -> str:
-    return f"Effect on {response.sample.measure}"
+    return f"Effect on {response.sample.measure.text}"
 
 
 def forest(response: Response, estimates: Mapping[str, Estimate], title: str, marked: int = 1) -> go.Figure:

@@ -10,12 +10,12 @@ from ...estimation.estimate import Estimate
 from ...graph.dag import Edge
 from ...graph.mediation_conditions import MediationDesign
 from ...phrasing import cell, listing, number, quoted
-from ...queries.mediation.result import Mediation, Sensitivity
+from ...queries.mediation.result import IndirectSensitivity, Mediation
 from ..common.answer import Answer
 from ..common.charts import BLUE, GREEN, GREY, ORANGE, OUTCOME, PURPLE, RED, TREATMENT, band, chart
+from ..common.firmness import headline
 from ..common.graph_drawing import draw
-from ..effect.wording import capitalised
-from .wording import Wording, unsure_caution
+from .wording import PartsWording, unsure_caution
 
 #: Each field of the report, with its name and its meaning.
 _EFFECTS = {
@@ -78,7 +78,7 @@ def conditions_answer(design: MediationDesign) -> Answer:
 
 
 def mediation_answer(report: Mediation, unsure: Collection[Edge] = ()) -> Answer:
-    words = Wording(report, report.design.treatment)
+    words = PartsWording(report, report.design.treatment)
     found: dict[str, Estimate] = {name: part for name in _EFFECTS if (part := getattr(report, name))}
     moves = listing(f"{name} from {cell(report.held[name])} to {cell(level)}" for name, level in report.moved.items())
     rows = [
@@ -120,6 +120,8 @@ def mediation_answer(report: Mediation, unsure: Collection[Edge] = ()) -> Answer
 _READING = (
     "The sentence at the top splits the total into the total indirect and the pure direct effect. The pure indirect "
     "and the total direct effect also add up to it. The two splits differ by the mediated interaction.",
+    "The total is the Effect tab's doubly robust estimate. The regressions behind the split imply a slightly different "
+    "one, and the difference is shared between the direct and the indirect part in proportion to their variances.",
     "The waterfall is VanderWeele's four-way decomposition. Its first two bars make the pure direct effect, and the "
     "next two the total indirect effect. The level at which the mediator is held moves only the first two.",
     "The controlled indirect effect is what moving the mediator does while the treatment stays fixed. It would exist "
@@ -134,19 +136,24 @@ def _levels(levels: Mapping[str, Value]) -> str:
     return listing(f"{name} = {cell(level)}" for name, level in levels.items())
 
 
-def _headline(report: Mediation, words: Wording) -> tuple[str, str]:
-    mediators, action = quoted(sorted(report.design.mediators)), capitalised(words.action)
+def _headline(report: Mediation, words: PartsWording) -> tuple[str, str]:
+    mediators, action = quoted(sorted(report.design.mediators)), words.action
     total, direct, indirect = report.total, report.natural_direct, report.total_indirect
     if total and direct and indirect:
         return (
-            f"{action} {words.change(total)}: {_signed(words, indirect)} through {mediators}, and "
-            f"{_signed(words, direct)} by other routes.",
+            headline(
+                f"{action} {words.change(total)}: {_signed(words, indirect)} through {mediators}, and "
+                f"{_signed(words, direct)} by other routes.",
+                total.unsupported,
+            ),
             f"95% intervals: {words.span(total)} in all, {words.span(indirect)} through {mediators}, and "
             f"{words.span(direct)} by other routes.",
         )
     claims, spans = [], []
     if total:
-        claims.append(f"{action} {words.change(total)}.")
+        claims.append(
+            headline(f"{action} {words.change(total)}.", total.unsupported) if total.is_bounded else words.unknown
+        )
         spans.append(f"{words.span(total)} in all")
     if held := report.controlled_direct:
         claims.append(
@@ -157,7 +164,7 @@ def _headline(report: Mediation, words: Wording) -> tuple[str, str]:
     return " ".join(claims), f"95% interval{'s' * (len(spans) > 1)}: {listing(spans)}." if spans else ""
 
 
-def _signed(words: Wording, estimate: Estimate) -> str:
+def _signed(words: PartsWording, estimate: Estimate) -> str:
     return "+" * (words.scaled(estimate.value) > 0) + words.amount(estimate.value)
 
 
@@ -176,7 +183,7 @@ def _fractions(report: Mediation) -> str:
     )
 
 
-def _pure_indirect(report: Mediation, words: Wording) -> str:
+def _pure_indirect(report: Mediation, words: PartsWording) -> str:
     if not (pure := report.natural_indirect):
         return ""
     sentence = (
@@ -212,7 +219,7 @@ def _withheld(design: MediationDesign) -> list[str]:
     ]
 
 
-def _waterfall(report: Mediation, words: Wording) -> go.Figure:
+def _waterfall(report: Mediation, words: PartsWording) -> go.Figure:
     parts: list[Estimate] = [getattr(report, name) for name in _FOUR_PARTS]
     sizes = [words.scaled(part.value) for part in parts]
     starts = [sum(sizes[:place]) for place in range(4)] + [0.0]
@@ -250,7 +257,7 @@ def _waterfall(report: Mediation, words: Wording) -> go.Figure:
     return figure
 
 
-def _sensitivity_chart(sensitivity: Sensitivity, words: Wording) -> go.Figure:
+def _sensitivity_chart(sensitivity: IndirectSensitivity, words: PartsWording) -> go.Figure:
     x, curve = sensitivity.correlations, sensitivity.indirect
     interval = band(x, [words.scaled(one.low) for one in curve], [words.scaled(one.high) for one in curve], ORANGE)
     line = go.Scatter(

@@ -5,7 +5,7 @@ from typing import Self
 
 from ...basics import Value
 from ...graph.mediation_conditions import suggested_mediators
-from ...queries.mediation.report import default_levels, mediation
+from ...queries.mediation.report import default_levels, mediation_design, split_effect
 from ...queries.mediation.result import Mediation
 from ..common.answer import Answer
 from ..common.comparison import Comparison, source
@@ -41,19 +41,9 @@ class MediationQuestion(Comparison):
 
     def report(self, study: Study) -> Mediation:
         asked = self.resolved(study)
-        return study.run.long(
-            "Splitting the effect",
-            mediation,
-            source(study),
-            study.graph,
-            study.focus[0],
-            asked.outcome(study),
-            asked.mediators,
-            *asked.arms,
-            held=asked.held,
-            moved=asked.moved,
-            seed=study.seed,
-        )
+        design = study.run(mediation_design, source(study), study.graph, *study.focus, asked.mediators)
+        fitted = source(study), asked.response(study, required=False), asked.contrast
+        return study.run.long("Splitting the effect", split_effect, *fitted, design, asked.held, asked.moved)
 
     def answers(self, study: Study) -> list[Answer]:
         report = self.report(study)
@@ -61,11 +51,12 @@ class MediationQuestion(Comparison):
 
     def script(self, study: Study) -> list[str]:
         asked = self.resolved(study)
+        further = f"mediators={list(asked.mediators or ())!r}, held={asked.held!r}, moved={asked.moved!r}"
         return [
-            f"report = engine.mediation({asked.leading_arguments(study)}, mediators={list(asked.mediators or ())!r}, "
-            f"treated={asked.treated!r}, control={asked.control!r}, held={asked.held!r}, moved={asked.moved!r}, "
-            "seed=seed)",
+            f"report = {asked.call(study, 'mediation', further)}",
             "for name, part in vars(report).items():",
             "    if isinstance(part, engine.Estimate):",
             '        print(name, part.value, "95% interval:", part.low, "to", part.high)',
+            "if report.sensitivity:",
+            '    print("Correlation that would explain it away:", report.sensitivity.tipping_point)',
         ]

@@ -22,7 +22,7 @@ def unsure_caution(unsure: Collection[Edge], names: Set[str]) -> list[str]:
 
 
 @dataclass(frozen=True)
-class Wording:
+class PartsWording:
     result: Mediation | PathEffect
     treatment: str
 
@@ -31,13 +31,17 @@ class Wording:
         return f"setting “{self.treatment}” to {cell(self.result.treated)} rather than {cell(self.result.control)}"
 
     @property
+    def unknown(self) -> str:
+        return f"The data cannot tell how {self.action} changes {self.result.scale}: the instrument is too weak."
+
+    @property
     def unit(self) -> str:
         return " percentage points" * self.result.is_probability
 
     def scaled(self, value: float) -> float:
         """Rounding error is not an effect."""
         total = self.result.total
-        negligible = total is not None and abs(value) < 1e-9 * (abs(total.low) + abs(total.high))
+        negligible = total is not None and total.is_bounded and abs(value) < 1e-9 * (abs(total.low) + abs(total.high))
         return 0.0 if negligible else value * (100 if self.result.is_probability else 1)
 
     def rounded(self, value: float) -> float:
@@ -65,8 +69,7 @@ class Wording:
     @property
     def rows_used(self) -> str:
         rows = [f"Rows used: {self.result.rows_used:,}."] if self.result.rows_used else []
-        other_method = ["The total may differ a little from the Effect tab's, which uses another method."] * bool(rows)
-        return " ".join([*rows, *self.result.notes, *other_method])
+        return " ".join([*rows, *self.result.notes])
 
     def columns(self, estimate: Estimate) -> dict[str, float]:
         names = "Estimate" + " (points)" * self.result.is_probability, "95% low", "95% high"

@@ -11,14 +11,15 @@ from ...phrasing import counted, listing
 from ...queries.path_effects import PathEffect
 from ..common.answer import Answer
 from ..common.charts import ORANGE, OUTCOME, RED, TREATMENT
+from ..common.firmness import headline
 from ..common.graph_drawing import draw
-from ..mediation.wording import Wording, unsure_caution
+from ..mediation.wording import PartsWording, unsure_caution
 
 _MOST_NAMED = 2
 
 
 def path_answer(effect: PathEffect, routes: CausalPaths, unsure: Collection[Edge]) -> Answer:
-    words, witness = Wording(effect, routes.treatment), effect.witness
+    words, witness = PartsWording(effect, routes.treatment), effect.witness
     named = (
         listing(map(path_text, effect.paths))
         if len(effect.paths) <= _MOST_NAMED
@@ -36,10 +37,12 @@ def path_answer(effect: PathEffect, routes: CausalPaths, unsure: Collection[Edge
         "witness: it would have to pass the treatment on along one path and withhold it along another. Choose all "
         f"paths through “{witness}” or none to get an effect that data can identify."
     )
-    along = f"{'By the model alone, along' if witness else 'Along'} {named}{'' if witness else ' alone'}"
+    along = f"{'by the model alone, along' if witness else 'along'} {named}{'' if witness else ' alone'}"
     return Answer(
         "Paths",
-        f"{along}, {words.action} {words.change(effect)}.",
+        headline(f"{along}, {words.action} {words.change(effect)}.", effect.unsupported)
+        if effect.is_bounded
+        else words.unknown,
         drawings=(drawing,),
         uncertainty=(
             f"95% interval: {words.span(effect)}. Along all paths together the effect is "
@@ -63,7 +66,7 @@ def path_answer(effect: PathEffect, routes: CausalPaths, unsure: Collection[Edge
 
 
 def each_path_answer(effects: Sequence[PathEffect], routes: CausalPaths) -> Answer:
-    words = Wording(effects[0], routes.treatment)
+    words = PartsWording(effects[0], routes.treatment)
     strongest = max(effects, key=lambda effect: abs(effect.value))
     rows = [
         {
@@ -80,8 +83,11 @@ def each_path_answer(effects: Sequence[PathEffect], routes: CausalPaths) -> Answ
     )
     return Answer(
         "Each path alone",
-        f"Of {among}, {path_text(strongest.paths[0])} has the largest "
-        f"estimate{', by the model alone' * bool(strongest.witness)}.",
+        headline(
+            f"of {among}, {path_text(strongest.paths[0])} has the largest "
+            f"estimate{', by the model alone' * bool(strongest.witness)}.",
+            strongest.unsupported,
+        ),
         (
             words.bars(
                 {path_text(one.paths[0]) + " (model only)" * bool(one.witness): one for one in effects},

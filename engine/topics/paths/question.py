@@ -8,7 +8,7 @@ from typing import Literal, Self
 from ...errors import InputError, NotIdentified
 from ...graph.causal_paths import CausalPath, CausalPaths
 from ...graph.dag import Edge
-from ...queries.path_effects import PathEffect, measured_graph, path_effects
+from ...queries.path_effects import PathEffect, follow_paths, measured_paths
 from ..common.answer import Answer
 from ..common.comparison import Comparison, source
 from ..common.study import Study
@@ -20,7 +20,7 @@ _MOST_COMPARED = 12
 
 def study_paths(study: Study) -> CausalPaths:
     treatment, outcome = study.focus
-    routes = CausalPaths(measured_graph(source(study), study.graph, treatment, outcome), treatment, outcome)
+    routes = measured_paths(source(study), study.graph, treatment, outcome)
     if not routes.count:
         raise InputError(
             f"The graph has no path of arrows from “{treatment}” to “{outcome}”. Choose another pair, or add an edge."
@@ -60,19 +60,8 @@ class PathsQuestion(Comparison):
         )
 
     def _effects(self, study: Study, choices: list[list[CausalPath]]) -> list[PathEffect]:
-        treated, control = self.arms
-        return study.run.long(
-            "Following the paths",
-            path_effects,
-            source(study),
-            study.graph,
-            study.focus[0],
-            self.outcome(study),
-            choices,
-            treated=treated,
-            control=control,
-            seed=study.seed,
-        )
+        fitted = source(study), self.response(study), self.contrast
+        return study.run.long("Following the paths", follow_paths, *fitted, study.graph, choices)
 
     def along_chosen(self, study: Study) -> Answer:
         asked, routes = self.resolved(study), study_paths(study)
@@ -92,9 +81,14 @@ class PathsQuestion(Comparison):
 
     def script(self, study: Study) -> list[str]:
         asked = self.resolved(study)
-        return [
-            f"along = engine.path_effect({asked.leading_arguments(study)}, "
-            f"{asked.choose_by}={getattr(asked, asked.choose_by)!r}, "
-            f"treated={asked.treated!r}, control={asked.control!r}, seed=seed)",
+        lines = [
+            f"along = {asked.call(study, 'path_effect', f'{asked.choose_by}={getattr(asked, asked.choose_by)!r}')}",
             'print("Along the chosen paths:", along.value, "95% interval:", along.low, "to", along.high)',
+            'print("Along all paths:", along.total.value, "95% interval:", along.total.low, "to", along.total.high)',
         ]
+        each = [
+            f"for path in {offered_paths(study_paths(study))[:_MOST_COMPARED]!r}:",
+            f"    alone = {asked.call(study, 'path_effect', 'paths=[path]')}",
+            '    print(*path, alone.value, "95% interval:", alone.low, "to", alone.high)',
+        ]
+        return lines + each * bool(self.along_each(study))

@@ -1,13 +1,12 @@
 """The controls that say which change is asked about. Several tabs show the same ones."""
 
 from dataclasses import replace
-from functools import partial
 from typing import Any
 
 import streamlit as st
 
+from engine.estimation.events import is_amount
 from engine.estimation.route import open_methods
-from engine.estimation.sample import is_amount
 from engine.topics.common.study import Study
 from engine.topics.common.values import study_column
 from engine.topics.effect.question import AlsoSet, EffectQuestion, Extra, settable
@@ -15,7 +14,7 @@ from pages.common import session
 from pages.common.display import literal, text
 from pages.common.widgets import Form, bound
 
-from .values import choose_event, choose_pair, step_of
+from .values import choose_event, choose_pair, compare, step_of
 
 _CHANGES = {"set": "Set it to a value", "add": "Add to each row's value", "scale": "Multiply each row's value"}
 _AMONG = {"all": "All rows", "treated": "The treated", "untreated": "The untreated", "overlap": "Where both occur"}
@@ -56,10 +55,10 @@ def choose_change(study: Study, question: EffectQuestion) -> None:
         elif question.change == "scale":
             form(st.number_input, "times", "Multiply by", step=0.1, format="%g", width=190)
         else:
-            choose_pair(treatment, "effect", question, partial(session.ask, "effect"), "Set to")
+            choose_pair(treatment, "effect", question, compare, "Set to")
             among = [name for name in _AMONG if name != "overlap" or question.method == "adjustment"]
             form(st.selectbox, "among", "Among", among, format_func=_AMONG.get, help=_AMONG_HELP, width=200)
-        choose_event(study, form)
+        choose_event(study, "effect", question.event)
         with st.popover("More options"):
             _more_options(study, question, form)
     if question.adjust_for is not None:
@@ -86,7 +85,7 @@ def _more_options(study: Study, question: EffectQuestion, form: Form) -> None:
         [name for name in study.table.kinds if name not in study.focus],
         index=None,
         placeholder="Nothing: rows are independent",
-        help="For repeated measures: the person or site whose rows resemble each other. It widens the interval.",
+        help="For repeated measures: the person or site whose rows resemble each other. Every tab allows for it.",
     )
 
 

@@ -14,14 +14,14 @@ def section() -> None:
     study, question = asked("trust")
     choose_change(study, question)
     inquiry = question.inquiry(study)
-    if inquiry.route.method != "adjustment":
+    if not inquiry.response().adjustment:
         effect = inquiry.effect()
         text("This answer adjusts for no confounders. It stands or falls with what it assumes:", "sentence")
         bullets([*effect.assumptions, *effect.cautions, *effect.method], "plain")
     for answer in inquiry.trust():
         text(answer.title, "heading")
         show(answer)
-    if inquiry.route.method == "no path":
+    if not inquiry.response().learns:
         return
     text("Placebo and subset checks", "heading")
     if "reruns" in question.extras:

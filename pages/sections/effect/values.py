@@ -1,7 +1,7 @@
 """Pickers for a column's values, which every tab of the page uses."""
 
 from collections.abc import Callable
-from functools import partial
+from dataclasses import fields
 from typing import Any
 
 import numpy as np
@@ -15,7 +15,7 @@ from engine.topics.common.study import Study
 from engine.topics.common.values import study_column
 from engine.topics.effect.question import AlsoSet, EffectQuestion
 from pages.common import session
-from pages.common.widgets import Form, bound
+from pages.common.widgets import bound
 
 
 def step_of(column: Column) -> float:
@@ -47,7 +47,11 @@ def choose_pair(
         choose_value(column, f"{key}.{field}", getattr(values, field), keep, words, width=190)
 
 
-def choose_event(study: Study, form: Form) -> None:
+def compare(**values: Value | None) -> None:
+    session.revise(session.analysis().comparing(**values))
+
+
+def choose_event(study: Study, key: str, event: Value | None) -> None:
     outcome = study_column(study, study.focus[1])
     if len(outcome.levels) > 2:
         options = [None] * (outcome.kind != "nominal") + list(outcome.levels)
@@ -55,9 +59,22 @@ def choose_event(study: Study, form: Form) -> None:
         def words(level: Value | None) -> str:
             return "Its average" if level is None else f"The chance of {cell(level)}"
 
-        form(st.selectbox, "event", "Outcome as", options, format_func=words, placeholder=words(None), width=220)
+        def store(level: Value | None) -> None:
+            compare(event=level)
+
+        shown = {"format_func": words, "placeholder": words(None), "width": 220}
+        bound(st.selectbox, f"{key}.event", event, store, "Outcome as", options, **shown)
+
+
+def open_comparison(name: str) -> None:
+    """A tab that is opened for the first time takes the values that the Effect tab compares."""
+    analysis = session.analysis()
+    if name not in analysis.visited:
+        unset = [field.name for field in fields(Comparison) if getattr(getattr(analysis, name), field.name) is None]
+        session.ask(name, **{field: getattr(analysis.effect, field) for field in unset})
+        session.visit(name)
 
 
 def choose_comparison(study: Study, name: str, question: Comparison) -> None:
-    choose_pair(study_column(study, study.focus[0]), name, question, partial(session.ask, name), "Set to")
-    choose_event(study, Form(name, question))
+    choose_pair(study_column(study, study.focus[0]), name, question, compare, "Set to")
+    choose_event(study, name, question.event)

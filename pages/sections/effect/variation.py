@@ -16,7 +16,7 @@ def section() -> None:
     study, question = asked("variation")
     choose_change(study, question)
     inquiry = question.inquiry(study)
-    if inquiry.route.method == "no path":
+    if not inquiry.response().has_estimate:
         show(inquiry.effect())
         return
     if modifiers := question.modifiers(study):

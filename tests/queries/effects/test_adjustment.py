@@ -9,9 +9,9 @@ import engine
 from benchmarks.effect_simulations import binary_study, confounded_graph, dose_study
 from engine.basics import no_progress
 from engine.estimation.contrast import Contrast
-from engine.queries.effects import comparison, curves, refutation, unit
-from engine.queries.effects.average import respond, summarise
-from engine.queries.effects.sensitivity import e_value, robustness_value, sensitivity
+from engine.estimation.fitting import respond
+from engine.queries.effects import refutation
+from engine.queries.effects.confounding import e_value, robustness_value
 from engine.table.table import as_table
 
 ON_OFF = Contrast((1,), (0,))
@@ -30,7 +30,7 @@ def effect(frame, *values, **options):
 
 
 def fitted(frame, change=ON_OFF):
-    return respond(frame, confounded_graph(frame), (["t"], "y"), change, None, 0, no_progress)
+    return respond(frame, confounded_graph(frame), ["t"], "y", change, None, 0, no_progress)
 
 
 def covers(found, truth):
@@ -51,7 +51,7 @@ def test_scaling_and_setting_an_amount():
     frame, response = dose_study(1, 3000)
     halved = engine.shift_effect(frame, confounded_graph(frame), "t", "y", times=0.5)
     assert halved.value == pytest.approx(np.mean(response(frame.t / 2) - response(frame.t)), abs=0.04)
-    doses = curves.dose_response(fitted(frame))
+    doses = engine.dose_response(frame, confounded_graph(frame), "t", "y")
     assert max(abs(dose.mean.value - response(dose.value).mean()) for dose in doses) < 0.25
 
 
@@ -71,14 +71,15 @@ def test_effects_vary_by_row_and_the_treated_differ():
 
 def test_subgroups_find_the_modifier():
     frame = varying().assign(other=np.random.default_rng(1).normal(size=3000))
-    found = unit.variation(fitted(frame), ON_OFF)
+    found = engine.subgroup_effects(frame, confounded_graph(frame), "t", "y")
     assert found.covariate.name == "z"
     assert found.p_value < 1e-6
     assert np.mean([abs(group.effect.value - 1 - group.centre) for group in found.groups]) < 0.2
 
 
 def test_the_distribution_under_each_arm():
-    spread = curves.distributions(fitted(varying()), ON_OFF)
+    frame = varying()
+    spread = engine.outcome_distributions(frame, confounded_graph(frame), "t", "y")
     edges = (spread.centres[1:] + spread.centres[:-1]) / 2
     assert spread.first.cumsum()[:-1] == pytest.approx(ndtr((edges - 1) / np.sqrt(5)), abs=0.03)
     assert spread.second.cumsum()[:-1] == pytest.approx(ndtr(edges / np.sqrt(2)), abs=0.03)
@@ -217,27 +218,24 @@ def test_a_measured_confounders_benchmark_is_the_bias_of_leaving_it_out():
     z, first, second = np.random.default_rng(0).normal(size=(3, 5000))
     frame = pd.DataFrame({"z": z, "t": 0.3 * z + first})
     frame["y"] = frame.t + 0.3 * z + second
-    response = fitted(frame)
-    found = sensitivity(response, ON_OFF, summarise(response, ON_OFF))
+    found = engine.sensitivity(frame, confounded_graph(frame), "t", "y")
     assert found.benchmarks.loc[0, ["treatment", "outcome"]].tolist() == pytest.approx([0.083, 0.076], abs=0.02)
     assert 0.07 < found.benchmarks.bias[0] < 0.14
 
 
 def test_weighting_balances_and_the_simpler_estimates_differ_as_they_should():
     frame = varying()
-    response = fitted(frame)
-    crude = comparison.unadjusted(response)
-    naive, _, weighting = comparison.other_estimates(response, crude, ON_OFF).values()
+    naive, _, weighting = engine.simpler_estimates(frame, confounded_graph(frame), "t", "y").values()
     assert naive.value == pytest.approx(frame.y[frame.t == 1].mean() - frame.y[frame.t == 0].mean())
     assert covers(weighting, 1)
-    balance = comparison.overlap(response, crude, ON_OFF).balance
+    balance = engine.overlap(frame, confounded_graph(frame), "t", "y").balance
     assert balance.before[0] > 0.7
     assert abs(balance.after[0]) < 0.1
 
 
 def test_placebo_and_halves():
-    response = fitted(varying(1000))
-    found = refutation.reruns(response.route, response.sample, ON_OFF)
+    frame = varying(1000)
+    found = engine.placebo_and_halves(frame, confounded_graph(frame), "t", "y")
     assert covers(found.placebo, 0)
     assert found.halves_agree
     assert [half.rows_used for half in found.halves] == [500, 500]

@@ -7,11 +7,12 @@ import numpy as np
 import pandas as pd
 
 from ...basics import Floats
-from ...estimation.contrast import Change
+from ...estimation.contrast import Manipulation
+from ...estimation.effect import summarise
+from ...estimation.response import Response
 from ...estimation.routes.adjusted import Adjusted
 from ...stats.regression.least_squares import residuals
 from ...stats.regression.terms import Design, Factor, Inputs, is_unordered
-from .average import Effect
 
 _BENCHMARK_ROWS = 20_000
 #: VanderWeele and Ding's (2017) conversion from a standardised difference to a log risk ratio.
@@ -46,11 +47,12 @@ def _bias_factor(with_treatment: Floats, with_outcome: Floats) -> Floats:
     return np.sqrt(with_outcome * with_treatment / np.maximum(1 - with_treatment, 1e-9))
 
 
-def sensitivity(response: Adjusted, change: Change, effect: Effect) -> Sensitivity:
+def hidden_confounding(fitted: Response, change: Manipulation) -> Sensitivity:
     """The bias bound is that of Chernozhukov et al. (2022), which for a linear model is Cinelli and Hazlett's."""
-    sample, worlds = response.sample, change.worlds(response)
+    response = fitted.adjusted("Sensitivity figures")
+    sample, worlds, effect = response.sample, change.worlds(response), summarise(response, change)
     weights = response.weights(worlds.first, worlds.group) - response.weights(worlds.second, worlds.group)
-    scale = response.noise * math.sqrt(effect.rows_used * weights @ weights) + 1e-12 * abs(effect.value) + 1e-300
+    scale = response.noise * math.sqrt(sample.rows * weights @ weights) + 1e-12 * abs(effect.value) + 1e-300
     sizes = abs(effect.value), min(abs(effect.low), abs(effect.high)) * effect.excludes_zero
     if ratio := effect.risk_ratio:
         ratios = [ratio.value, ratio.low if ratio.low > 1 else min(ratio.high, 1)]

@@ -1,0 +1,54 @@
+"""The average effect of a change, from any fitted response. Every other query's total is this one."""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from .contrast import Manipulation, Worlds
+from .estimate import Estimate, Linearised
+from .response import Difference, Response
+from .route import Route
+
+
+@dataclass(frozen=True, kw_only=True)
+class Effect(Estimate):
+    route: Route
+    #: The mean outcome in each of the two worlds: treated (or shifted) first.
+    means: tuple[Estimate, Estimate]
+    #: For a 0/1 outcome.
+    risk_ratio: Estimate | None = None
+    odds_ratio: Estimate | None = None
+    #: The rows that the average is over.
+    group_rows: int = 0
+
+
+def summarise(response: Response, change: Manipulation) -> Effect:
+    worlds = change.worlds(response)
+    return as_effect(response, worlds, response.compare(worlds.first, worlds.second, worlds.group))
+
+
+def as_effect(response: Response, worlds: Worlds, difference: Difference) -> Effect:
+    sample, (first, second, found) = response.sample, difference
+    has_ratios = sample.is_chance and not response.cautions and all(0 < mean.value < 1 for mean in (first, second))
+
+    def ratio(scale: Callable[[Linearised], Linearised]) -> Estimate | None:
+        if not has_ratios:
+            return None
+        logged = scale(first) - scale(second)
+        value, low, high = np.exp(np.minimum([logged.value, *logged.interval()], 700)).tolist()
+        return Estimate(value, low, high, found.rows_used)
+
+    cautions = (*worlds.cautions, *found.cautions)
+    return Effect(
+        **vars(replace(found, assumptions=(*found.assumptions, *cautions), cautions=cautions)),
+        route=response.route,
+        means=(
+            response.estimate(first, worlds.group, worlds.first),
+            response.estimate(second, worlds.group, worlds.second),
+        ),
+        risk_ratio=ratio(lambda risk: risk.mapped(math.log, 1 / risk.value)),
+        odds_ratio=ratio(lambda risk: risk.mapped(lambda p: math.log(p / (1 - p)), 1 / (risk.value - risk.value**2))),
+        group_rows=int(np.count_nonzero(sample.shares(worlds.group))),
+    )
