@@ -58,5 +58,6 @@ from .table.derived import Log as Log
 from .table.preparation import Preparation as Preparation
 from .table.preparation import prepare as prepare
 from .table.reading import read_table as read_table
+from .table.roles import Roles as Roles
 from .table.table import Table as Table
 from .version import __version__ as __version__

@@ -18,6 +18,7 @@ from .limits import FEWEST_ROWS, check_shape
 from .pooling import pool_rare_levels
 from .reading import set_aside_note
 from .retyping import reordered, retyped
+from .roles import Roles
 from .table import Data, Table, as_table
 
 
@@ -37,6 +38,8 @@ class Preparation:
     pool_rare: bool = True
     #: These become "ignored". They keep their values and their kind, for a graph or a question that names them.
     left_out: tuple[str, ...] = ()
+    #: None keeps the table's own.
+    roles: Roles | None = None
 
     @property
     def added(self) -> tuple[str, ...]:
@@ -74,7 +77,7 @@ def prepare(data: Data, preparation: Preparation) -> Table:
     table = _retyped(table, preparation, set(preparation.lags.names))
     if preparation.filters:
         table = _filtered(table, kept, preparation.filters)
-    table = _left_out(table, preparation.left_out)
+    table = replace(_left_out(table, preparation.left_out), roles=preparation.roles or table.roles)
     return _pooled(table) if preparation.pool_rare else table
 
 

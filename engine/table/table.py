@@ -2,7 +2,7 @@
 
 import difflib
 import hashlib
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import TypeAlias
@@ -10,11 +10,13 @@ from typing import TypeAlias
 import numpy as np
 import pandas as pd
 
+from ..basics import Floats, Integers
 from ..errors import InputError
 from .column import Column, Kind
 from .frames import plain_frame
 from .kinds import infer_kind, natural_kind
 from .limits import MOST_LEVELS
+from .roles import Roles
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,11 +28,14 @@ class Table:
     notes: tuple[str, ...] = ()
     #: The kinds that columns had before the user left them out.
     former_kinds: Mapping[str, Kind] = field(default_factory=dict)
+    roles: Roles = field(default_factory=Roles)
 
     @cached_property
     def fingerprint(self) -> str:
-        """Of the names, kinds, order of levels and every cell; not of the index or the notes."""
+        """Of the names, kinds, roles, order of levels and every cell; not of the index or the notes."""
         digest = hashlib.sha256(ascii([list(self.kinds.items()), sorted(self.former_kinds.items())]).encode())
+        # Links from before there were roles hold fingerprints without them.
+        digest.update(ascii(self.roles).encode() * (self.roles != Roles()))
         for _, series in self.frame.items():
             digest.update(ascii(_declared_levels(series)).encode())
             digest.update(_cells(series).data)
@@ -62,6 +67,26 @@ class Table:
         """A column by name. One that is named is never set aside, even if its kind is "ignored"."""
         name = str(name)
         return Column.from_series(name, self.series(name), self.kind_in_use(name))
+
+    def units(self, names: Sequence[str] | None = None) -> Integers | None:
+        """Each row's group by these columns, by default the unit's, or -1 where one is missing. None without columns."""
+        names = self.roles.unit_columns if names is None else names
+        if not names:
+            return None
+        groups = self.frame.groupby([self.series(name) for name in names], observed=True).ngroup()
+        return groups.fillna(-1).to_numpy(int)
+
+    def weights(self) -> Floats | None:
+        """The sampling weights, scaled so that the largest is 1, with NaN where there is none or it is zero."""
+        if (name := self.roles.weight) is None:
+            return None
+        series = self.series(name)
+        values = series.to_numpy(float, na_value=np.nan) if series.dtype.kind in "iuf" else np.array([-1.0])
+        if (values < 0).any() or np.isinf(values).any() or not (values > 0).any():
+            raise InputError(
+                f"“{name}” cannot be the weight: it must hold numbers of zero or more, and not only zeros."
+            )
+        return np.where(values > 0, values / np.nanmax(values), np.nan)
 
 
 def _declared_levels(series: pd.Series) -> list[object]:

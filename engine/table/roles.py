@@ -1,0 +1,28 @@
+"""How a table's rows relate to each other."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Roles:
+    """Columns that describe the rows rather than measure them. `Roles()` means independent rows of equal weight.
+
+    Args:
+        unit: The person, store or site whose rows resemble each other; several columns may name it together.
+        time: When each row was observed.
+        weight: Sampling weights, in any scale.
+        batch: The site, regime or experiment that each row comes from.
+    """
+
+    unit: str | tuple[str, ...] | None = None
+    time: str | None = None
+    weight: str | None = None
+    batch: str | None = None
+
+    def __post_init__(self) -> None:
+        if isinstance(self.unit, list):
+            object.__setattr__(self, "unit", tuple(self.unit))
+
+    @property
+    def unit_columns(self) -> tuple[str, ...]:
+        return (self.unit,) if isinstance(self.unit, str) else self.unit or ()
