@@ -77,7 +77,9 @@ def prepare(data: Data, preparation: Preparation) -> Table:
     table = _retyped(table, preparation, set(preparation.lags.names))
     if preparation.filters:
         table = _filtered(table, kept, preparation.filters)
-    table = replace(_left_out(table, preparation.left_out), roles=preparation.roles or table.roles)
+    table = _left_out(table, preparation.left_out)
+    if preparation.roles is not None:
+        table = replace(table, roles=preparation.roles)
     return _pooled(table) if preparation.pool_rare else table
 
 

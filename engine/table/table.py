@@ -69,7 +69,7 @@ class Table:
         return Column.from_series(name, self.series(name), self.kind_in_use(name))
 
     def units(self, names: Sequence[str] | None = None) -> Integers | None:
-        """Each row's group by these columns, by default the unit's, or -1 where one is missing. None without columns."""
+        """Each row's group by these columns, by default the unit's, or -1 if one is missing. None without columns."""
         names = self.roles.unit_columns if names is None else names
         if not names:
             return None
