@@ -1,73 +1,91 @@
 """The causal graph: a frozen value over networkx."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import networkx as nx
 
 from ..errors import InputError
+from .edges import Edge, Names, as_edges, as_pairs, name_set, without_cycle
+from .knowledge import Knowledge
 
-Edge = tuple[str, str]
-Names = str | Iterable[str]
-
-
-def name_set(names: Names) -> set[str]:
-    return {str(name) for name in names} if isinstance(names, Iterable) and not isinstance(names, str) else {str(names)}
-
-
-def as_edges(pairs: Iterable[Edge]) -> tuple[Edge, ...]:
-    """Pairs of names, sorted and without repeats."""
-    edges = set()
-    for pair in pairs:
-        if not isinstance(pair, tuple | list) or len(pair) != 2:
-            raise InputError(f"An edge is a pair of names such as ('cause', 'effect'), not {pair!r}.")
-        edges.add((str(pair[0]), str(pair[1])))
-    return tuple(sorted(edges))
+_NOTHING_KNOWN = Knowledge()
 
 
 @dataclass(frozen=True)
 class Graph:
     """Directed `edges` without a cycle, and `confounded` pairs that share a hidden cause.
 
+    A graph that you draw is taken as given. One from `discover` also says what the data left open, and every answer
+    allows for that.
+
     Args:
         edges: Pairs of a cause and its effect.
         confounded: Pairs with a hidden common cause, in either order.
         nodes: Variables; only those without an edge need naming.
         unsure: Those of `edges` whose direction is not known, in either order. Other pairs are dropped.
+        found: Those of `edges` that came from the data. The others are asserted.
+        searched: The variables that a search went over. A missing edge between two of them is not a known zero,
+            unless `knowledge` rules it out.
+        possibly_confounded: Pairs that the data suggest share a hidden cause.
+        knowledge: What the user has said, which no rival graph may go against.
+        skipped: Pairs about which the user was asked and did not know.
 
-    All four are stored as sorted tuples.
+    Names and pairs are stored as sorted tuples.
     """
 
     edges: Sequence[Edge] = ()
     confounded: Sequence[Edge] = ()
     nodes: Sequence[str] = ()
     unsure: tuple[Edge, ...] = ()
+    found: Sequence[Edge] = ()
+    searched: Sequence[str] = ()
+    possibly_confounded: Sequence[Edge] = ()
+    knowledge: Knowledge = field(default_factory=Knowledge)
+    skipped: Sequence[Edge] = ()
 
     def __post_init__(self) -> None:
-        edges = as_edges(self.edges)
-        confounded = as_edges((min(pair), max(pair)) for pair in as_edges(self.confounded))
+        edges, confounded = as_edges(self.edges), as_pairs(self.confounded)
         nodes = name_set(self.nodes).union(*edges, *confounded)
-        doubted = set(map(frozenset, as_edges(self.unsure)))
-        object.__setattr__(self, "edges", edges)
-        object.__setattr__(self, "unsure", tuple(edge for edge in edges if frozenset(edge) in doubted))
-        object.__setattr__(self, "confounded", confounded)
-        object.__setattr__(self, "nodes", tuple(sorted(nodes)))
-        for first, second in confounded:
+
+        def own_edges(pairs: Iterable[Edge]) -> tuple[Edge, ...]:
+            wanted = set(map(frozenset, as_edges(pairs)))
+            return tuple(edge for edge in edges if frozenset(edge) in wanted)
+
+        def own_pairs(pairs: Iterable[Edge]) -> tuple[Edge, ...]:
+            return tuple(pair for pair in as_pairs(pairs) if nodes.issuperset(pair))
+
+        self.__dict__.update(
+            edges=edges,
+            confounded=confounded,
+            nodes=tuple(sorted(nodes)),
+            unsure=own_edges(self.unsure),
+            found=own_edges(self.found),
+            searched=tuple(sorted(nodes & name_set(self.searched))),
+            possibly_confounded=tuple(pair for pair in own_pairs(self.possibly_confounded) if pair not in confounded),
+            knowledge=self.knowledge if self.knowledge.names <= nodes else self.knowledge.about(nodes),
+            skipped=own_pairs(self.skipped),
+        )
+        for first, second in (*confounded, *self.possibly_confounded):
             if first == second:
                 raise InputError(f"“{first}” cannot share a hidden cause with itself.")
-        if not nx.is_directed_acyclic_graph(self._directed):
-            cycle = [cause for cause, _ in nx.find_cycle(self._directed)]
-            raise InputError(
-                f"The graph has a cycle: {' → '.join([*cycle, cycle[0]])}. Remove or reverse one of these edges."
-            )
+        without_cycle(self._directed)
 
     @classmethod
     def unchecked(cls, edges: tuple[Edge, ...], nodes: tuple[str, ...]) -> "Graph":
         """For sorted tuples known to hold no cycle. Checking all 29,281 graphs of five nodes would take seconds."""
         graph = object.__new__(cls)
-        graph.__dict__.update(edges=edges, confounded=(), nodes=nodes, unsure=())
+        graph.__dict__.update(edges=edges, nodes=nodes, knowledge=_NOTHING_KNOWN)
         return graph
+
+    @property
+    def has_doubt(self) -> bool:
+        return bool(self.unsure or self.searched or self.possibly_confounded)
+
+    def as_given(self) -> "Graph":
+        """The same arrows, as if the user had drawn them all."""
+        return Graph(self.edges, self.confounded, self.nodes)
 
     @cached_property
     def _directed(self) -> nx.DiGraph:
@@ -122,6 +140,7 @@ class Graph:
             self,
             edges=[edge for edge in self.edges if edge[1] not in cut],
             confounded=[pair for pair in self.confounded if cut.isdisjoint(pair)],
+            possibly_confounded=[pair for pair in self.possibly_confounded if cut.isdisjoint(pair)],
         )
 
     def subgraph(self, names: Names) -> "Graph":

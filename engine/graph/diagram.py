@@ -38,18 +38,37 @@ class Diagram:
                 f"{cause} → {effect} would close the cycle {cycle}. Delete or reverse one of its edges first."
             )
         doubted = [edge for edge in self.unsure if set(edge) != {cause, effect}] + [(cause, effect)] * unsure
-        graph = replace(self.graph, edges=[*others, (cause, effect)], unsure=tuple(doubted))
+        known = self.graph.knowledge
+        graph = replace(
+            self.graph,
+            edges=[*others, (cause, effect)],
+            unsure=tuple(doubted),
+            found=[edge for edge in self.graph.found if set(edge) != {cause, effect}],
+            knowledge=replace(
+                known,
+                forbidden=[edge for edge in known.forbidden if edge != (cause, effect)],
+                before=[pair for pair in known.before if pair != (effect, cause)],
+            ),
+        )
         return Diagram(graph, positions=self.positions)
 
     def without_edge(self, cause: str, effect: str) -> "Diagram":
-        return replace(self, graph=self.graph.without_edges([(cause, effect)]))
+        """Where a missing edge could pass for one that the search missed, the deletion is recorded as knowledge."""
+        graph, known, both = self.graph.without_edges([(cause, effect)]), self.graph.knowledge, {cause, effect}
+        if graph != self.graph and both.issubset(graph.searched):
+            required = [edge for edge in known.required if set(edge) != both]
+            known = replace(known, required=required, forbidden=[*known.forbidden, (cause, effect), (effect, cause)])
+        return replace(self, graph=replace(graph, knowledge=known))
 
     def with_hidden_causes(self, pairs: Iterable[Edge]) -> "Diagram":
         return replace(self, graph=replace(self.graph, confounded=[*self.graph.confounded, *pairs]))
 
     def without_hidden_cause(self, first: str, second: str) -> "Diagram":
-        kept = [pair for pair in self.graph.confounded if set(pair) != {first, second}]
-        return replace(self, graph=replace(self.graph, confounded=kept))
+        kept, suspected = (
+            [pair for pair in pairs if set(pair) != {first, second}]
+            for pairs in (self.graph.confounded, self.graph.possibly_confounded)
+        )
+        return replace(self, graph=replace(self.graph, confounded=kept, possibly_confounded=suspected))
 
     def with_nodes(self, names: Iterable[str]) -> "Diagram":
         return replace(self, graph=replace(self.graph, nodes=[*self.graph.nodes, *names]))

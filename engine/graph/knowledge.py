@@ -5,8 +5,10 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from itertools import combinations, product
 
+import networkx as nx
+
 from ..errors import InputError
-from .dag import Edge, Graph, as_edges, name_set
+from .edges import Edge, as_edges, name_set, without_cycle
 
 
 @dataclass(frozen=True)
@@ -18,6 +20,7 @@ class Knowledge:
         required, forbidden: Edges, as pairs of a cause and its effect, that the graph must and must not have.
         no_cause: Variables that have no cause in the table.
         no_effect: Variables that cause nothing in it.
+        before: Pairs of an earlier and a later variable, for an order that is known only in part.
     """
 
     tiers: Sequence[Sequence[str]] = ()
@@ -25,6 +28,7 @@ class Knowledge:
     forbidden: Sequence[Edge] = ()
     no_cause: Sequence[str] = ()
     no_effect: Sequence[str] = ()
+    before: Sequence[Edge] = ()
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "tiers", tuple(tuple(sorted(name_set(tier))) for tier in self.tiers))
@@ -32,26 +36,27 @@ class Knowledge:
         object.__setattr__(self, "forbidden", as_edges(self.forbidden))
         object.__setattr__(self, "no_cause", tuple(sorted(name_set(self.no_cause))))
         object.__setattr__(self, "no_effect", tuple(sorted(name_set(self.no_effect))))
+        object.__setattr__(self, "before", as_edges(self.before))
         for name, count in Counter(name for tier in self.tiers for name in tier).items():
             if count > 1:
                 raise InputError(f"“{name}” is in more than one tier. Keep it in one.")
         for cause, effect in self.required:
             if objection := self.objection(cause, effect):
                 raise InputError(f"“{cause}” → “{effect}” is required, but {objection}. Remove one of the two.")
-        required = Graph(self.required)
+        required = without_cycle(nx.DiGraph(self.required))
         for earlier, later in self.precedences():
-            if later in required.nodes and earlier in required.descendants(later):
+            if later in required and earlier in nx.descendants(required, later):
                 raise InputError(f"Required edges lead from “{later}” to “{earlier}”, which is in an earlier tier.")
         # Required edges and tiers can still close a cycle together.
-        Graph([*self.required, *self.precedences()])
+        without_cycle(nx.DiGraph([*self.required, *self.precedences()]))
 
     @property
     def names(self) -> set[str]:
-        return set().union(*self.tiers, *self.required, *self.forbidden, self.no_cause, self.no_effect)
+        return set().union(*self.tiers, *self.required, *self.forbidden, self.no_cause, self.no_effect, *self.before)
 
     def precedences(self) -> list[Edge]:
         """Every pair of an earlier and a later variable."""
-        return [pair for tiers in combinations(self.tiers, 2) for pair in product(*tiers)]
+        return [*(pair for tiers in combinations(self.tiers, 2) for pair in product(*tiers)), *self.before]
 
     def objection(self, cause: str, effect: str) -> str | None:
         """Why this edge is ruled out, as a clause."""
@@ -63,6 +68,8 @@ class Knowledge:
             return f"“{cause}” is said to cause nothing here"
         if any(effect in earlier and cause in later for earlier, later in combinations(self.tiers, 2)):
             return f"“{effect}” is in an earlier tier than “{cause}”"
+        if (effect, cause) in self.before:
+            return f"“{effect}” is said to come before “{cause}”"
         return None
 
     def allows(self, cause: str, effect: str) -> bool:
@@ -77,4 +84,5 @@ class Knowledge:
             [edge for edge in self.forbidden if kept.issuperset(edge)],
             sorted(kept.intersection(self.no_cause)),
             sorted(kept.intersection(self.no_effect)),
+            [pair for pair in self.before if kept.issuperset(pair)],
         )
