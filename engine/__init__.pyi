@@ -1,6 +1,7 @@
 from .analysis import Analysis as Analysis
 from .discovery.check import check_graph as check_graph
 from .discovery.direction.all_pairs import all_directions as all_directions
+from .discovery.direction.textbook import textbook_direction as textbook_direction
 from .discovery.direction.verdict import direction as direction
 from .discovery.exhaustive import prune as prune
 from .discovery.exhaustive import rank_graphs as rank_graphs

@@ -88,7 +88,17 @@ class _Tester:
 
 
 def check_graph(data: Data, graph: Graph, seed: int = DEFAULT_SEED, progress: Progress = no_progress) -> GraphCheck:
-    """Past 5,000 rows, on a random 5,000."""
+    """Test a graph against the data, on at most 5,000 random rows.
+
+    Args:
+        data: The table.
+        graph: The graph on trial.
+        seed: Picks the rows.
+        progress: Called with the share that is done. It may raise, to cancel.
+
+    Returns:
+        Each claim's test, the contradictions with edges that mend them, the test of the residuals, and `rejected`.
+    """
     table = as_table(data)
     if len(graph.nodes) < 2:
         raise InputError("A graph needs at least two variables before it can be checked.")

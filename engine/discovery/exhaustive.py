@@ -33,23 +33,48 @@ class Judged:
 def rank_orders(
     data: Data, columns: Sequence[str] | None = None, seed: int = DEFAULT_SEED, progress: Progress = no_progress
 ) -> pd.DataFrame:
-    """Every order of up to six columns, best score first, each column regressed on all before it.
+    """Rank every causal order, with each column regressed on all before it.
 
-    `score` is minus the summed log residual variances. `p_value` tests that the residuals are jointly independent.
-    `attrs` has `rows_used` for the fits and `rows_tested` for the p-values.
+    Args:
+        data: The table.
+        columns: From 2 to 6 names. By default, all that are in use.
+        seed: Picks the rows that are tested.
+        progress: Called with the share that is done. It may raise, to cancel.
+
+    Returns:
+        One row per `order`, best first. `score` is minus the summed log residual variances, and `p_value` tests that
+        the residuals are jointly independent. `attrs` has `rows_used` for the fits and `rows_tested` for the p-values.
     """
     return order_table(fit_families(data, columns, seed), progress)
 
 
 def rank_graphs(data: Data, columns: Sequence[str] | None = None, progress: Progress = no_progress) -> pd.DataFrame:
-    """Every graph of up to five columns, best first. `bic` is the penalised log-likelihood: higher is better."""
+    """Rank every directed acyclic graph.
+
+    Args:
+        data: The table.
+        columns: From 2 to 5 names. By default, all that are in use.
+        progress: Called with the share that is done. It may raise, to cancel.
+
+    Returns:
+        One row per `graph`, best first. `bic` is the penalised log-likelihood: higher is better.
+    """
     table = as_table(data)
     chosen_columns(table, columns, MOST_GRAPH_COLUMNS)
     return graph_table(fit_families(table, columns, progress=progress))
 
 
 def prune(data: Data, order: Sequence[str], level: float = DEFAULT_LEVEL) -> Graph:
-    """The order's fully connected graph, less each edge whose term has a p-value above `level`."""
+    """Turn a causal order into a graph.
+
+    Args:
+        data: The table.
+        order: From 2 to 6 names, causes first.
+        level: An edge is dropped if its term's p-value is above this.
+
+    Returns:
+        The order's fully connected graph, less the edges that the data do not need.
+    """
     return pruned(fit_families(data, order), tuple(map(str, order)), level)
 
 

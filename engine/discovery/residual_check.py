@@ -9,10 +9,10 @@ from scipy.special import chdtrc
 
 from ..basics import Floats, Mask, Progress
 from ..graph.dag import Edge, Graph
-from ..stats.conditional import own_noise, without_gaps
+from ..stats.conditional import own_noise
 from ..stats.independence import gamma_test, holm, tested_groups
 from ..stats.kernels import gaussian_factor, indicator_factor
-from ..stats.rows import take
+from ..stats.rows import take, without_gaps
 from ..stats.scaling import uniform_ranks
 from ..table.column import Column
 from . import tuning

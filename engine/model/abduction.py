@@ -11,7 +11,7 @@ from ..phrasing import listing
 from .equation import Equation
 from .evidence import Evidence, bounds_of, known_values
 from .inversion import Inversion
-from .mechanism import Bounds, World, within
+from .mechanism import Limits, World, within
 from .model import Model
 from .roots import Root, donor_rows
 from .simulation import Noise, defined, draw_terms
@@ -80,7 +80,7 @@ def _resampled(weights: Floats, count: int, seed: int) -> Integers:
     return np.searchsorted((totals / totals[:, -1:] + starts).ravel(), (marks + starts).ravel()) % tried
 
 
-def _weighted(model: Model, evidence: Mapping[str, Bounds], each: int, seed: int) -> tuple[Noise, Floats, str | None]:
+def _weighted(model: Model, evidence: Mapping[str, Limits], each: int, seed: int) -> tuple[Noise, Floats, str | None]:
     """`each` draws per unit; their weights, one row per unit; and the variable at which no draw was left, if any."""
     units = max((len(low) for low, _ in evidence.values()), default=1)
     bounds = {name: (np.repeat(low, each), np.repeat(high, each)) for name, (low, high) in evidence.items()}

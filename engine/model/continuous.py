@@ -9,7 +9,7 @@ from ..basics import DEFAULT_SEED, Floats
 from ..stats.regression.families import Gaussian, Spread
 from ..table.column import Column
 from .expansion import Expansion
-from .mechanism import Bounds, Inputs, broken_line, confine, normal_noise
+from .mechanism import InputValues, Limits, broken_line, confine, normal_noise
 from .ridges import search_with_ridges
 from .surface import Surface
 from .surface_search import SurfaceSearch
@@ -63,19 +63,19 @@ class Continuous:
     whole: bool = False
     floor: float = -np.inf
 
-    def _mean_and_spread(self, inputs: Inputs, count: int) -> tuple[Floats, Floats]:
+    def _mean_and_spread(self, inputs: InputValues, count: int) -> tuple[Floats, Floats]:
         return self.mean(inputs, count), np.exp(np.clip(self.log_spread(inputs, count), *self.spread_limits))
 
     def draw(self, random: np.random.Generator, count: int) -> Floats:
         return normal_noise(random, count)
 
-    def evaluate(self, inputs: Inputs, noise: Floats) -> Floats:
+    def evaluate(self, inputs: InputValues, noise: Floats) -> Floats:
         mean, spread = self._mean_and_spread(inputs, len(noise))
         values = mean + spread * self.shape.residual(noise[:, 0])
         values = np.exp(np.minimum(values, 700)) if self.logged else values
         return np.maximum(np.round(values) if self.whole else values, self.floor)
 
-    def recover(self, inputs: Inputs, bounds: Bounds, noise: Floats) -> tuple[Floats, Floats]:
+    def recover(self, inputs: InputValues, bounds: Limits, noise: Floats) -> tuple[Floats, Floats]:
         mean, spread = self._mean_and_spread(inputs, len(noise))
         low, high = (np.ceil(bounds[0]) - 0.5, np.floor(bounds[1]) + 0.5) if self.whole else bounds
         possible = (high > 0 if self.logged else high >= self.floor) & (low <= high)

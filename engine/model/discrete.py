@@ -11,7 +11,7 @@ import numpy as np
 from scipy.special import betainc, gammainc, log_expit, log_ndtr, ndtr, ndtri, ndtri_exp
 
 from ..basics import Floats, Integers
-from .mechanism import FARTHEST, Bounds, Inputs, confine, normal_noise
+from .mechanism import FARTHEST, InputValues, Limits, confine, normal_noise
 from .surface import Surface
 
 #: No level is ever taken to be impossible, however far its inputs are from the data.
@@ -29,17 +29,17 @@ class Ordered:
     #: The standard error of the gap between neighbouring cuts, as a share of that gap.
     gap_errors: Floats
 
-    def _score(self, inputs: Inputs, count: int) -> Floats:
+    def _score(self, inputs: InputValues, count: int) -> Floats:
         return np.clip(self.score(inputs, count), self.cuts[0] - _LARGEST_LOGIT, self.cuts[-1] + _LARGEST_LOGIT)
 
     def draw(self, random: np.random.Generator, count: int) -> Floats:
         return normal_noise(random, count)
 
-    def evaluate(self, inputs: Inputs, noise: Floats) -> Floats:
+    def evaluate(self, inputs: InputValues, noise: Floats) -> Floats:
         logistic = log_ndtr(noise[:, 0]) - log_ndtr(-noise[:, 0])
         return np.searchsorted(self.cuts, self._score(inputs, len(noise)) + logistic).astype(float)
 
-    def recover(self, inputs: Inputs, bounds: Bounds, noise: Floats) -> tuple[Floats, Floats]:
+    def recover(self, inputs: InputValues, bounds: Limits, noise: Floats) -> tuple[Floats, Floats]:
         edges = np.concatenate([[-np.inf], self.cuts, [np.inf]])
         score = self._score(inputs, len(noise))
         below, above = edges[bounds[0].astype(int)] - score, edges[bounds[1].astype(int) + 1] - score
@@ -61,7 +61,7 @@ class Count:
     log_mean: Surface
     dispersion: float
 
-    def _mean(self, inputs: Inputs, count: int) -> Floats:
+    def _mean(self, inputs: InputValues, count: int) -> Floats:
         return np.exp(np.clip(self.log_mean(inputs, count), -_LARGEST_LOGIT, _LARGEST_LOG_COUNT))
 
     def _above(self, count: Floats, mean: Floats) -> Floats:
@@ -72,12 +72,12 @@ class Count:
     def draw(self, random: np.random.Generator, count: int) -> Floats:
         return normal_noise(random, count)
 
-    def evaluate(self, inputs: Inputs, noise: Floats) -> Floats:
+    def evaluate(self, inputs: InputValues, noise: Floats) -> Floats:
         mean = self._mean(inputs, len(noise))
         guess = mean + noise[:, 0] * np.sqrt(mean + self.dispersion * mean**2)
         return count_quantile(lambda count, rows: self._above(count, mean[rows]), noise[:, 0], guess)
 
-    def recover(self, inputs: Inputs, bounds: Bounds, noise: Floats) -> tuple[Floats, Floats]:
+    def recover(self, inputs: InputValues, bounds: Limits, noise: Floats) -> tuple[Floats, Floats]:
         mean = self._mean(inputs, len(noise))
         first, last = np.ceil(np.maximum(bounds[0], 0)), np.floor(np.minimum(bounds[1], 1e15))
         low = np.where(first == 0, -np.inf, -ndtri(self._above(np.maximum(first - 1, 0), mean)))
@@ -112,7 +112,7 @@ class Nominal:
     #: One per level; their softmax is the levels' probabilities.
     scores: tuple[Surface, ...]
 
-    def log_probabilities(self, inputs: Inputs, count: int) -> Floats:
+    def log_probabilities(self, inputs: InputValues, count: int) -> Floats:
         scores = np.array([score(inputs, count) for score in self.scores])
         scores = np.maximum(scores - scores.max(axis=0), -_LARGEST_LOGIT)
         return (scores - np.log(np.exp(scores).sum(axis=0))).T
@@ -120,10 +120,10 @@ class Nominal:
     def draw(self, random: np.random.Generator, count: int) -> Floats:
         return -np.log(-log_ndtr(normal_noise(random, count, len(self.scores))))
 
-    def evaluate(self, inputs: Inputs, noise: Floats) -> Floats:
+    def evaluate(self, inputs: InputValues, noise: Floats) -> Floats:
         return np.argmax(self.log_probabilities(inputs, len(noise)) + noise, axis=1).astype(float)
 
-    def recover(self, inputs: Inputs, bounds: Bounds, noise: Floats) -> tuple[Floats, Floats]:
+    def recover(self, inputs: InputValues, bounds: Limits, noise: Floats) -> tuple[Floats, Floats]:
         """Only one level can be observed. It takes the maximum, and the others are truncated below that."""
         logs = self.log_probabilities(inputs, len(noise))
         observed = np.arange(len(noise)), bounds[0].astype(int)

@@ -55,9 +55,9 @@ def fit_ordinal(column: Column, inputs: Expansion) -> Ordered:
     """Cumulative logits, by turns for the score and for the cuts."""
     counts, search = _level_counts(column), SurfaceSearch(inputs)
     cuts, levels = logit(np.cumsum(counts)[:-1] / counts.sum()), np.arange(len(counts))
-    # The added half rows have the average score.
+    # A level that these rows lack gets half a row with the average score, which keeps its cuts apart.
     family = Ordinal(1.0 * (np.append(column.values, levels) == levels[:, None]))
-    weights = np.append(np.ones(inputs.rows), np.full(len(levels), 0.5))
+    weights = np.append(np.ones(inputs.rows), 0.5 * (counts < 1))
     for searching in _SEARCHES_BY_TURNS:
         search.step(BetweenCuts(column.values, cuts), searching)
         # The cuts move together with a stretch of the score; apart, they would creep to the answer.

@@ -7,7 +7,7 @@ import numpy as np
 
 from ..basics import Floats
 from ..table.column import Column
-from .mechanism import Bounds, Inputs, normal_noise, within
+from .mechanism import InputValues, Limits, normal_noise, within
 from .model import from_amounts, to_amounts
 from .vocabulary import WORDS
 
@@ -39,7 +39,7 @@ class Equation:
     def draw(self, random: np.random.Generator, count: int) -> Floats:
         return normal_noise(random, count, self.noise_terms)
 
-    def evaluate(self, inputs: Inputs, noise: Floats) -> Floats:
+    def evaluate(self, inputs: InputValues, noise: Floats) -> Floats:
         """NaN where the result is undefined, or is not a value that the variable can take."""
         amounts = {name: to_amounts(column, inputs[name]) for name, column in self.sources.items()}
         with np.errstate(all="ignore"):
@@ -50,7 +50,7 @@ class Equation:
             nearest = np.clip(np.round(places), 0, len(self.column.levels) - 1)
             return np.where(np.abs(places - nearest) < 1e-9, nearest, np.nan)
 
-    def recover(self, inputs: Inputs, bounds: Bounds, noise: Floats) -> tuple[Floats, Floats]:
+    def recover(self, inputs: InputValues, bounds: Limits, noise: Floats) -> tuple[Floats, Floats]:
         """By rejection. An exact value of a continuous variable is solved for instead; see `inversion`."""
         return noise, within(self.evaluate(inputs, noise), bounds)
 
@@ -63,7 +63,7 @@ class Equation:
         return set() if self.column.levels else _smooth_sources(self.expression)
 
 
-def _value(expression: Expression, amounts: Inputs, noise: Floats) -> Floats:
+def _value(expression: Expression, amounts: InputValues, noise: Floats) -> Floats:
     if isinstance(expression, str):
         return amounts[expression]
     if not isinstance(expression, Call):

@@ -10,7 +10,7 @@ import numpy as np
 from ..basics import Floats
 from ..stats.basis import basis_for, spline_basis
 from ..table.column import Column
-from .surface import Factor, Ridge, Term
+from .surface import CurveRun, Ridge, SurfaceTerm
 
 _WIDEST_PRODUCT = 64
 _CURVES_EACH_WHEN_TWO = 6
@@ -33,7 +33,7 @@ class Expansion:
         self.rough_curves = {name: curves.astype(np.float32) for name, curves in self.curves.items()}
         #: What each input is to a linear model: its first curve, or all of a category's. A constant has none.
         self.lines = {
-            column.name: Factor(column.name, 0, width if column.kind == "nominal" else 1)
+            column.name: CurveRun(column.name, 0, width if column.kind == "nominal" else 1)
             for column in columns
             if (width := self.bases[column.name].size)
         }
@@ -47,25 +47,25 @@ class Expansion:
         wider.curves = {**self.curves, name: np.ascontiguousarray(basis(values).T)}
         return wider
 
-    def bends(self, name: str, most: int = _WIDEST_PRODUCT) -> Factor:
+    def bends(self, name: str, most: int = _WIDEST_PRODUCT) -> CurveRun:
         """The curves after the line. Empty for categories and two-valued inputs."""
         line = self.lines[name]
-        return Factor(name, line.stop, min(self.bases[name].size, line.stop + most))
+        return CurveRun(name, line.stop, min(self.bases[name].size, line.stop + most))
 
-    def roughness(self, term: Term) -> Floats:
+    def roughness(self, term: SurfaceTerm) -> Floats:
         parts = [self.bases[name].roughness[start:stop] for name, start, stop in term]
         if len(term) == 1 and not parts[0].any():
             return parts[0]
         return reduce(np.multiply.outer, [part / part[0] if part[0] else np.ones(1) for part in parts]).ravel()
 
-    def simplest(self, strongest_first: Sequence[str]) -> Iterator[Term]:
+    def simplest(self, strongest_first: Sequence[str]) -> Iterator[SurfaceTerm]:
         """Each of the strongest inputs' line and first bends, and the products of their lines in pairs."""
         leading = sorted(strongest_first[:_CURVED_AMONG])
         lines = [self.lines[name] for name in leading if self.lines[name].stop <= _CURVES_EACH_WHEN_TWO]
         bends = [bend for bend in (self.bends(name, 2) for name in leading) if bend.stop > bend.start]
         yield from (*combinations([*lines, *bends], 1), *combinations(lines, 2))
 
-    def candidates(self, strongest_first: Sequence[str], present: Sequence[Term]) -> Iterator[Term]:
+    def candidates(self, strongest_first: Sequence[str], present: Sequence[SurfaceTerm]) -> Iterator[SurfaceTerm]:
         """Lines, curves and products. A product of three is tried among the strongest, or to extend a present pair."""
         pairs = {frozenset(factor.name for factor in term) for term in present if len(term) == 2}
         leading = strongest_first[:_CURVED_AMONG]
@@ -80,7 +80,7 @@ class Expansion:
                 if term := self._term(dict(zip(sorted(group), curved, strict=True))):
                     yield term
 
-    def _term(self, curved: dict[str, bool]) -> Term:
+    def _term(self, curved: dict[str, bool]) -> SurfaceTerm:
         """Empty if there is no such term, or if it would be too wide."""
         straight = [name for name, bent in curved.items() if not bent]
         room = _WIDEST_PRODUCT // int(np.prod([self.lines[name].stop for name in straight]))

@@ -18,7 +18,7 @@ from .equation import Equation
 from .expansion import Expansion
 from .mechanism import Mechanism
 from .model import Model
-from .roots import Root, without_gaps
+from .roots import Root, gaps_filled
 
 MOST_ROWS = 30_000
 _FEWEST_ROWS = 10
@@ -26,7 +26,17 @@ _MOST_LEVELS_OF_EFFECT, _MOST_LEVELS_OF_CAUSE = 60, 300
 
 
 def fit(data: Data, graph: Graph, *, seed: int = DEFAULT_SEED, progress: Progress = no_progress) -> Model:
-    """One mechanism per variable of the graph, each from the rows that have it and its inputs."""
+    """Fit one mechanism per variable, each on the rows that have it and its inputs.
+
+    Args:
+        data: The table.
+        graph: Which variables cause which.
+        seed: Picks the rows and the folds.
+        progress: Called with the share that is done. It may raise, to cancel.
+
+    Returns:
+        A model for `counterfactual` and the other what-if queries.
+    """
     table = as_table(data)
     if not graph.nodes:
         raise InputError("The graph is empty. Add the variables, with their causes and effects.")
@@ -50,7 +60,7 @@ def fit(data: Data, graph: Graph, *, seed: int = DEFAULT_SEED, progress: Progres
     first_values = [np.argmax(mask) for mask in present.values()]
     kept = order[np.union1d(np.arange(min(len(order), MOST_ROWS)), first_values)]
     sample = {column.name: column for column in take(columns, kept)}
-    for column in without_gaps([column for name, column in sample.items() if name not in mechanisms]):
+    for column in gaps_filled([column for name, column in sample.items() if name not in mechanisms]):
         mechanisms[column.name] = Root(column)
         rows_used[column.name] = int(np.sum(~np.isnan(sample[column.name].values)))
 

@@ -10,9 +10,9 @@ from ..basics import Floats
 
 #: Each variable's values, one per unit, as `Column` encodes them.
 World = dict[str, Floats]
-Inputs = Mapping[str, Floats]
+InputValues = Mapping[str, Floats]
 #: The lowest and highest value that evidence allows, per unit. They are equal for an exact observation.
-Bounds = tuple[Floats, Floats]
+Limits = tuple[Floats, Floats]
 
 #: Beyond this, a normal tail area is too small for a float.
 FARTHEST = 37.0
@@ -26,9 +26,9 @@ class Mechanism(Protocol):
 
     def draw(self, random: np.random.Generator, count: int) -> Floats: ...
 
-    def evaluate(self, inputs: Inputs, noise: Floats) -> Floats: ...
+    def evaluate(self, inputs: InputValues, noise: Floats) -> Floats: ...
 
-    def recover(self, inputs: Inputs, bounds: Bounds, noise: Floats) -> tuple[Floats, Floats]:
+    def recover(self, inputs: InputValues, bounds: Limits, noise: Floats) -> tuple[Floats, Floats]:
         """Turn freshly drawn noise into noise that gives a value within the bounds, with its log weight."""
 
     def redrawn(self, random: np.random.Generator) -> Self:
@@ -50,7 +50,7 @@ def confine(noise: Floats, low: Floats, high: Floats) -> tuple[Floats, Floats]:
     return side * ndtri_exp(end + np.log1p(-share * ndtr(-side * noise))), end + np.log(share)
 
 
-def within(values: Floats, bounds: Bounds) -> Floats:
+def within(values: Floats, bounds: Limits) -> Floats:
     """Log weight 0 inside the bounds, minus infinity outside. An exact observation allows for rounding error."""
     low, high = bounds
     matches = (low == high) & np.isclose(values, low, rtol=1e-9, atol=1e-12)

@@ -25,7 +25,14 @@ _NO_VALUES = np.zeros(0)
 
 
 def parse_model(text: str) -> Model:
-    """One equation per variable, in any order. docs/equations.md gives the language."""
+    """Make a model from typed equations.
+
+    Args:
+        text: One equation per variable, in any order. docs/equations.md gives the language.
+
+    Returns:
+        The model, with the graph that the equations imply.
+    """
     written = _by_name(text)
     if not written:
         raise InputError("There are no equations. Write one per line, such as “X = normal(0, 1)”.")
@@ -41,7 +48,15 @@ def parse_model(text: str) -> Model:
 
 
 def with_equations(model: Model, text: str) -> Model:
-    """The model with these variables' mechanisms, and so their parents, replaced."""
+    """Replace some of a model's mechanisms by typed equations.
+
+    Args:
+        model: From `fit` or `parse_model`.
+        text: One equation for each variable to replace.
+
+    Returns:
+        A new model, in which these variables' parents are the ones that their equations read.
+    """
     written = _by_name(text)
     if not written:
         return model

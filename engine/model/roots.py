@@ -9,7 +9,7 @@ from ..basics import Floats, Integers
 from ..errors import InputError
 from ..phrasing import listing
 from ..table.column import Column
-from .mechanism import Bounds, Inputs, within
+from .mechanism import InputValues, Limits, within
 
 _MOST_DISTANCES = 50_000_000
 
@@ -25,10 +25,10 @@ class Root:
         values = self.column.values
         return np.resize(values[random.choice(len(values), min(count, len(values)), replace=False)], (count, 1))
 
-    def evaluate(self, inputs: Inputs, noise: Floats) -> Floats:
+    def evaluate(self, inputs: InputValues, noise: Floats) -> Floats:
         return noise[:, 0]
 
-    def recover(self, inputs: Inputs, bounds: Bounds, noise: Floats) -> tuple[Floats, Floats]:
+    def recover(self, inputs: InputValues, bounds: Limits, noise: Floats) -> tuple[Floats, Floats]:
         values = np.where(bounds[0] == bounds[1], bounds[0], noise[:, 0])
         return values[:, None], within(values, bounds)
 
@@ -45,7 +45,7 @@ def _standardised(column: Column) -> Floats:
     return np.nan_to_num((raw - np.nanmean(raw, axis=1, keepdims=True)) / (np.nanstd(raw, axis=1)[:, None] + 1e-300))
 
 
-def without_gaps(columns: Sequence[Column]) -> list[Column]:
+def gaps_filled(columns: Sequence[Column]) -> list[Column]:
     """Each gap takes the value of the row whose prediction from the other columns is nearest."""
     coordinates = {column.name: _standardised(column) for column in columns}
     filled = []
@@ -66,7 +66,7 @@ def without_gaps(columns: Sequence[Column]) -> list[Column]:
 
 
 def donor_rows(
-    roots: Mapping[str, Root], evidence: Mapping[str, Bounds], each: int, random: np.random.Generator
+    roots: Mapping[str, Root], evidence: Mapping[str, Limits], each: int, random: np.random.Generator
 ) -> Integers:
     """For each unit, `each` rows like it in the roots that were observed, to supply those that were not."""
     ranges = {name: bounds for name, bounds in evidence.items() if name in roots and bounds[0][0] != bounds[1][0]}

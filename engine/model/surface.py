@@ -9,12 +9,12 @@ import numpy as np
 
 from ..basics import Floats
 from ..stats.basis import Basis
-from .mechanism import Inputs
+from .mechanism import InputValues
 
 _BLOCK_ROWS = 16_384
 
 
-class Factor(NamedTuple):
+class CurveRun(NamedTuple):
     """A run of one input's basis curves."""
 
     name: str
@@ -23,10 +23,10 @@ class Factor(NamedTuple):
 
 
 #: The products of one curve from each factor. They share one smoothing parameter.
-Term = tuple[Factor, ...]
+SurfaceTerm = tuple[CurveRun, ...]
 
 
-def term_rows(term: Term, curves: Mapping[str, Floats]) -> Floats:
+def term_rows(term: SurfaceTerm, curves: Mapping[str, Floats]) -> Floats:
     """One row per product. `curves` has one row per basis curve, and may have one column to stand for all."""
 
     def products(left: Floats, right: Floats) -> Floats:
@@ -39,7 +39,7 @@ def term_rows(term: Term, curves: Mapping[str, Floats]) -> Floats:
 class Ridge:
     """A weighted sum of the inputs' lines, which then serves as one more input."""
 
-    lines: Term
+    lines: SurfaceTerm
     weights: Floats
 
     def along(self, curves: Mapping[str, Floats]) -> Floats:
@@ -50,7 +50,7 @@ class Ridge:
 @dataclass(frozen=True, eq=False)
 class Surface:
     bases: Mapping[str, Basis]
-    terms: Sequence[Term]
+    terms: Sequence[SurfaceTerm]
     #: The intercept, then each term's in turn.
     coefficients: Floats
     #: Of those coefficients, then of the doubted terms'.
@@ -58,9 +58,9 @@ class Surface:
     #: By the name under which each has a basis.
     ridges: Mapping[str, Ridge] = field(default_factory=dict)
     #: Terms that are taken to be zero, but might not be.
-    doubted: Sequence[Term] = ()
+    doubted: Sequence[SurfaceTerm] = ()
 
-    def __call__(self, inputs: Inputs, count: int) -> Floats:
+    def __call__(self, inputs: InputValues, count: int) -> Floats:
         total = np.full(count, self.coefficients[0])
         for start in range(0, count, _BLOCK_ROWS):
             block = slice(start, start + _BLOCK_ROWS)
@@ -73,7 +73,7 @@ class Surface:
                 place += len(rows)
         return total
 
-    def _reads(self, term: Term) -> tuple[str, ...]:
+    def _reads(self, term: SurfaceTerm) -> tuple[str, ...]:
         return tuple(
             factor.name for factor in (self.ridges[term[0].name].lines if term[0].name in self.ridges else term)
         )

@@ -8,7 +8,7 @@ from ..basics import Floats
 from ..stats.regression.families import ScoreFamily
 from ..stats.regression.penalised import Penalty, WorkingModel, fit_penalised
 from .expansion import Expansion
-from .surface import Factor, Surface, Term, term_rows
+from .surface import CurveRun, Surface, SurfaceTerm, term_rows
 
 _FOLDS = 5
 _ROUNDS, _SHORTLIST, _MOST_AT_ONCE = 6, 12, 8
@@ -20,13 +20,13 @@ class SurfaceSearch:
 
     def __init__(self, inputs: Expansion, level: Floats | float = 0.0, *, every_line: bool = True) -> None:
         self.inputs = inputs
-        self._required: list[Term] = [(line,) for line in inputs.lines.values()] if every_line else []
-        self._required += [(Factor(name, 1, inputs.bases[name].size),) for name in inputs.ridges]
+        self._required: list[SurfaceTerm] = [(line,) for line in inputs.lines.values()] if every_line else []
+        self._required += [(CurveRun(name, 1, inputs.bases[name].size),) for name in inputs.ridges]
         self._use(self._required)
-        self._penalties: dict[Term, Floats] = {}
+        self._penalties: dict[SurfaceTerm, Floats] = {}
         self.fitted: Floats = np.zeros(inputs.rows) + level
 
-    def _use(self, terms: Sequence[Term]) -> None:
+    def _use(self, terms: Sequence[SurfaceTerm]) -> None:
         self.terms = list(terms)
         blocks = [term_rows(term, self.inputs.curves) for term in terms]
         #: One row per coefficient, the intercept first.
@@ -78,7 +78,7 @@ class SurfaceSearch:
         self.coefficients = fit_penalised(family, self.design, penalty, start=self.coefficients).coefficients
         return self.surface()
 
-    def _promising(self) -> dict[Term, Floats]:
+    def _promising(self) -> dict[SurfaceTerm, Floats]:
         """With the penalties that suit each alone."""
         residuals = self._residuals
         if residuals @ residuals <= 1e-12 * (self._y @ self._y) or len(self.design) > self.inputs.rows / 4:
@@ -101,13 +101,13 @@ class SurfaceSearch:
                 strength[factor.name] += np.sum((self.coefficients[1:][own] @ self._x[own]) ** 2)
         return sorted(self.inputs.lines, key=lambda name: -strength[name])
 
-    def _rough_gain(self, term: Term, weighted_residuals: Floats, weights: Floats) -> float:
+    def _rough_gain(self, term: SurfaceTerm, weighted_residuals: Floats, weights: Floats) -> float:
         """Twice the gain, as if the term's curves were unrelated to each other and to the present ones."""
         rows = term_rows(term, self.inputs.rough_curves)
         scores = (rows @ weighted_residuals).astype(float) ** 2 / (rows**2 @ weights + 1e-9)
         return float(np.max(np.cumsum(scores[np.argsort(self.inputs.roughness(term), kind="stable")] - 1)))
 
-    def _gain(self, term: Term) -> tuple[float, Floats]:
+    def _gain(self, term: SurfaceTerm) -> tuple[float, Floats]:
         """The rise in log marginal likelihood from adding a term with its best penalties, and those penalties."""
         rows = term_rows(term, self.inputs.curves) * self._root
         shared = rows @ self._x.T
@@ -124,18 +124,18 @@ class SurfaceSearch:
         gains = np.sum(spread * scores / inflation - np.log(inflation), axis=1) / 2
         return float(gains.max()), 1 / (spread[gains.argmax()] * prior**2)
 
-    def _alive(self) -> list[Term]:
+    def _alive(self) -> list[SurfaceTerm]:
         """Without the optional terms that smoothing has flattened."""
         used = zip(self.terms, self._freedom, strict=True)
         return [term for term, freedom in used if freedom > 0.5 or term in self._required]
 
-    def _best_held_out(self) -> tuple[list[Term], float]:
+    def _best_held_out(self) -> tuple[list[SurfaceTerm], float]:
         """Among the required terms alone, with curves, with products of two inputs, and with all."""
         forms = [[term for term in self._alive() if term in self._required or len(term) <= most] for most in range(4)]
         folds = [(self._x[:, fold::_FOLDS].copy(), self._y[fold::_FOLDS]) for fold in range(_FOLDS)]
         grams, moments = np.array([x @ x.T for x, _ in folds]), np.array([x @ y for x, y in folds])
 
-        def held_out_error(form: Sequence[Term]) -> float:
+        def held_out_error(form: Sequence[SurfaceTerm]) -> float:
             own = np.flatnonzero(np.isin(self._term_of, [self.terms.index(term) for term in form]))
             xx, xy = grams[:, own][:, :, own], moments[:, own, None]
             fits = np.linalg.solve(xx.sum(axis=0) - xx + np.diag(self.penalties[1:][own]), xy.sum(axis=0) - xy)

@@ -25,7 +25,7 @@ COMPARISONS = ("<", "<=", ">", ">=", "==", "!=")
 _BINDING = {"if": 1, "or": 2, "and": 3, **dict.fromkeys(COMPARISONS, 5), "+": 6, "-": 6, "*": 7, "/": 7, "%": 7, "^": 9}
 _NOT, _MINUS = 4, 8
 
-Item = TypeVar("Item")
+Parsed = TypeVar("Parsed")
 
 
 class EquationError(InputError):
@@ -200,7 +200,7 @@ class _Parser:
         self._expect(":")
         return key, self._expression()
 
-    def _items(self, item: Callable[[], Item], closing: str) -> list[Item]:
+    def _items(self, item: Callable[[], Parsed], closing: str) -> list[Parsed]:
         items = []
         while not self._accept(closing):
             items.append(item())

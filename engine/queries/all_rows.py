@@ -29,10 +29,20 @@ def counterfactual_rows(
     seed: int = DEFAULT_SEED,
     progress: Progress = no_progress,
 ) -> pd.DataFrame:
-    """Each row's own values, then what the change would make of each variable downstream of it.
+    """The counterfactual of every row. Missing values are filled as for any partial evidence.
 
-    A number is the average of the row's draws, with their standard deviation. A category is the likeliest, with its
-    chance. Gaps are filled as for any partial evidence. A row that the model finds impossible is left blank.
+    Args:
+        model: From `fit` or `parse_model`.
+        data: The rows, which need not be those that the model was fitted on.
+        do: The change: by name, a value or a `Relative`.
+        target: The variable that must be answered, or else all. Others are withheld if a hidden cause obscures them.
+        seed: Sets the draws.
+        progress: Called with the share that is done. It may raise, to cancel.
+
+    Returns:
+        Each row's own values, then what the change would make of each variable downstream of it. A number is the
+        average of the row's draws, with their standard deviation. A category is the likeliest, with its chance. A row
+        that the model finds impossible is left blank.
     """
     table = as_table(data)
     changes = intervention(model, do)

@@ -39,6 +39,18 @@ class Attribution:
 def attribution(
     model: Model, evidence: Evidence, target: str, *, level: Any = None, seed: int = DEFAULT_SEED
 ) -> Attribution:
+    """Divide a unit's departure from the average outcome among the variables' own noise.
+
+    Args:
+        model: From `fit` or `parse_model`.
+        evidence: What is known of the unit: a row, or values and ranges by name.
+        target: The outcome.
+        level: The level whose chance is measured, for an outcome with levels. By default the last.
+        seed: Sets the draws.
+
+    Returns:
+        The unit's and the typical outcome, and `parts` by variable that add up to their difference.
+    """
     upstream = model.upstream_of(target)
     for name in sorted(model.graph.ancestors(target)):
         if reason := unidentified(model, [name]).get(target):

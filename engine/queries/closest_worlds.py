@@ -88,7 +88,22 @@ def closest_worlds(
     band: float = DEFAULT_BAND,
     level: Any = None,
 ) -> ClosestWorlds:
-    """Rows that tie with the k-th closest are all kept, so that row order never decides."""
+    """Answer a what-if from the rows most like the unit among those where the supposition holds.
+
+    Args:
+        data: The table.
+        graph: Says which columns are fair to compare on.
+        unit: What is known of the unit: a row, or values and ranges by name.
+        do: The supposed values, by name.
+        target: The outcome.
+        columns: The columns to compare rows on. By default the graph chooses them.
+        k: How many rows: by default 1% of the table, and at least 10. All that tie with the last are kept.
+        band: A number counts as supposed within this many standard deviations of its value.
+        level: The level whose chance is measured, for an outcome with levels. By default the last.
+
+    Returns:
+        The neighbours, their mean outcome, and its `change` from the neighbours at the unit's actual values.
+    """
     table = as_table(data)
     k = max(_FEWEST, len(table.frame) // 100) if k is None else k
     if not isinstance(k, int | np.integer) or k < 1:

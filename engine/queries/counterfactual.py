@@ -72,7 +72,19 @@ def counterfactual(
     draws: int | None = None,
     seed: int = DEFAULT_SEED,
 ) -> Counterfactual:
-    """Refuses if a hidden common cause leaves the response of `target` unknown; with no target, of any variable."""
+    """What would have happened to one unit under a change.
+
+    Args:
+        model: From `fit` or `parse_model`.
+        evidence: What is known of the unit: a row, or values and ranges by name.
+        do: The change: by name, a value or a `Relative`.
+        target: The variable that must be answered, or else all. Others are withheld if a hidden cause obscures them.
+        draws: How many. By default 1,000 if all is observed (or one, if the answer is exact), and otherwise 4,000.
+        seed: Sets the draws.
+
+    Returns:
+        Equally likely `draws` of every variable, with the assumptions and cautions that go with them.
+    """
     changes = intervention(model, do or {})
     known = known_values(evidence)
     observed = exactly_observed(model, known)

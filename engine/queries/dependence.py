@@ -9,6 +9,7 @@ import pandas as pd
 from ..basics import DEFAULT_SEED, Floats
 from ..errors import InputError
 from ..stats.rows import shuffled_rows, take
+from ..stats.tensor import span
 from ..table.column import Column
 from ..table.table import Data, as_table
 
@@ -30,7 +31,15 @@ class DependenceMap:
 
 
 def dependence_map(data: Data, seed: int = DEFAULT_SEED) -> DependenceMap:
-    """Of the first `MOST_COLUMNS` columns in use. Each pair uses the rows that have both."""
+    """How strongly each pair of the first 40 columns in use goes together, on the rows that have both.
+
+    Args:
+        data: The table.
+        seed: Picks 5,000 rows of a larger table.
+
+    Returns:
+        A matrix of strengths from 0 to 1, and the pairs that an ordinary correlation would miss.
+    """
     table = as_table(data)
     names = table.variables[:MOST_COLUMNS]
     if len(names) < 2:
@@ -64,16 +73,9 @@ def _maximal_correlation(first: Floats, second: Floats) -> float:
     rows = len(first)
     if rows < _FEWEST_ROWS:
         return np.nan
-    first, second = _orthonormal(first), _orthonormal(second)
+    first, second = span(first - first.mean(axis=0)), span(second - second.mean(axis=0))
     if not first.size or not second.size:
         return 0.0
     # About the largest squared correlation that these many curves reach on unrelated columns.
     chance = min((np.sqrt(first.shape[1]) + np.sqrt(second.shape[1])) ** 2 / rows, 0.99)
     return float(np.sqrt(np.clip((np.linalg.norm(first.T @ second, 2) ** 2 - chance) / (1 - chance), 0, 1)))
-
-
-def _orthonormal(curves: Floats) -> Floats:
-    centred = curves - curves.mean(axis=0)
-    squares, directions = np.linalg.eigh(centred.T @ centred)
-    real = squares > 1e-7
-    return centred @ (directions[:, real] / np.sqrt(squares[real]))

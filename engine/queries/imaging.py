@@ -56,7 +56,22 @@ def imaging(
     seed: int = DEFAULT_SEED,
     progress: Progress = no_progress,
 ) -> Imaging:
-    """Rows that tie for closest share equally. A row where the supposition holds keeps its own share."""
+    """Move each row's share of the population to the closest rows where the supposition holds. Ties share equally.
+
+    Args:
+        data: The table.
+        graph: Says which columns are fair to compare on.
+        do: The supposed values, by name.
+        target: The outcome.
+        columns: The columns to compare rows on. By default the graph chooses them.
+        band: A number counts as supposed within this many standard deviations of its value.
+        level: The level whose chance is measured, for an outcome with levels. By default the last.
+        seed: Picks the rows of a large table.
+        progress: Called with the share that is done. It may raise, to cancel.
+
+    Returns:
+        The outcome's mean after imaging, beside its conditional and its actual mean, and each row's new share.
+    """
     table = as_table(data)
     outcome_column = table.column(target)
     outcome, supposed = Outcome.of(outcome_column, level), suppositions(table, do, band)

@@ -57,7 +57,21 @@ def recourse(
     seed: int = DEFAULT_SEED,
     progress: Progress = no_progress,
 ) -> Recourse:
-    """`goal` is a level or a range, written as evidence is. Changes stay within the range of the data."""
+    """The smallest changes, within the range of the data, that bring a unit's outcome to a goal.
+
+    Args:
+        model: From `fit` or `parse_model`.
+        evidence: What is known of the unit: a row, or values and ranges by name.
+        target: The outcome.
+        goal: A level or a range, written as evidence is.
+        changeable: The variables that may be changed.
+        confidence: The chance of reaching the goal that an option must have.
+        seed: Sets the draws and the search.
+        progress: Called with the share that is done. It may raise, to cancel.
+
+    Returns:
+        Up to five `options`, smallest first; or, if none reaches the goal, the `nearest`.
+    """
     if not 0 < confidence <= 1:
         raise InputError(f"The confidence must be above 0 and at most 1, not {confidence!r}.")
     wanted, upstream = model.graph.require(changeable), model.upstream_of(target)

@@ -36,6 +36,16 @@ class Seen:
 
 
 def seeing(data: Data, column: str, given: Sequence[Condition] = ()) -> Seen:
+    """Describe a column among the rows that meet some conditions.
+
+    Args:
+        data: The table.
+        column: The column to describe.
+        given: The conditions, all of which must hold.
+
+    Returns:
+        Its distribution, and its mean or one level's share with a 95% interval, beside those of all rows.
+    """
     table = as_table(data)
     seen = table.column(column)
     present = ~np.isnan(seen.values)

@@ -14,8 +14,10 @@ from ..basics import Floats, Mask
 from ..table.column import Column
 from .additive import cauchy_combination
 from .basis import level_basis, spline_basis
+from .ranks import by_frequency
 from .regression.families import Spread
 from .regression.penalised import Penalty, fit_penalised
+from .rows import without_gaps
 from .scaling import standardised, uniform_ranks
 from .tensor import Projection, tensor_design
 
@@ -40,8 +42,7 @@ class Dependence:
 
 def _common_levels(codes: Floats) -> Floats:
     """Contrasts of the most frequent levels, with the rest as one."""
-    _, places, counts = np.unique(codes, return_inverse=True, return_counts=True)
-    merged = np.minimum(np.argsort(np.argsort(-counts, kind="stable")), _MOST_PROBED_LEVELS - 1)[places].astype(float)
+    merged = by_frequency(codes, _MOST_PROBED_LEVELS).astype(float)
     return level_basis(merged)(merged)
 
 
@@ -64,10 +65,6 @@ def _orthonormal(residuals: Floats) -> Floats:
     """In the same order, less each curve that the conditioning set and the earlier curves determine."""
     basis, triangle = np.linalg.qr(residuals)
     return basis[:, triangle.diagonal() ** 2 > 1e-6 * len(residuals)]
-
-
-def without_gaps(columns: Sequence[Column]) -> Mask:
-    return np.logical_and.reduce([~np.isnan(column.values) for column in columns])
 
 
 def usable_rows(subject: Column, given: Sequence[Column]) -> Mask:

@@ -16,6 +16,7 @@ FEW_ROWS = 30
 #: Work that is quadratic in the rows uses the first rows only, so pass them shuffled.
 JOINT_ROWS = 1_000
 PERMUTATION_ROWS = 500
+PERMUTATIONS = 199
 #: The gamma approximation over-rejects on more variables than this.
 MOST_JOINT_VARIABLES = 4
 
@@ -81,7 +82,9 @@ def _mean_product(factors: Sequence[Floats]) -> float:
     return float(product.mean())
 
 
-def permutation_test(factors: Sequence[Floats], permutations: int = 199, seed: int = DEFAULT_SEED) -> Independence:
+def permutation_test(
+    factors: Sequence[Floats], permutations: int = PERMUTATIONS, seed: int = DEFAULT_SEED
+) -> Independence:
     """hyppo's dHSIC against its permutation distribution, on the first `PERMUTATION_ROWS` rows."""
     from hyppo.d_variate import dHsic  # takes 1.5 s and 250 MB
 

@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 from pandas.util import hash_array
 
-from ..basics import DEFAULT_SEED, Floats, Integers
+from ..basics import DEFAULT_SEED, Floats, Integers, Mask
 from ..table.column import Column
 from .ranks import mid_ranks
 
@@ -38,7 +38,11 @@ def take(columns: Sequence[Column], rows: Integers | slice) -> list[Column]:
     return [replace(column, values=column.values[rows]) for column in columns]
 
 
+def without_gaps(columns: Sequence[Column]) -> Mask:
+    return ~np.any([np.isnan(column.values) for column in columns], axis=0)
+
+
 def complete_rows(columns: Sequence[Column], seed: int = DEFAULT_SEED) -> list[Column]:
     """The rows without a gap in these columns, shuffled."""
-    complete = take(columns, np.flatnonzero(~np.any([np.isnan(column.values) for column in columns], axis=0)))
+    complete = take(columns, np.flatnonzero(without_gaps(columns)))
     return take(complete, shuffled_rows(complete, seed))

@@ -39,15 +39,18 @@ def tensor_design(columns: Sequence[Column], rows: int, most: int, curves: int =
     return np.array([np.ones(rows), *kept]).T
 
 
-class Projection:
-    """Onto the columns of a design, which need not be independent."""
+def span(design: Floats) -> Floats:
+    """Orthonormal columns that span those of a design, which need not be independent."""
+    design = design / np.maximum(np.linalg.norm(design, axis=0), 1e-6)
+    variances, directions = np.linalg.eigh(design.T @ design)
+    kept = variances > 1e-11 * variances.max(initial=1)
+    return design @ (directions[:, kept] / np.sqrt(variances[kept]))
 
+
+class Projection:
     def __init__(self, design: Floats) -> None:
-        design = design / np.maximum(np.linalg.norm(design, axis=0), 1e-12)
-        variances, directions = np.linalg.eigh(design.T @ design)
-        kept = variances > 1e-11 * variances[-1]
-        self._basis = design @ (directions[:, kept] / np.sqrt(variances[kept]))
-        self.spare = len(design) - int(kept.sum())
+        self._basis = span(design)
+        self.spare = len(design) - self._basis.shape[1]
         #: The share of each row's noise variance that stays in its residual.
         self.retained = np.maximum(1 - np.sum(self._basis**2, axis=1), 1e-3)
 

@@ -138,6 +138,16 @@ def test_a_level_that_the_fitted_rows_lack_still_gets_an_answer():
     assert np.isfinite(engine.counterfactual(model, {"x": 0, "y": "rare", "z": 0}, {"x": 1}).draws["z"]).all()
 
 
+def test_an_ordered_level_that_the_fitted_rows_lack_stays_rare_and_in_its_place():
+    x, noise = normals(300, 2)
+    data = pd.DataFrame({"x": x, "y": np.array([1, 2, 4])[np.digitize(x + noise, [-1, 1])]})
+    data.loc[0] = np.nan, 3
+    model = engine.fit(engine.prepare(data, engine.Preparation(kinds={"y": "ordinal"})), CHAIN)
+    shares = engine.counterfactual(model, {}, {"x": 0}).draws["y"].value_counts(normalize=True)
+    assert shares[[1, 2, 3, 4]].tolist() == pytest.approx([0.16, 0.68, 0, 0.16], abs=0.06)
+    assert 0 < shares[3] < 0.01
+
+
 def test_subsampling_is_stated(monkeypatch):
     monkeypatch.setattr(fitting, "MOST_ROWS", 100)
     x, noise = normals(300, 2)

@@ -16,6 +16,12 @@ def test_the_example_opens_on_a_verdict_with_both_fits_and_all_scores():
     assert (len(evidence), len(scores), len(app.get("plotly_chart"))) == (7, 3, 5)
 
 
+def test_a_second_opinion_follows_the_verdict():
+    x, noise = np.random.default_rng(0).normal(size=(2, 300))
+    text = page_text(open_page("direction", as_table(pd.DataFrame({"x": x, "y": x**3 + noise}))))
+    assert text.index("x causing y") < text.index("agrees with the verdict: it accepts x → y")
+
+
 def test_picking_the_other_column_swaps_the_pair():
     app = open_page("direction", example="altitude")
     app.selectbox("direction.x").select("temperature (°C)").run()
@@ -42,6 +48,7 @@ def test_adjusting_does_not_make_a_two_level_column_suit_the_methods():
     app = open_page("direction", table, replace(analysis, direction=replace(analysis.direction, given=("age",))))
     assert set(app.dataframe[0].value["True of these data?"]) == {"No"}
     assert "says little here" in page_text(app)
+    assert "textbook" not in page_text(app)
 
 
 def test_a_missing_value_code_in_the_pair_is_flagged():

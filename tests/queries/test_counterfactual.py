@@ -15,7 +15,7 @@ from engine.model.discrete import Nominal, Ordered
 from engine.model.model import Model
 from engine.model.parsing import with_equations
 from engine.model.roots import Root
-from engine.model.surface import Factor, Surface
+from engine.model.surface import CurveRun, Surface
 from engine.queries.counterfactual import Relative
 from engine.table.column import Column
 from tests.model.worlds import World
@@ -98,7 +98,7 @@ def switching(p, q, kind):
 
     def line(start, end):
         basis = {"T": lambda values: values[:, None]}
-        return Surface(basis, [(Factor("T", 0, 1),)], np.array([start, end - start]), np.zeros((2, 2)))
+        return Surface(basis, [(CurveRun("T", 0, 1),)], np.array([start, end - start]), np.zeros((2, 2)))
 
     cuts = logit(np.cumsum(p)[:-1])
     if kind == "nominal":

@@ -31,6 +31,17 @@ class AllPairs:
 def all_directions(
     data: Data, columns: Sequence[str] | None = None, seed: int = DEFAULT_SEED, progress: Progress = no_progress
 ) -> AllPairs:
+    """The `direction` of every pair of columns, on at most 20,000 random rows.
+
+    Args:
+        data: The table.
+        columns: From 2 to 30 names. By default, all that are in use.
+        seed: Picks the rows.
+        progress: Called with the share that is done. It may raise, to cancel.
+
+    Returns:
+        One result for each pair, and the reasons why any pair has none.
+    """
     table = as_table(data)
     names = tuple(dict.fromkeys(map(str, table.variables if columns is None else columns)))
     if not 2 <= len(names) <= MOST_COLUMNS:

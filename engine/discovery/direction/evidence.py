@@ -31,7 +31,7 @@ METHODS = {
 
 
 @dataclass(frozen=True)
-class Evidence:
+class MethodEvidence:
     #: A key of `METHODS`.
     method: str
     lean: Lean
@@ -74,7 +74,7 @@ def _looks_gaussian(way: Features, group: str) -> bool:
     return chdtrc(2, np.exp(way["cause.rows"]) * (way[f"{group}.skew"] ** 2 / 6 + excess**2 / 24)) > _STRICT_LEVEL
 
 
-def gather_evidence(forward: Features, backward: Features, additive: AdditiveTest) -> tuple[Evidence, ...]:
+def gather_evidence(forward: Features, backward: Features, additive: AdditiveTest) -> tuple[MethodEvidence, ...]:
     """The first two methods report the test and the scores of every row, as the page shows them."""
     forward = forward | _as_features(additive.forward_statistic, additive.forward_p, additive.scores["forward"])
     backward = backward | _as_features(additive.backward_statistic, additive.backward_p, additive.scores["backward"])
@@ -86,7 +86,7 @@ def gather_evidence(forward: Features, backward: Features, additive: AdditiveTes
         )
         strength = float(abs(np.tanh(log_odds / 2)))
         lean: Lean = "neither" if strength < _FAINT else "forward" if log_odds > 0 else "backward"
-        found.append(Evidence(method, lean, strength, assumptions))
+        found.append(MethodEvidence(method, lean, strength, assumptions))
     return tuple(found)
 
 

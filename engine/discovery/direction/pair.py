@@ -42,8 +42,12 @@ class Pair:
         return replace(self, x=x, y=y)
 
 
+def as_names(given: Sequence[str]) -> tuple[str, ...]:
+    return (given,) if isinstance(given, str) else tuple(given)
+
+
 def read_pair(table: Table, x: str, y: str, given: Sequence[str] = (), seed: int = DEFAULT_SEED) -> Pair:
-    columns = [table.column(name) for name in (x, y, *dict.fromkeys(given))]
+    columns = [table.column(name) for name in (x, y, *dict.fromkeys(as_names(given)))]
     names = [column.name for column in columns]
     if names[0] == names[1]:
         raise InputError(f"Choose two different columns: both are “{names[0]}”.")

@@ -42,7 +42,7 @@ class Recipe:
 
 
 @dataclass(frozen=True, eq=False)
-class Trial:
+class PlayedPair:
     recipe: Recipe
     result: Direction
     forward: Picture
@@ -51,7 +51,7 @@ class Trial:
     imitation: Floats
 
 
-def play(recipe: Recipe, seed: int = DEFAULT_SEED) -> Trial:
+def play(recipe: Recipe, seed: int = DEFAULT_SEED) -> PlayedPair:
     _check(recipe)
     random = np.random.default_rng(seed)
     x, noise = (NOISES[recipe.noise](random, recipe.rows) for _ in range(2))
@@ -59,7 +59,7 @@ def play(recipe: Recipe, seed: int = DEFAULT_SEED) -> Trial:
     sample = pd.DataFrame({"X": x, "Y": FUNCTIONS[recipe.function](x) + width * noise})
     forward, backward = both_fits(sample, "X", "Y", seed=seed)
     imitation = backward.effect.values - backward.residuals + random.permutation(backward.residuals)
-    return Trial(recipe, direction(sample, "X", "Y", seed=seed), forward, backward, imitation)
+    return PlayedPair(recipe, direction(sample, "X", "Y", seed=seed), forward, backward, imitation)
 
 
 def _check(recipe: Recipe) -> None:

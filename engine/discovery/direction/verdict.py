@@ -14,9 +14,9 @@ from ...table.table import Data, as_table
 from .. import tuning
 from .additive import AdditiveTest, additive_test
 from .combiner import trained_combiner
-from .evidence import Evidence, gather_evidence
+from .evidence import MethodEvidence, gather_evidence
 from .features import MOST_ROWS, Features, features
-from .pair import Pair, read_pair
+from .pair import Pair, as_names, read_pair
 from .screening import gaussian_p_values, is_one_to_one, is_too_fine, link_p_value
 
 Verdict = Literal["forward", "backward", "independent", "undecided"]
@@ -36,7 +36,7 @@ class Direction:
     #: Why the verdict is "undecided".
     reason: Reason | None
     additive: AdditiveTest
-    evidence: tuple[Evidence, ...]
+    evidence: tuple[MethodEvidence, ...]
     #: Of "x and y are independent".
     link_p: float
     #: 1 for data like the simulations that the combiner learned from. Lower values have reduced the odds.
@@ -59,11 +59,19 @@ def direction(
 ) -> Direction:
     """Does x cause y ("forward"), or y cause x ("backward")?
 
-    The columns in `given` are regressed out of both first. `permute` takes the additive-noise p-values from a
-    permutation test.
+    Args:
+        data: The table.
+        x, y: The two columns.
+        given: Columns to regress out of both first.
+        permute: Take the additive-noise p-values from a permutation test.
+        seed: Picks the rows and the permutations.
+        progress: Called with the share that is done. It may raise, to cancel.
+
+    Returns:
+        The verdict, the probability of x → y, the reason if it is undecided, and each method's evidence.
     """
     table = as_table(data)
-    given = (given,) if isinstance(given, str) else tuple(given)
+    given = as_names(given)
     pair = read_pair(table, x, y, given, seed)
     progress(0.2)
     additive = additive_test(pair, permute, seed)
@@ -115,7 +123,7 @@ def _obstacle(pair: Pair, forward: Features, backward: Features, log_odds: float
     return "no_model_fits" if is_too_fine(*losing) else None
 
 
-def _doubt(evidence: Sequence[Evidence], rows: int) -> Reason:
+def _doubt(evidence: Sequence[MethodEvidence], rows: int) -> Reason:
     if rows < tuning.SHORT_ROWS:
         return "few_rows"
     if evidence[0].assumptions == "inapplicable":

@@ -38,7 +38,19 @@ def discover(
     seed: int = DEFAULT_SEED,
     progress: Progress = no_progress,
 ) -> Discovery:
-    """The graph that explains the table best. `density` runs from -2, for fewer edges, to 2, for more."""
+    """Find the graph that explains the table best.
+
+    Args:
+        data: The table.
+        knowledge: What the graph must respect.
+        columns: The names to search. By default, all that are in use.
+        density: From -2, for fewer edges, to 2, for more.
+        seed: Picks the rows and breaks ties.
+        progress: Called with the share that is done. It may raise, to cancel.
+
+    Returns:
+        The graph, its unsure edges, pairs that may share a hidden cause, and knowledge that the data dispute.
+    """
     problem = pose(data, knowledge, columns, density, seed)
     scores, search, state = best_state(problem, progress)
     names = problem.names

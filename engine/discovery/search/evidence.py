@@ -10,6 +10,7 @@ from ...basics import DEFAULT_SEED, Floats
 from ...errors import InputError
 from ...graph.dag import Graph
 from ...stats.additive import AdditiveRegression
+from ...stats.ranks import by_frequency
 from ...stats.rows import complete_rows, take
 from ...stats.threads import one_thread
 from ...table.column import Column
@@ -18,7 +19,6 @@ from .. import tuning
 from .local_score import as_bits
 from .problem import MOST_ROWS
 from .scores import Scores, fewest_rows
-from .variables import by_frequency
 
 _CURVE_SIZE = 14
 _CURVE_POINTS = 60
@@ -48,6 +48,17 @@ class EdgeEvidence:
 
 @one_thread()
 def edge_evidence(data: Data, graph: Graph, cause: str, effect: str, seed: int = DEFAULT_SEED) -> EdgeEvidence:
+    """What the data say about one edge.
+
+    Args:
+        data: The table.
+        graph: Any graph that has the edge. It supplies the other causes.
+        cause, effect: The ends of the edge.
+        seed: Picks the rows and breaks ties.
+
+    Returns:
+        Its fitted curve, its p-value and strength, and the log evidence for keeping it and for its direction.
+    """
     table, cause, effect = as_table(data), str(cause), str(effect)
     if (cause, effect) not in graph.edges:
         raise InputError(f"The graph has no edge “{cause}” → “{effect}”.")

@@ -13,7 +13,7 @@ from .regressions import score_evidence
 from .scores import Scores, factor_places
 
 
-class Changes(NamedTuple):
+class ParentChanges(NamedTuple):
     #: Variables that might help as a further parent, most promising first.
     added: tuple[int, ...]
     #: Parents that might not be needed.
@@ -25,17 +25,17 @@ class Changes(NamedTuple):
 class Hints:
     def __init__(self, scores: Scores) -> None:
         self._scores = scores
-        self._known: dict[tuple[int, int], Changes] = {}
+        self._known: dict[tuple[int, int], ParentChanges] = {}
 
-    def changes(self, child: int, parents: int) -> Changes:
+    def changes(self, child: int, parents: int) -> ParentChanges:
         if (child, parents) not in self._known:
             self._known[child, parents] = self._changes(child, parents)
         return self._known[child, parents]
 
-    def _changes(self, child: int, parents: int) -> Changes:
+    def _changes(self, child: int, parents: int) -> ParentChanges:
         scores, given = self._scores, list(members(parents))
         if not scores.can_fit(child, parents):
-            return Changes((), tuple(given), parents)
+            return ParentChanges((), tuple(given), parents)
         promise = self._promise(child, parents) - scores.price
         promise[[child, *given]] = -np.inf
         added = np.argsort(-promise)[: np.sum(promise > -tuning.HINT_SLACK)].tolist()
@@ -43,7 +43,7 @@ class Hints:
         doubtful = [parent for parent in sorted(given, key=worth.__getitem__) if worth[parent] < tuning.FIRM_WORTH]
         likely = as_bits(hint for hint in added if promise[hint] > -tuning.QUICK_HINT_SLACK)
         likely |= as_bits(parent for parent in given if worth[parent] < tuning.QUICK_FIRM_WORTH)
-        return Changes(tuple(added), tuple(doubtful), likely)
+        return ParentChanges(tuple(added), tuple(doubtful), likely)
 
     def _promise(self, child: int, parents: int) -> Floats:
         """The evidence for each variable as one more parent: alone, or in a product with one."""

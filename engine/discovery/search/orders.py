@@ -13,7 +13,7 @@ from .. import tuning
 from .budget import Budget
 from .hints import Hints
 from .local_score import LocalScore, Scored, advantage, as_bits, lead, members
-from .orientation import Orientation, Rules
+from .orientation import EvidentDirections, Rules
 
 #: An edge, by the places of its cause and its effect.
 Arrow = tuple[int, int]
@@ -52,7 +52,7 @@ class OrderSearch:
     local_score: LocalScore
     hints: Hints
     rules: Rules
-    orientation: Orientation
+    orientation: EvidentDirections
     budget: Budget
     #: Edges whose direction is so plain that turning them is no longer tried.
     decided: set[Arrow] = field(default_factory=set)

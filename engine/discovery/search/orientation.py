@@ -33,7 +33,7 @@ class Rules:
         return bool(self.allowed[first] >> second & 1 and not self.earlier[second] >> first & 1)
 
 
-class Orientation:
+class EvidentDirections:
     def __init__(self, scores: Scores) -> None:
         self._scores = scores
         #: Numeric variables whose values are spread evenly, as the settings of an experiment are.

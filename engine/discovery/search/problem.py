@@ -9,12 +9,12 @@ from ...errors import InputError
 from ...graph.dag import name_set
 from ...graph.knowledge import Knowledge
 from ...phrasing import counted, listing, percent
+from ...stats.ranks import by_frequency
 from ...stats.rows import shuffled_rows, take
 from ...table.column import Column
 from ...table.redundancy import resolve_redundancy
 from ...table.table import Data, as_table
 from .. import tuning
-from .variables import by_frequency
 
 MOST_COLUMNS = 500
 MOST_ROWS = 20_000

@@ -49,7 +49,20 @@ def stability(
     seed: int = DEFAULT_SEED,
     progress: Progress = no_progress,
 ) -> Stability:
-    """The half-sample bootstrap: as variable as drawing with replacement, whose repeated rows would invent edges."""
+    """Repeat `discover` on random halves of the rows.
+
+    Halves are as variable as drawing with replacement, whose repeated rows would invent edges.
+
+    Args:
+        data: The table.
+        knowledge, columns, density: As for `discover`.
+        resamples: From 1 to 1,000.
+        seed: Picks the halves.
+        progress: Called with the share that is done. It may raise, to cancel.
+
+    Returns:
+        The share of the resamples in which each edge was found.
+    """
     if not 1 <= resamples <= MOST_RESAMPLES:
         raise InputError(f"The number of resamples runs from 1 to {MOST_RESAMPLES:,}, so it cannot be {resamples!r}.")
     problem = pose(data, knowledge, columns, density, seed)

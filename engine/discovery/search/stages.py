@@ -9,7 +9,7 @@ from .budget import Budget
 from .close_calls import with_second_opinions
 from .hints import Hints
 from .orders import OrderSearch, State
-from .orientation import Orientation, Rules
+from .orientation import EvidentDirections, Rules
 from .problem import SearchProblem
 from .scores import Scores
 
@@ -19,7 +19,7 @@ def best_state(problem: SearchProblem, progress: Progress) -> tuple[Scores, Orde
 
     def search_on(rows: int) -> tuple[Scores, OrderSearch]:
         scores = Scores(take(problem.columns, slice(rows)), problem.density, problem.seed, budget=budget)
-        return scores, OrderSearch(scores.local_score, Hints(scores), rules, Orientation(scores), budget)
+        return scores, OrderSearch(scores.local_score, Hints(scores), rules, EvidentDirections(scores), budget)
 
     fewest = min(np.sum(~np.isnan(column.values[: tuning.FIRST_ROWS])) for column in problem.columns)
     first, *later = _sample_sizes(problem.rows) if fewest >= tuning.FEWEST_ROWS else [problem.rows]

@@ -8,6 +8,7 @@ from scipy.special import ndtri
 
 from ...basics import Floats, Integers, Mask
 from ...stats.fine_curves import fine_basis
+from ...stats.ranks import by_frequency
 from ...stats.scaling import centre_and_unit, shares_below, uniform_ranks
 from ...table.column import Column
 from .. import tuning
@@ -69,12 +70,6 @@ def variable_for(column: Column, random: np.random.Generator) -> Variable:
         roughness=basis.roughness / np.min(basis.roughness[basis.roughness > 0], initial=np.inf),
         factors=spread(np.vstack([factors, np.zeros((tuning.FACTORS, len(values)))])[: tuning.FACTORS]),
     )
-
-
-def by_frequency(codes: np.ndarray, most: int) -> Integers:
-    """New codes with the commonest level first, and the rarest pooled so that at most `most` are left."""
-    _, first, place, counts = np.unique(codes, return_index=True, return_inverse=True, return_counts=True)
-    return np.minimum(np.argsort(np.lexsort((first, -counts))), most - 1)[place]
 
 
 def _in_spreads(values: Floats) -> Floats:

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ...discovery.direction.playground import Recipe, Trial
+from ...discovery.direction.playground import PlayedPair, Recipe
 from ...phrasing import counted, percent
 from ..common.answer import Answer
 from ..common.charts import chart
@@ -10,7 +10,7 @@ from .fits import residual_charts, scatter
 from .verdict import BACKWARD, FORWARD, verdict_sentence
 
 
-def playground_answer(trial: Trial) -> Answer:
+def playground_answer(trial: PlayedPair) -> Answer:
     x, y = trial.forward.cause.values, trial.forward.effect.values
     samples = (
         chart(scatter(x, y, FORWARD), title="X → Y: the true model's sample", x="X", y="Y"),

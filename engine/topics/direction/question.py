@@ -6,6 +6,7 @@ from typing import Self
 from ...discovery.direction.all_pairs import MOST_COLUMNS, all_directions
 from ...discovery.direction.pictures import both_fits, evidence_growth
 from ...discovery.direction.playground import Recipe, play
+from ...discovery.direction.textbook import textbook_direction
 from ...discovery.direction.verdict import Direction, direction
 from ...errors import InputError
 from ..common.answer import Answer
@@ -13,6 +14,7 @@ from ..common.study import Study
 from .fits import additive_answer, growth_answer
 from .pairs import all_pairs_answer
 from .playground import playground_answer
+from .second_opinion import second_opinion_answer, suits_the_textbook
 from .verdict import verdict_answer
 
 _SUGGESTED_COLUMNS = 10
@@ -89,6 +91,15 @@ class DirectionQuestion:
 
     def additive(self, study: Study) -> Answer:
         return additive_answer(self._result(study), *study.run(both_fits, study.table, *self._pair(study), study.seed))
+
+    def second_opinion(self, study: Study) -> Answer | None:
+        """It takes seconds, so a page asks for it last, and a report does without."""
+        result = self._result(study)
+        if not suits_the_textbook(result):
+            return None
+        pair = self._pair(study)
+        found = study.run.long("Getting a second opinion", textbook_direction, study.table, *pair, seed=study.seed)
+        return second_opinion_answer(found, result)
 
     def growth(self, study: Study) -> Answer:
         return growth_answer(

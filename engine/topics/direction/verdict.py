@@ -6,7 +6,7 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from ...discovery.direction.additive import LEVEL
-from ...discovery.direction.evidence import Evidence
+from ...discovery.direction.evidence import MethodEvidence
 from ...discovery.direction.verdict import Direction
 from ...discovery.tuning import CONFIDENT
 from ...phrasing import counted, listing, p_value, percent
@@ -144,7 +144,7 @@ def _rows_used(result: Direction) -> str:
     return " ".join(parts)
 
 
-def _applicable(result: Direction) -> list[Evidence]:
+def _applicable(result: Direction) -> list[MethodEvidence]:
     lines = [line for line in result.evidence if line.assumptions != "inapplicable"]
     return [replace(line, assumptions="fails") for line in lines] if is_blurred(result) else lines
 
@@ -168,7 +168,7 @@ def _evidence_table(result: Direction) -> pd.DataFrame:
     )
 
 
-def _strength(line: Evidence) -> str:
+def _strength(line: MethodEvidence) -> str:
     if line.lean == "neither":
         return ""
     return "Strongly" if line.strength > 0.8 else "Moderately" if line.strength > 0.5 else "Weakly"

@@ -24,6 +24,9 @@ def verdict() -> None:
         help=f"Reshuffles up to {PERMUTATION_ROWS} rows, in place of a formula. Slower, but safer on few rows.",
     )
     show(question.additive(study))
+    if second_opinion := question.second_opinion(study):
+        st.divider()
+        show(second_opinion)
 
 
 def sample_size() -> None:

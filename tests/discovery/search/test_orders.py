@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from engine.discovery.search.budget import Budget
-from engine.discovery.search.hints import Changes
+from engine.discovery.search.hints import ParentChanges
 from engine.discovery.search.local_score import Scored, members
 from engine.discovery.search.orders import OrderSearch
 from engine.discovery.search.orientation import Rules
@@ -31,7 +31,7 @@ def test_an_exact_gaussian_score_leads_to_the_true_graph_from_a_wrong_order(orde
         return Scored(parents, logs, 3.0 * parents.bit_count(), logs.sum() - 3 * parents.bit_count())
 
     everything = SimpleNamespace(
-        changes=lambda child, parents: Changes(tuple(members(15 & ~parents)), tuple(members(parents)), 15),
+        changes=lambda child, parents: ParentChanges(tuple(members(15 & ~parents)), tuple(members(parents)), 15),
         pair=lambda *_: 0,
         near_copy=lambda _: 0,
     )
