@@ -45,7 +45,7 @@ def test_knowledge_steers_the_search_and_a_contradiction_is_refused(chain):
     app.selectbox("knowledge.effect").set_value("c").run()
     assert press(app, "Require this edge").knowledge.required == ()
     assert "is required, but “c” is said to have no cause" in page_text(app)
-    assert press(app, "Adopt this graph").graph == Graph([("c", "b"), ("b", "a")])
+    assert press(app, "Adopt this graph").graph.as_given() == Graph([("c", "b"), ("b", "a")])
 
 
 def test_a_variable_moves_between_tiers(chain):

@@ -63,10 +63,20 @@ def discover(
     hidden += dependent_residuals(scores, drawn)
     # Where the model does not hold, neither does its evidence for a direction.
     unsure |= {edge for pair in hidden for edge in (pair, pair[::-1]) if search.rules.may_turn(*edge)}
-    found = Discovery(
-        graph=Graph(named(drawn.edges()), nodes=names),
+    edges = named(drawn.edges())
+    graph = Graph(
+        edges,
+        nodes=names,
         unsure=named(unsure.intersection(drawn.edges())),
-        possibly_confounded=as_edges((min(pair), max(pair)) for pair in named(hidden)),
+        found=[edge for edge in edges if edge not in problem.knowledge.required],
+        searched=names,
+        possibly_confounded=named(hidden),
+        knowledge=problem.knowledge,
+    )
+    found = Discovery(
+        graph=graph,
+        unsure=graph.unsure,
+        possibly_confounded=tuple(graph.possibly_confounded),
         conflicts=tuple(conflicts(scores, search, state, problem.knowledge, names)),
         set_aside=problem.set_aside,
         notes=problem.notes,
