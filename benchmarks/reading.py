@@ -39,13 +39,14 @@ def as_csv(frame):
     return file.getvalue()
 
 
-def best_seconds(work):
-    """CPU and clock, since pandas reads on several cores."""
-    runs = []
-    for _ in range(2):
+def best_seconds(*works):
+    """CPU and clock, since both readers use several cores. Taking turns spreads other load evenly between them."""
+
+    def seconds(work):
         start = time.perf_counter()
-        runs.append((timed(work)[1], time.perf_counter() - start))
-    return np.min(runs, axis=0)
+        return timed(work)[1], time.perf_counter() - start
+
+    return np.min([[seconds(work) for work in works] for _ in range(7)], axis=0)
 
 
 def compared(title, content, shape, **pandas_options):
@@ -53,8 +54,9 @@ def compared(title, content, shape, **pandas_options):
         path = Path(folder) / "table.csv"
         path.write_bytes(content)
         assert engine.read_table(path).frame.shape == shape
-        plain = best_seconds(lambda: pd.read_csv(path, **pandas_options).shape)
-        ours = best_seconds(lambda: engine.read_table(path).frame.shape)
+        plain, ours = best_seconds(
+            lambda: pd.read_csv(path, **pandas_options).shape, lambda: engine.read_table(path).frame.shape
+        )
     figures = {"read_csv (CPU s)": plain[0], "read_table (CPU s)": ours[0], "ratio": ours[0] / plain[0]}
     return {"file": title, "MB": len(content) / 1e6, **figures, "ratio by the clock": ours[1] / plain[1]}
 
@@ -84,7 +86,7 @@ def refusal_seconds(content):
 
 
 def limits():
-    shapes = (2_000_000, 14), (5_000, 1_000)
+    shapes = (2_000_000, 14), (5_000, 1_000), (20, 2_000)
     results = [
         compared("{:,} rows of {:,} columns".format(*shape), as_csv(measurements(*shape)), shape) for shape in shapes
     ]

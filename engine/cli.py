@@ -15,13 +15,15 @@ _APP = Path(__file__).parent.parent / "app.py"
 
 def _table_arguments() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(add_help=False)
-    parser.add_argument("file", metavar="FILE", help="a CSV, text, Excel or Parquet file")
+    parser.add_argument("file", metavar="FILE", help="a CSV, text, Excel, Parquet, Stata, SPSS or SAS file")
     parser.add_argument("--json", action="store_true", help="print the result's fields as JSON")
     parser.add_argument("--seed", type=int, default=0, help="for folds and subsamples (default 0)")
     reading = parser.add_argument_group("where the file is ambiguous")
     reading.add_argument("--sheet", help="the sheet of a workbook")
     reading.add_argument("--separator", help="the character between cells")
     reading.add_argument("--header", type=int, help="the line that holds the names, or 0 for none")
+    reading.add_argument("--drop-first", type=int, metavar="N", help="leave out N lines right under the names")
+    reading.add_argument("--drop-last", type=int, metavar="N", help="leave out N lines at the end")
     reading.add_argument("--decimal", choices=[".", ","], metavar="MARK", help="the decimal mark, . or ,")
     reading.add_argument("--date-order", help="day, month or year: which comes first")
     reading.add_argument("--encoding", help="such as cp1251 or shift_jis")

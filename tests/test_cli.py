@@ -37,6 +37,12 @@ def test_direction_prints_a_sentence_or_the_fields(capsys):
     assert result["additive"]["scores"]["backward"] > result["additive"]["scores"]["forward"]
 
 
+def test_first_and_last_lines_can_be_dropped(capsys):
+    assert main(["discover", GREENHOUSE, "--drop-first", "1", "--drop-last", "2"]) == 0
+    notes = capsys.readouterr().err
+    assert "line 2 at the start" in notes and "at the end, as you chose" in notes
+
+
 def test_discover_finds_the_simulated_graph(capsys):
     truth = load_example("greenhouse")[1].graph.edges
     assert main(["discover", GREENHOUSE, "--json"]) == 0

@@ -2,7 +2,6 @@
 
 import re
 from dataclasses import dataclass, replace
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -11,13 +10,13 @@ import pandas as pd
 from ..basics import Progress, no_progress
 from ..errors import InputError
 from ..phrasing import counted, quoted
-from .files.bulk import LARGE_BYTES, bulk_frame
 from .files.cells import typed_frame
-from .files.containers import Source, content_of, format_of, unpacked
-from .files.delimited import decoded, text_grid
-from .files.layout import table_in
+from .files.containers import FileSource, content_of, format_of, unpacked
+from .files.delimited import text_grid
+from .files.layout import table_in, without_chosen_lines
 from .files.options import ReadOptions, Remarks
 from .files.parquet import parquet_frame
+from .files.statistical import statistical_frame
 from .files.workbook import sheet_grid
 from .kinds import name_words, reason_to_set_aside
 from .limits import FEWEST_ROWS
@@ -37,32 +36,54 @@ class Reading:
     doubts: dict[str, tuple[str, str]]
 
 
-def read_table(source: Source, **options: Any) -> Table:
-    """Read CSV or other separated text, Excel or Parquet, compressed or not, from a path, bytes or a binary file.
+def read_table(source: FileSource, **options: Any) -> Table:
+    """Read separated text such as CSV, or an Excel, Parquet, Stata, SPSS or SAS file, compressed or not.
 
-    The options are `sheet`, `separator`, `header`, `decimal`, `date_order` and `encoding`: see `ReadOptions`.
+    Args:
+        source: A path, bytes or a binary file.
+        **options: Any of these, to overrule what is worked out from the file.
+            sheet: The name of a workbook's sheet.
+            separator: One character, " " for any run of blanks, or two spaces for aligned columns.
+            header: The line that holds the names, counted from 1, or 0 if none does.
+            drop_first, drop_last: How many lines to leave out right under the names, and at the end.
+            decimal: "." or ",".
+            date_order: "dmy", "mdy" or "ymd".
+            encoding: A codec, such as "cp1251".
+
+    Returns:
+        The table, with a note on all that was left out or read in a particular way.
     """
     return read_file(source, ReadOptions(**options)).table
 
 
-def read_file(source: Source, options: ReadOptions, progress: Progress = no_progress) -> Reading:
-    packed = content_of(source)
-    content, remarks = unpacked(packed), Remarks()
+def read_file(source: FileSource, options: ReadOptions, progress: Progress = no_progress) -> Reading:
+    """`read_table` for a page that offers other readings.
+
+    Args:
+        source: A path, bytes or a binary file.
+        options: What the user has decided.
+        progress: Called with the share of the work that is done.
+
+    Returns:
+        The table, with a workbook's sheets and the guesses that could have gone another way.
+    """
+    content, remarks = unpacked(content_of(source)), Remarks()
     file_format, sheets = format_of(content), tuple[str, ...]()
-    path = Path(source).expanduser() if isinstance(source, str | Path) and content is packed else None
     progress(0.1)
-    if file_format == "parquet":
-        frame = parquet_frame(content, remarks)
-    elif file_format == "workbook":
-        grid, sheets = sheet_grid(content, options.sheet, remarks)
-        progress(0.6)
-        frame = typed_frame(table_in(grid, options.header, remarks)[0], options, "", remarks)
-    elif len(content) > LARGE_BYTES and (in_bulk := bulk_frame(content, path, options)):
-        frame, remarks = in_bulk
+    if file_format in ("text", "workbook"):
+        if file_format == "text":
+            grid, widths, separator = text_grid(content, options, remarks)
+        else:
+            grid, sheets = sheet_grid(content, options.sheet, remarks)
+            widths, separator = pd.Series(grid.shape[1], grid.index), ""
+        progress(0.5)
+        frame = typed_frame(table_in(grid, widths, options, remarks), options, separator, remarks)
     else:
-        grid, separator = text_grid(decoded(content, options.encoding, remarks)[0], options.separator)
-        progress(0.3)
-        frame = typed_frame(table_in(grid, options.header, remarks)[0], options, separator, remarks)
+        if file_format == "Parquet":
+            frame = parquet_frame(content, remarks)
+        else:
+            frame = statistical_frame(content, file_format, options.encoding, remarks)
+        frame = without_chosen_lines(frame.set_axis(frame.index + 1), options, remarks).reset_index(drop=True)
     progress(0.9)
     _check_enough(frame)
     table = _set_aside_counters(as_table(_without_infinities(frame, remarks)))
@@ -86,7 +107,7 @@ def _check_enough(frame: pd.DataFrame) -> None:
 
 def _without_infinities(frame: pd.DataFrame, remarks: Remarks) -> pd.DataFrame:
     for place, (name, series) in enumerate(frame.items()):
-        if series.dtype.kind == "f" and (infinite := np.isinf(series)).any():
+        if series.dtype.kind == "f" and (infinite := np.isinf(series.to_numpy())).any():
             remarks.about(name, f"infinite values ({counted(int(infinite.sum()), 'cell')}) are read as missing")
             frame.isetitem(place, series.mask(infinite))
     return frame

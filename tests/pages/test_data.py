@@ -70,6 +70,15 @@ def test_two_files_with_the_same_cells_each_get_their_own_notes():
     assert "commas are decimal marks" in words(app) and "above the data" not in words(app)
 
 
+def test_the_user_drops_first_and_last_lines():
+    app = open_page("data")
+    paste(app, as_csv(mixed()))
+    widget(app.number_input, "under the names").set_value(1)
+    widget(app.number_input, "at the end").set_value(2)
+    press(app, "Read again")
+    assert "37 rows" in words(app) and "lines 40 and 41 at the end, as you chose" in words(app)
+
+
 def test_an_ambiguous_file_asks_and_is_read_again_without_losing_the_graph():
     app = open_page("data")
     paste(app, "x;y\n1,234;1\n2,500;5\n3,125;2\n4,750;9\n")

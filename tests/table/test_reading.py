@@ -77,6 +77,8 @@ RESAVINGS = {
     "euros": (spelled("income", continental, sep=";", decimal=","), "points separate thousands"),
     "Swiss": (spelled("income", lambda value: f"{value:,}".replace(",", "'")), ""),
     "percent": (spelled("change", "{} %".format), "without “%”"),
+    "hours": (spelled("change", "{} h".format), "without “h”"),
+    "a NUL": (CLEAN.replace(",yes,", ",yes\0,", 1), ""),
     "brackets": (spelled("change", lambda value: f"({-value})" if value < 0 else value), "negative"),
     "typographic minus": (spelled("change", lambda value: str(value).replace("-", "−")), ""),
     "spellings of missing": (as_csv(FRAME, na_rep="#N/A").replace("#N/A", "None", 1), "“#N/A” and “None”"),
@@ -94,8 +96,11 @@ RESAVINGS = {
     "export details": ("Exported:,2024-01-01\nRows:,40\n" + CLEAN, "lines 1 and 2 above"),
     "groups and units": ("who,,,money,,habits,\n" + HEADER + ",,years,EUR,kg,,\n" + "".join(ROWS), "lines 1 and 3"),
     "blank lines and columns": ("\n" + CLEAN.replace("\n", ",,\n\n"), "2 columns with no name"),
-    "joined files": (HEADER + "".join(ROWS[:20]) + HEADER + "".join(ROWS[20:]), "line 22, where the names"),
-    "totals": (CLEAN + "Total,,1,2,3,,\nMean,,1,2,3,,\n\nSource: our records\n", "lines 42, 43 and 45 below"),
+    "joined files": (HEADER + "".join(ROWS[:20]) + HEADER + "".join(ROWS[20:]), "line 22 among the data"),
+    "totals": (CLEAN + "Total,,1,2,3,,\nMean,,1,2,3,,\n\nSource: our records\n", "lines 42 and 43 below"),
+    "Windows line ends": (CLEAN.replace("\n", ",\r\n") + "\r\n\x1a", ""),
+    "doubled line ends": (CLEAN.replace("\n", "\r\r\n"), ""),
+    "SAS dates": (as_csv(FRAME, date_format="%d%b%Y"), ""),
     "unlabelled totals": (CLEAN + f",,{FRAME.age.sum()},{FRAME.income.sum():.2f},,,\n", "line 42 below"),
 }
 
@@ -191,6 +196,74 @@ def test_a_stray_word_among_numbers_is_named_with_its_line():
 )
 def test_text_that_looks_like_something_else_stays_as_it_is(cells):
     assert column_of(cells)[0] == cells
+
+
+@pytest.mark.parametrize("name", ["CO₂", "done ✓", "Größe", "µg/m³"])
+def test_utf_8_is_read_as_written(name):
+    table = read(f"{name},y\n−0.005,1\n0.25,3\n−1.5,2\n4.125,7\n")
+    assert (table.frame[name].tolist(), table.notes) == ([-0.005, 0.25, -1.5, 4.125], ())
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "cp1252"])
+def test_the_only_accent_can_come_late(encoding):
+    table = read(("x,city\n" + "1.5,Bern\n2.5,Basel\n" * 30_000 + "3.5,Zürich\n").encode(encoding))
+    assert table.frame["city"].iloc[-1] == "Zürich"
+
+
+def test_plain_ascii_gets_no_note_on_its_encoding():
+    assert read("quit smoking,race\n" + "no,black or other\nyes,white\n" * 9).notes == ()
+
+
+def test_tick_all_that_apply_codes_are_levels():
+    cells = ["1", "1,2", "2", "2,3", "1,2", "3"]
+    values, notes = column_of(cells)
+    assert values == cells and "“1,2” in “x” is ambiguous" in notes
+    assert column_of(cells, decimal=",")[0] == [1, 1.2, 2, 2.3, 1.2, 3]
+    assert column_of([*cells, "1,2,3"], decimal=",")[0] == [*cells, "1,2,3"]
+    assert column_of([*cells, "2,2"])[0] == [1, 1.2, 2, 2.3, 1.2, 3, 2.2]
+
+
+@pytest.mark.parametrize("levels", [("1 - Low", "2", "3", "4 - High"), ("0", "1", "2", ">2")])
+@pytest.mark.parametrize("repeats", [(9, 9, 9, 9), (1, 30, 30, 1)])
+def test_numbers_with_labelled_ends_are_ordinal(levels, repeats):
+    frame = pd.DataFrame({"x": np.repeat(levels, repeats), "y": np.arange(sum(repeats)) / 8})
+    column = read(as_csv(frame.sample(frac=1, random_state=0))).column("x")
+    assert (column.kind, column.levels) == ("ordinal", levels)
+
+
+def test_a_wide_table_is_read_whole():
+    frame = pd.DataFrame(np.random.default_rng(0).normal(size=(20, 2000)).round(2)).add_prefix("x")
+    pd.testing.assert_frame_equal(read(as_csv(frame)).frame, frame)
+
+
+def test_a_long_table_with_late_surprises_reads_as_a_short_one_does():
+    long = pd.concat([FRAME] * 600, ignore_index=True)
+    table = read("Title\n" + as_csv(long, sep=";", decimal=",") + "Zürich;2023-01-01;old;1,5;2;yes;True\nTotal;;1;2\n")
+    pd.testing.assert_frame_equal(table.frame[:-1], long, check_dtype=False, check_categorical=False)
+    assert "“old”, first on line 24,003" in " ".join(table.notes)
+
+
+@pytest.mark.parametrize(
+    ("cell", "moment"),
+    [
+        ("2024Q3", "2024-07-01"),
+        ("September 3rd, 2024", "2024-09-03"),
+        ("Sept 2024", "2024-09-01"),
+        ("03/2024", "2024-03-01"),
+        ("2024-03", "2024-03-01"),
+        ("2024年3月5日", "2024-03-05"),
+        ("31-Jan-55", "1955-01-31"),
+        ("31.01.2024 18.30.00", "2024-01-31 18:30"),
+        ("1/31/24 3:05 p.m.", "2024-01-31 15:05"),
+        ("2024-01-31T10:00:00+02:00", "2024-01-31 08:00"),
+    ],
+)
+def test_spellings_of_dates(cell, moment):
+    assert column_of([cell] * 4)[0] == [pd.Timestamp(moment)] * 4
+
+
+def test_times_are_hours():
+    assert column_of(["18:30", "6:15 AM", "24:00", "00:00:36"])[0] == [18.5, 6.25, 24, 0.01]
 
 
 def test_a_semicolon_in_every_row_is_no_separator():

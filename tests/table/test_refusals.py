@@ -53,13 +53,15 @@ REFUSALS = {
     "Every cell": b"a,b\n" + b"NA,NA\n" * 9,
     "a PDF": b"%PDF-1.7\n1,2\n3,4\n",
     "JSON": b'[{"a": 1, "b": 2}]',
-    "binary data|not text": bytes(range(256)) * 4,
+    "not text": bytes(range(256)) * 4,
     "Line 3 opens a quote": b'a,b\n1,x\n2,"y\n3,x\n4,y\n5,x\n6,y\n',
     "Line 42 has more cells": CLEAN + b"30,1,500.25,no\n" + CLEAN.splitlines()[1],
     "cannot be unpacked": WORKBOOK[:-100],
     "Parquet file is damaged": PARQUET[:-10],
     "2,001 columns": (b"1," * 2000 + b"1\n") * 5,
     "5,000,001 rows": many_zeros(),
+    "5,999,999 rows": b"1,2\n" * 6_000_000,
+    "SAS file is damaged": bytes(12) + b"\xc2\xea\x81\x60" + bytes(99),
     "1,000,000,000 cells": far_cell(),
     "text is over the limit": one_long_text_many_times(),
 }
@@ -80,8 +82,9 @@ def test_a_refusal_names_its_cause(cause):
         (CLEAN, {"separator": "::"}, "one character"),
         (CLEAN, {"decimal": ";"}, "decimal must be"),
         (CLEAN, {"header": 99}, "Line 99"),
+        (CLEAN, {"drop_last": -1}, "drop_last must be"),
     ],
-    ids=range(6),
+    ids=range(7),
 )
 def test_bad_options_are_refused(source, options, cause):
     with pytest.raises(InputError, match=cause):

@@ -9,25 +9,31 @@ import zipfile
 import zlib
 from collections.abc import Callable
 from pathlib import Path
-from typing import IO, Any, Literal
+from typing import IO, Any
 
 from ...errors import InputError
 from ...phrasing import quoted
 from ..limits import MOST_BYTES, check_bytes
 
-Source = str | Path | bytes | IO[bytes]
-Format = Literal["text", "workbook", "parquet"]
+FileSource = str | Path | bytes | IO[bytes]
 
 _COMPRESSIONS: dict[bytes, Callable[..., Any]] = {
     rb"\x1f\x8b": gzip.open,
     rb"BZh\d1AY": bz2.open,
     rb"\xfd7zXZ": lzma.open,
 }
+_FORMATS = {
+    rb"PK\x03\x04|\xd0\xcf\x11\xe0": "workbook",
+    rb"PAR1[\x00-\x1f]": "Parquet",
+    rb"<stata_dta>|[h-s][\x01\x02]\x01": "Stata",
+    rb"\$FL[23]": "SPSS",
+    rb"\x00{12}\xc2\xea\x81\x60": "SAS",
+    rb"HEADER RECORD\*{7}LIB": "SAS transport",
+}
 _OTHER_FORMATS = {
     rb"%PDF": "a PDF document",
     rb"\x89PNG|\xff\xd8\xff|GIF8[79]a|RIFF....WEBP": "an image",
-    rb"\$FL[23]": "an SPSS file",
-    rb"<stata_dta>": "a Stata file",
+    rb"\x00{12}\xc2\xea\x81\x63": "a SAS catalog",
     rb"SQLite format": "an SQLite database",
     rb"\{\\rtf": "a rich-text document",
     rb"(?i)(\xef\xbb\xbf)?\s*<(!doctype|html|table|\?xml)": "a web page or XML",
@@ -38,7 +44,7 @@ _OTHER_FORMATS = {
 DAMAGE = (OSError, EOFError, zlib.error, lzma.LZMAError, zipfile.BadZipFile, RuntimeError)
 
 
-def content_of(source: Source) -> bytes:
+def content_of(source: FileSource) -> bytes:
     if isinstance(source, str | Path):
         try:
             check_bytes(Path(source).expanduser().stat().st_size)
@@ -85,14 +91,10 @@ def _only_member(archive: zipfile.ZipFile) -> str:
     return names[0]
 
 
-def format_of(content: bytes) -> Format:
+def format_of(content: bytes) -> str:
     if not content or content.isspace():
         raise InputError("The file is empty.")
-    if content.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
-        return "workbook"
-    if re.match(rb"PAR1[\x00-\x1f]", content):
-        return "parquet"
     for start, description in _OTHER_FORMATS.items():
         if re.match(start, content[:10_000], re.DOTALL):
             raise InputError(f"This file is {description}, not a table. Save the data as CSV, Excel or Parquet.")
-    return "text"
+    return next((name for start, name in _FORMATS.items() if re.match(start, content)), "text")

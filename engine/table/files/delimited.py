@@ -1,5 +1,6 @@
-"""Separated text as a grid: a frame of strings, indexed by line number, with gaps where a line stops short."""
+"""Separated text as a grid: a frame of text, indexed by line number."""
 
+import codecs
 import csv
 import io
 import re
@@ -7,14 +8,14 @@ from collections import Counter
 from collections.abc import Iterator
 from itertools import islice, zip_longest
 
-import charset_normalizer
+import chardet
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.csv
 
 from ...errors import InputError
-from ..limits import check_shape
+from ..limits import MOST_CELLS, MOST_ROWS, check_shape
 from .options import ReadOptions, Remarks
 
 #: In order of preference, with a handicap for blanks, which also occur inside cells.
@@ -22,49 +23,54 @@ _SEPARATORS = {"\t": 0.0, ";": 0.0, "|": 0.0, ",": 0.0, "  ": 0.25, " ": 0.25}
 _ALIGNED_CELL = {" ": re.compile(r'"[^"]*"|\S+'), "  ": re.compile(r"\S+(?: \S+)*")}
 _UNSPLIT = re.compile(r"[;|\t]|,(?! [^\W\d])|\d +[-\d].*\d|^\d+ +-?\d+$")
 _NUMBER = re.compile(
-    r"\W{0,2}(\d{1,3}([.,]\d{3})+|\d{1,3}( \d{3})+(?=[.,])|\d+)([.,]\d+)?([eE][-+]?\d+)?\W{0,2}|\S+ \d+:[\d:.]+"
+    r"\W{0,2}(\d{1,3}([.,]\d{3})+|\d{1,3}( \d{3})+(?=[.,])|\d+)([.,]\d+)?([eE][-+]?\d+)?\W{0,2}|"
+    r"\S+ \d+(:|\.\d\d\.)[\d:.]+( ?[APap]\.?[Mm]\.?)?"
 )
-_SAMPLE_CHARACTERS, _SAMPLE_LINES, _SAMPLE_CELLS = 500_000, 200, 2_000
+_ENCODINGS, _ENCODING_BYTES = ["ascii", "utf-8", "utf-8-sig", "utf-16", "cp1252"], 10_000_000
+_SAMPLE_BYTES, _SAMPLE_LINES, _SAMPLE_CELLS = 500_000, 200, 2_000
 
 
-def decoded(content: bytes, encoding: str | None, remarks: Remarks) -> tuple[str, str]:
-    """The text, and its encoding."""
-    if encoding:
-        try:
-            return content.decode(encoding).removeprefix("\ufeff"), encoding
-        except (LookupError, UnicodeError) as error:
-            raise InputError(f"The file cannot be read as {encoding}: {error}.") from None
-    # Names and cells are not prose, so no amount of odd characters rules an encoding out.
-    best = charset_normalizer.from_bytes(content, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=10).best()
-    if best is None:
+def text_grid(content: bytes, options: ReadOptions, remarks: Remarks) -> tuple[pd.DataFrame, pd.Series, str]:
+    """The grid, the number of cells on each line, and the separator."""
+    # DOS ended its files with this byte.
+    content, encoding = content.removesuffix(b"\x1a"), options.encoding
+    encoding = encoding or chardet.detect(content, include_encodings=_ENCODINGS, max_bytes=_ENCODING_BYTES)["encoding"]
+    if not encoding:
         raise InputError("This file is not text in UTF-8, UTF-16 or Windows-1252. If it is text, choose its encoding.")
-    if best.encoding == "cp1252":
-        remarks.notes.append("The text is read as Windows-1252 (Latin-1). If letters look wrong, choose an encoding.")
-    return str(best), best.encoding
+    try:
+        codec = codecs.lookup(encoding).name
+        if codec == "cp1252" and not options.encoding:
+            remarks.notes.append("The text is read as Windows-1252. If letters look wrong, choose an encoding.")
+        return _grid(content if codec in ("ascii", "utf-8") else content.decode(codec).encode(), options.separator)
+    except (LookupError, UnicodeError) as error:
+        raise InputError(f"The file cannot be read as {encoding} ({error}). Choose its encoding.") from None
 
 
-def text_grid(text: str, chosen: str | None) -> tuple[pd.DataFrame, str]:
-    """The grid, and the separator that made it."""
-    if len(re.findall(r"[\x01-\x08\x0e-\x19]", text[:1000])) > 10:
-        raise InputError("This file holds binary data, not a table. Save the data as CSV, Excel or Parquet.")
-    text = text.replace("\0", "").removesuffix("\x1a")
-    if "\r" in text:
-        text = text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n")
-    declared = re.match(r'(?i)"?sep=(.)"?[,;\t]*(?=\n)', text)
-    text = text[declared.end() :] if declared else text
-    lines = [line for line in text[:_SAMPLE_CHARACTERS].split("\n", 2 * _SAMPLE_LINES)[:-1] or [text] if line.strip()]
+def _grid(content: bytes, chosen: str | None) -> tuple[pd.DataFrame, pd.Series, str]:
+    """The text stays in UTF-8, which is what Arrow reads."""
+    content = content.removeprefix(codecs.BOM_UTF8)
+    content = content.replace(b"\0", b"") if b"\0" in content else content
+    if re.search(rb"\r[^\n]", content[:_SAMPLE_BYTES]):
+        content = re.sub(rb"\r{1,2}\n|\r", b"\n", content)
+    declared = re.match(rb'(?i)"?sep=([ -~\t])"?[,;\t]*(?=\r?\n)', content)
+    content = content[declared.end() :] if declared else content
+    head = content[:_SAMPLE_BYTES].decode(errors="ignore").replace("\r", "")
+    lines = [line for line in head.split("\n", 2 * _SAMPLE_LINES)[:-1] or [head] if line.strip()]
     lines = [line for line in lines if not line.startswith("# ")][:_SAMPLE_LINES] or lines
     if not lines:
         raise InputError("The file is empty.")
-    separator = chosen or (declared and ReadOptions(separator=declared[1]).separator) or _guess(lines)
+    separator = chosen or (declared and ReadOptions(separator=declared[1].decode()).separator) or _guess(lines)
     width = _usual_width(list(_rows(lines, separator)))[0]
-    check_shape(text.count("\n") - 1, width)
+    # Lines are counted only where a limit is in sight.
+    in_sight = 2 * head.count("\n") * len(content) / len(head) > min(MOST_ROWS, MOST_CELLS / width)
+    check_shape(content.count(b"\n") - 1 if in_sight else 0, width)
     if separator in _ALIGNED_CELL:
-        tabbed = "\n".join(_tabbed(line, separator, width) for line in text.split("\n"))
-        return _split(tabbed, "\t", width), separator
+        tabbed = "\n".join(_tabbed(line, separator, width) for line in content.decode().split("\n"))
+        return *_split(tabbed.encode(), "\t", width), separator
     if any(f'{separator} "' in line for line in lines):
-        text = re.sub(rf'{re.escape(separator)} +(?="[^"\n]*" *(?:{re.escape(separator)}|\n|$))', separator, text)
-    return _split(text, separator, width), separator
+        mark = re.escape(separator)
+        content = re.sub(rf'({mark}) +(?="[^"\n]*" *(?:{mark}|\r?\n|$))'.encode(), rb"\1", content)
+    return *_split(content, separator, width), separator
 
 
 def _tabbed(line: str, separator: str, width: int) -> str:
@@ -99,7 +105,7 @@ def _guess(lines: list[str]) -> str:
     return max(_SEPARATORS, key=merit)
 
 
-def _split(text: str, separator: str, width: int) -> pd.DataFrame:
+def _split(content: bytes, separator: str, width: int, threads: bool = True) -> tuple[pd.DataFrame, pd.Series]:
     """Arrow splits the rows of the usual width and hands back the others, such as titles, to be put in place."""
     uneven: dict[int, str] = {}
 
@@ -107,36 +113,46 @@ def _split(text: str, separator: str, width: int) -> pd.DataFrame:
         uneven[row.number] = row.text
         return "skip"
 
-    names = list(map(str, range(width)))
-    content = (text if text.endswith("\n") else text + "\n").encode(errors="replace")
+    types, has_quotes = dict.fromkeys(map(str, range(width)), pa.large_string()), b'"' in content
+    content = content if content.endswith(b"\n") else content + b"\n"
     try:
         even = pyarrow.csv.read_csv(
             pa.BufferReader(content),
-            pyarrow.csv.ReadOptions(column_names=names, use_threads=False, block_size=2**24),
+            pyarrow.csv.ReadOptions(column_names=list(types), use_threads=threads, block_size=2**21 + 2**12 * width),
             pyarrow.csv.ParseOptions(
-                delimiter=separator, newlines_in_values=True, ignore_empty_lines=False, invalid_row_handler=hand_back
+                delimiter=separator,
+                newlines_in_values=has_quotes,
+                ignore_empty_lines=False,
+                invalid_row_handler=hand_back,
             ),
-            pyarrow.csv.ConvertOptions(check_utf8=False, column_types=dict.fromkeys(names, pa.large_string())),
+            pyarrow.csv.ConvertOptions(
+                check_utf8=not content.isascii(), column_types=types, null_values=[""], strings_can_be_null=True
+            ),
         )
         others = {line: next(csv.reader([row], delimiter=separator), []) for line, row in uneven.items()}
     except (pa.ArrowInvalid, csv.Error):
-        _starting_lines(text, separator)
+        _starting_lines(content.decode(), separator)
         raise InputError("A line of the file is too long to be a row of a table.") from None
-    lines = np.arange(1, even.num_rows + len(uneven) + 1)
-    grid = even.to_pandas().set_axis(range(width), axis=1).set_axis(np.delete(lines, [line - 1 for line in uneven]))
+    if uneven and threads:
+        # Only on one thread does Arrow know the numbers of the lines.
+        return _split(content, separator, width, threads=False)
+    lines = pd.RangeIndex(1, even.num_rows + len(uneven) + 1)
+    check_shape(len(lines) - 1, max([width, *map(len, others.values())]))
+    grid = pd.DataFrame({place: pd.array(cells, "str") for place, cells in enumerate(even.columns)}, copy=False)
+    widths = pd.Series(width, lines)
     if uneven:
-        check_shape(len(lines) - 1, max(map(len, others.values())))
         padded = pd.DataFrame(dict(enumerate(zip_longest(*others.values()))), list(others), dtype="str")
-        grid = pd.concat([grid, padded]).sort_index()
-    if len(lines) != content.count(b"\n") or content.count(b'"') % 2:
-        starts = _starting_lines(text, separator)
-        grid.index = pd.Index(starts) if len(starts) == len(grid) else grid.index
-    return grid
+        grid = pd.concat([grid.set_axis(lines.drop(list(uneven))), padded.replace("", None)]).sort_index()
+        widths[list(others)] = list(map(len, others.values()))
+    if has_quotes and (len(lines) != content.count(b"\n") or content.count(b'"') % 2):
+        starts = _starting_lines(content.decode(), separator)
+        lines = pd.Index(starts) if len(starts) == len(lines) else lines
+    return grid.set_axis(lines), widths.set_axis(lines)
 
 
 def _starting_lines(text: str, separator: str) -> list[int]:
     """Where cells span lines. Refuses a stray quote, which would swallow the rows after it."""
-    reader, starts = csv.reader(io.StringIO(text), delimiter=separator, strict=True), [1]
+    reader, starts = csv.reader(io.StringIO(text, newline=""), delimiter=separator, strict=True), [1]
     while True:
         try:
             next(reader)

@@ -10,11 +10,14 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ...basics import Floats
-from .patterns import matching
+from .patterns import matching, stripped
 
 _CURRENCY = r"(?:US|[ACR])?\$|[€£¥₹₩₽₺₪฿]|USD|EUR|GBP|CHF|JPY|CAD|AUD|INR|SEK|NOK|DKK|PLN|kr\.?|zł"
-_MEASURE = r"%|‰|°[CF]?|[kmµ]?g|lbs?|[kcm]m|m[lL]|mph|km/h|kWh|ms|min|sec|days?|weeks?|months?|years?|yrs?|hours?"
-UNIT = re.compile(rf"{_CURRENCY}|(?:{_MEASURE})(?=\)?$)")
+_MEASURE = (
+    r"%|‰|°[CF]?|[kmµ]?g(?:/d?[lL])?|lbs?|[kcm]m[²³]?|m[lL]|mph|km/h|kWh?|ms|min|sec|days?|weeks?|months?|years?|yrs?|"
+    r"hours?|hrs?|kcal|mmHg|bpm|ppm| (?:[hslLWV]|m[²³]?|ha|ft)"
+)
+UNIT = re.compile(rf"{_CURRENCY}|(?:{_MEASURE})(?=\)?$)", re.MULTILINE)
 _BLANKS = " \u00a0\u202f\u2009'’"
 
 
@@ -26,14 +29,17 @@ def _grammar(decimal: str) -> str:
 
 def _plainly(cells: pd.Series, decimal: str) -> Floats:
     """Fast, for a column of bare numbers and empty cells. Raises `ArrowInvalid` on any other."""
-    text = pa.array(cells)
+    text = pa.array(cells.array)
     if decimal == ",":
-        if pc.any(pc.match_substring(text, ".")).as_py():
-            raise pa.ArrowInvalid("a point among decimal commas")
-        text = pc.replace_substring(text, ",", ".")
-    if pc.any(empty := pc.equal(text, "")).as_py():
-        text = pc.if_else(empty, None, text)
+        text = pa.chunked_array(map(_with_marks_swapped, pa.chunked_array(text).chunks), text.type)
     return np.array(text.cast(pa.float64()))
+
+
+def _with_marks_swapped(text: pa.Array) -> pa.Array:
+    """On the bytes of all cells at once, which is several times quicker than a replacement in each."""
+    *layout, letters = text.buffers()
+    swapped = pa.py_buffer(letters.to_pybytes().translate(bytes.maketrans(b",.", b".,")))
+    return pa.Array.from_buffers(text.type, len(text), [*layout, swapped], offset=text.offset)
 
 
 def bare(cells: pd.Series) -> pd.Series:
@@ -59,12 +65,12 @@ def parse_numbers(cells: pd.Series, decimal: str) -> Floats:
     try:
         return _plainly(cells, decimal)
     except pa.ArrowInvalid:
-        pass
+        cells = stripped(cells)
     values = np.full(len(cells), np.nan)
     simple = matching(cells, rf"-?\d+(?:[{decimal}]\d+)?")
     values[simple] = _plainly(cells[simple], decimal)
     rest = bare(cells[~simple])
-    digits = rest.where(matching(rest, _grammar(decimal)), "")
+    digits = rest.where(matching(rest, _grammar(decimal)))
     digits = digits.str.replace(f"[{'.' if decimal == ',' else ','}{_BLANKS}]", "", regex=True)
     values[~simple] = _plainly(digits.str.replace(",", "."), ".")
     return values

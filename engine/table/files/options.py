@@ -12,23 +12,24 @@ DateOrder = Literal["dmy", "mdy", "ymd"]
 
 @dataclass(frozen=True)
 class ReadOptions:
-    """Whatever is None is worked out from the file."""
+    """The options of `read_table`. Whatever is None is worked out from the file."""
 
     sheet: str | None = None
-    #: One character, " " for any run of blanks, or two spaces for aligned columns whose cells hold spaces.
     separator: str | None = None
-    #: The line that holds the names, counted from 1, or 0 if none does.
     header: int | None = None
     decimal: Decimal | None = None
     date_order: DateOrder | None = None
     encoding: str | None = None
+    drop_first: int | None = None
+    drop_last: int | None = None
 
     def __post_init__(self) -> None:
         for name, allowed in (("decimal", get_args(Decimal)), ("date_order", get_args(DateOrder))):
             if getattr(self, name) not in (None, *allowed):
                 raise InputError(f"{name} must be one of {quoted(allowed)}, not {getattr(self, name)!r}.")
-        if self.header is not None and not (isinstance(self.header, int) and self.header >= 0):
-            raise InputError(f"header must be a line number, or 0 for none, not {self.header!r}.")
+        for name, what in (("header", "line number"), ("drop_first", "line count"), ("drop_last", "line count")):
+            if (lines := getattr(self, name)) is not None and not (isinstance(lines, int) and lines >= 0):
+                raise InputError(f"{name} must be a {what}, or 0 for none, not {lines!r}.")
         separator = self.separator
         if separator not in (None, "  ") and not (
             len(separator) == 1 and separator.isascii() and separator not in '"\0\r\n'

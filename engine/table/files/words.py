@@ -16,25 +16,8 @@ from .options import Remarks
 
 #: In lower case. These mean "missing" in any column.
 _MISSING = frozenset(
-    {
-        "",
-        "na",
-        "n/a",
-        "n.a.",
-        "n.a",
-        "nan",
-        "-nan",
-        "nat",
-        "null",
-        "(null)",
-        "\\n",
-        "<na>",
-        "<null>",
-        "missing",
-        "(blank)",
-    }
-    | {"?", "??", ".", "..", "...", "…", "-", "--", "---", "–", "—", "#n/a", "#na", "#nv", "#value!", "#div/0!"}
-    | {"#ref!", "#num!", "#null!", "#name?"}
+    "|na|n/a|n.a.|n.a|nan|-nan|nat|null|(null)|\\n|<na>|<null>|missing|(blank)|?|??|.|..|...|…|-|--|---|–|—|"  # noqa: SIM905
+    "#n/a|#na|#nv|#value!|#div/0!|#ref!|#num!|#null!|#name?".split("|")
 )
 #: These do so too among numbers and dates, but are levels among words.
 _NO_NUMBER = _MISSING | {"none", "nil", "unknown", "not available", "no data", "n/d", "nd", "n.d.", "k.a.", "*", "_"}
@@ -54,7 +37,7 @@ def unquoted(texts: list[str]) -> list[str]:
     return texts
 
 
-def _among(cells: pd.Series | pd.Index, spellings: frozenset[str]) -> Mask:
+def _among(cells: pd.Series, spellings: frozenset[str]) -> Mask:
     text = pc.ascii_lower(pa.array(cells.array))
     return pc.is_in(text, pa.array(list(spellings), pa.large_string())).to_numpy(zero_copy_only=False)
 
@@ -68,30 +51,31 @@ def note_missing(name: object, spellings: Iterable[str], remarks: Remarks) -> No
         remarks.about(name, f"{quoted(written, 5)} is read as missing")
 
 
-def read_words(cells: pd.Series, remarks: Remarks) -> pd.Series:
-    codes, distinct = cells.factorize()
-    distinct = distinct.astype("str")
+def read_words(codes: np.ndarray, distinct: pd.Series, remarks: Remarks) -> pd.api.extensions.ExtensionArray:
+    """The cells come as positions among their distinct texts, so that each text is looked at once."""
     absent = _among(distinct, _MISSING)
     if len(distinct) > MOST_LEVELS:
-        note_missing(cells.name, distinct[absent], remarks)
-        return cells.mask(absent[codes])
+        note_missing(distinct.name, distinct[absent], remarks)
+        return distinct.mask(absent).array.take(codes)
     counts = pd.Series(np.bincount(codes), unquoted([tidy(text) for text in distinct]), int)
     written = set(counts.index)
     absent |= counts.index == ""
     # North America among regions, a minus beside a plus, and Python's None beside yes and no.
-    absent &= ~((distinct == "NA") & bool(written & {"EU", "EMEA", "APAC"}) | (distinct == "-") & ("+" in written))
+    absent &= ~(
+        (counts.index == "NA") & bool(written & {"EU", "EMEA", "APAC"}) | (counts.index == "-") & ("+" in written)
+    )
     if all(text.lower() in _ANSWERS for text in counts.index[~absent] if text != "None"):
-        absent |= distinct == "None"
-    note_missing(cells.name, distinct[absent], remarks)
+        absent |= counts.index == "None"
+    note_missing(distinct.name, distinct[absent], remarks)
     spelling = _one_spelling(counts[~absent])
     if merged := sorted(text for text, usual in spelling.items() if text != usual):
         remarks.about(
-            cells.name, f"other spellings are merged, such as {quoted(merged[:1])} with “{spelling[merged[0]]}”"
+            distinct.name, f"other spellings are merged, such as {quoted(merged[:1])} with “{spelling[merged[0]]}”"
         )
     levels = [None if gone else spelling[text] for text, gone in zip(counts.index, absent, strict=True)]
     if spelling and all(level.lower() in _TRUTH for level in spelling.values()):
-        return pd.Series(pd.array([level and _TRUTH[level.lower()] for level in levels], "boolean")[codes], cells.index)
-    return pd.Series(pd.Categorical(pd.array(levels, "str"))[codes], cells.index)
+        return pd.array([level and _TRUTH[level.lower()] for level in levels], "boolean")[codes]
+    return pd.Categorical(pd.array(levels, "str"))[codes]
 
 
 def _one_spelling(counts: pd.Series) -> dict[str, str]:

@@ -6,12 +6,13 @@ import re
 import zipfile
 from collections import Counter
 from collections.abc import Iterator
+from typing import Any
 
 import pandas as pd
 from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, CellError, SheetTypeEnum, SheetVisibleEnum
 
 from ...errors import InputError
-from ...phrasing import quoted
+from ...phrasing import counted, quoted
 from ..limits import MOST_BYTES, MOST_WORKBOOK_CELLS, check_bytes, check_shape
 from .containers import DAMAGE
 from .options import Remarks
@@ -36,20 +37,37 @@ def sheet_grid(content: bytes, chosen: str | None, remarks: Remarks) -> tuple[pd
         visible = [sheet.name for sheet in worksheets if sheet.visible == SheetVisibleEnum.Visible]
         best: CalamineSheet | None = None
         for name in [chosen] if chosen else visible:
-            sheet = workbook.get_sheet_by_name(name, load_merged_cells=False)
+            sheet = workbook.get_sheet_by_name(name, load_merged_cells=True)
             # Notes and legends often come first, and are much smaller than the data.
             if best is None or sheet.height * sheet.width > 2 * best.height * best.width:
                 best = sheet
         if best is None or best.start is None:
             raise InputError(f"The sheet “{chosen}” is empty." if chosen else "The workbook is empty.")
         rows = best.to_python(preserve_errors=True)
+        _fill_merged(rows, best, remarks)
     except (CalamineError, *DAMAGE) as error:
         raise InputError(f"The workbook cannot be opened: it is damaged or has a password ({error}).") from None
     others = [name for name in names if name != best.name]
     if others:
         remarks.notes.append(f"This is the sheet “{best.name}”. The workbook also has {quoted(others)}.")
-    columns = {place: pd.array(list(map(_text, cells)), "str") for place, cells in enumerate(zip(*rows, strict=True))}
+    columns = {
+        place: pd.array([_text(cell) or None for cell in cells], "str")
+        for place, cells in enumerate(zip(*rows, strict=True))
+    }
     return pd.DataFrame(columns, range(best.start[0] + 1, best.start[0] + 1 + len(rows))), (best.name, *others)
+
+
+def _fill_merged(rows: list[list[Any]], sheet: CalamineSheet, remarks: Remarks) -> None:
+    """A merged block holds its value in its first row only. One that spans many columns is a title or a note."""
+    (first_row, first_column), blocks = sheet.start or (0, 0), 0
+    for (top, left), (bottom, right) in sheet.merged_cell_ranges:
+        block, place = rows[max(0, top - first_row) : max(0, bottom + 1 - first_row)], left - first_column
+        if top >= first_row and len(block) > 1 and right - left < 2 and 0 <= place < sheet.width:
+            blocks += 1
+            for row in block:
+                row[place] = block[0][place]
+    if blocks:
+        remarks.notes.append(f"Merged cells ({counted(blocks, 'block')}) are filled down.")
 
 
 def _check_extent(archive: zipfile.ZipFile) -> None:

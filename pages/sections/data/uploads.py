@@ -18,6 +18,12 @@ from pages.common.cache import watched
 from pages.common.display import text
 
 _OPEN, _REFUSED = "open upload", "refused upload"
+_DROP_HELP = "Blank lines do not count. With a number here, even 0, no totals or notes are looked for at this end."
+_LINES = {
+    "header": ("Line with the column names", "0 if there is none."),
+    "drop_first": ("Lines to drop under the names", _DROP_HELP),
+    "drop_last": ("Lines to drop at the end", _DROP_HELP),
+}
 _CHOICES: dict[str, tuple[str, dict[str, str]]] = {
     "separator": (
         "Separator",
@@ -130,7 +136,7 @@ def offer_to_read_again() -> None:
         sheet = st.selectbox("Sheet", reading.sheets, key=key, width=220, label_visibility="collapsed")
         if sheet != reading.sheets[0]:
             del st.session_state[key]
-            _read_again(upload, sheet=sheet, header=None)
+            _read_again(upload, sheet=sheet, **dict.fromkeys(_LINES))
     with st.popover("Read it another way", icon=":material/settings:"):
         _offer_options(upload, reading.sheets, "open")
 
@@ -143,13 +149,9 @@ def _offer_options(upload: Upload, sheets: tuple[str, ...], key: str) -> None:
                 current = getattr(upload.options, option)
                 index = list(names).index(current) if current in names else None
                 chosen[option] = st.selectbox(title, names, index, names.__getitem__, placeholder="Automatic")
-        chosen["header"] = st.number_input(
-            "Line with the column names",
-            0,
-            value=upload.options.header,
-            placeholder="Automatic",
-            help="0 if there is none.",
-        )
+        for option, (title, hint) in _LINES.items():
+            current = getattr(upload.options, option)
+            chosen[option] = st.number_input(title, 0, value=current, placeholder="Automatic", help=hint)
         if st.form_submit_button("Read again", type="primary"):
             _read_again(upload, **chosen)
 
