@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from functools import partial
 
+import chardet
 import streamlit as st
 
 from engine.graph.diagram import Diagram
@@ -35,7 +36,7 @@ def import_menu(study: Study, key: str) -> None:
             key=f"{key} unmeasured",
             help="They are left out, and the paths through them become edges and hidden common causes.",
         )
-        written = file.getvalue().decode(errors="replace") if file else typed
+        written = _decoded(file.getvalue()) if file else typed
         buttons = st.container(horizontal=True)
         # Pressing a button is what sends the text that is being typed.
         if buttons.button("Preview", type="secondary" if written else "primary") or written:
@@ -45,6 +46,11 @@ def import_menu(study: Study, key: str) -> None:
             if buttons.button("Import this graph", type="primary", key=f"{key} {hash(written)}"):
                 _adopt(read)
                 st.rerun()
+
+
+def _decoded(content: bytes) -> str:
+    encoding = chardet.detect(content, include_encodings=["utf-8", "utf-8-sig", "utf-16", "cp1252"])["encoding"]
+    return content.decode(encoding or "utf-8", errors="replace")
 
 
 def _preview(read: ImportedGraph) -> None:
