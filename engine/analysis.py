@@ -11,7 +11,7 @@ from .table.preparation import Preparation, prepare
 from .table.table import Table
 from .topics.causation.question import CausationQuestion
 from .topics.common.comparison import Comparison
-from .topics.common.study import Question, Runner, Study
+from .topics.common.study import Assignment, Question, Runner, Study
 from .topics.effect.question import EffectQuestion
 from .topics.mediation.question import MediationQuestion
 from .topics.paths.question import PathsQuestion
@@ -33,6 +33,10 @@ class Analysis(Questions):
     equations: str = ""
     treatment: str | None = None
     outcome: str | None = None
+    #: By treatment, how the user said that it was decided.
+    assigned: dict[str, Assignment] = field(default_factory=dict)
+    #: Whether a question that the user has not chosen is guessed. An upload waits to be asked.
+    guesses: bool = True
     seed: int = DEFAULT_SEED
     #: The open page, and the open tab of each set of tabs.
     page: str = "data"
@@ -55,7 +59,8 @@ class Analysis(Questions):
         return {
             name: getattr(self, name)
             for name in TOPICS
-            if name in seen or getattr(self, name) != getattr(untouched, name)
+            if (name in seen or getattr(self, name) != getattr(untouched, name))
+            and not self.awaits_question(TOPICS[name].page)
         }
 
     def inputs_of(self, page: str) -> "Analysis":
@@ -87,9 +92,15 @@ class Analysis(Questions):
         treatment, outcome = self._focus()
         # Choices made for several treatments at once may not suit the first alone.
         approach = Approach(cluster=self.effect.cluster) if self.effect.also_set else self.effect.approach
-        return Study(
+        study = Study(
             table, self.graph, self.unsure, self.knowledge, self.equations, treatment, outcome, self.seed, run, approach
         )
+        return replace(study, assigned=self.assigned, guesses=self.guesses)
+
+    def awaits_question(self, page: str) -> bool:
+        """Whether this page's answers would be about a treatment or an outcome that nobody chose."""
+        needed = {"intervene": (self.treatment, self.outcome), "what_if": (self.outcome,)}.get(page, ())
+        return not self.guesses and not set(needed) <= set(self.graph.nodes)
 
     def _focus(self) -> tuple[str | None, str | None]:
         """The user's pair where the graph holds it; otherwise the last effect and its nearest cause."""

@@ -10,12 +10,14 @@ import pandas as pd
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from plotly.offline import get_plotlyjs
 
+from ..analysis import Analysis
 from ..phrasing import cell, counted
 from ..table.table import Table
 from ..topics.common.graph_drawing import draw
 from ..topics.common.graph_svg import to_svg
-from ..topics.common.study import Runner
+from ..topics.common.study import Runner, Study
 from ..topics.data.answers import size_sentence
+from ..topics.registry import TOPICS
 from ..version import __version__
 from .findings import Finding
 from .snapshot import Snapshot
@@ -45,6 +47,16 @@ def _beyond_the_summary(finding: Finding, table: Table | None) -> Finding:
     return replace(finding, answers=tuple(each for each in finding.answers if each.sentence != size or each.cautions))
 
 
+def _title(analysis: Analysis, study: Study) -> str:
+    """The question, if one was asked about a treatment and an outcome."""
+    pages = {TOPICS[name].page for name in analysis.asked()}
+    if study.treatment and study.outcome and "intervene" in pages:
+        return f"What does {study.treatment} do to {study.outcome}?"
+    if study.outcome and "what_if" in pages:
+        return f"What would have happened to {study.outcome}?"
+    return "What causes what?"
+
+
 def report(snapshot: Snapshot, found: Sequence[Finding], run: Runner | None = None) -> str:
     analysis = snapshot.analysis
     study = analysis.study(snapshot.table, run)
@@ -59,7 +71,9 @@ def report(snapshot: Snapshot, found: Sequence[Finding], run: Runner | None = No
     shown = [_beyond_the_summary(finding, study.loaded) for finding in found]
     has_charts = any(answer.charts for finding in found for answer in finding.answers)
     return templates.get_template("report.html").render(
-        name=analysis.name or "A causal analysis",
+        title=_title(analysis, study),
+        name=analysis.name,
+        lead=next((finding for finding in shown if finding.topic == TOPICS["effect"].title), None),
         study=study,
         table=study.loaded,
         drawing=draw(analysis.graph, unsure=analysis.unsure, positions=analysis.structure.positions),

@@ -56,11 +56,13 @@ def test_an_epidemiologist_estimates_checks_and_shares(reference, page, browser)
     go_to(page, "Intervene")
     assert 3.2 <= figure("raises wt82_71 by #", sentences(page)[0]) <= 3.7
     click(page, "Can I trust it?", role="tab")
-    assert "E-value" in main_text(page)
-    checked = sentences(page)
+    assert "E-value" not in main_text(page)
+    page.get_by_text("Sensitivity to a hidden confounder").click()
+    expect(page.get_by_text("The E-value is")).to_be_visible()
+    checked = sentences(page)[0]
 
     link, _ = share(page)
-    expect(visit(browser, link).locator(".ew-sentence")).to_have_text(checked)
+    expect(visit(browser, link).locator(".ew-sentence").first).to_have_text(checked)
 
 
 def test_a_product_analyst_explains_churn_and_exports_a_report(reference, page):

@@ -50,7 +50,9 @@ def test_a_set_with_a_mediator_is_explained():
 def test_the_checks_say_what_was_tested():
     app = on_tab("Can I trust it?", "homework")
     assert "E-value" in page_text(app)
-    next(button for button in app.button if button.label == "Run the checks").click().run()
+    assert page_text(app).index("ew-checklist") < page_text(app).index("E-value")
+    assert not any(fold.proto.expanded for fold in app.expander)
+    next(button for button in app.button if button.label == "Run the slower checks").click().run()
     assert "does not say that the real treatment has no effect" in page_text(app)
 
 

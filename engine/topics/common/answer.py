@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 import pandas as pd
 import plotly.graph_objects as go
 
+from .checklist import Check
 from .graph_drawing import Drawing
 
 
@@ -21,6 +22,8 @@ class Answer:
     uncertainty: str = ""
     #: Reasons to doubt this answer, or the next thing to try. Always in view.
     cautions: tuple[str, ...] = ()
+    #: For a verdict: what it follows from, worst first.
+    checks: tuple[Check, ...] = ()
     assumptions: tuple[str, ...] = ()
     rows_used: str = ""
     #: By caption, which holds none of the user's text. Each can be downloaded.

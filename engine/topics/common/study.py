@@ -1,8 +1,8 @@
 """What every question is asked about, and what every question can do."""
 
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Mapping
 from dataclasses import dataclass, field
-from typing import Any, ParamSpec, Protocol, Self, TypeVar
+from typing import Any, Literal, ParamSpec, Protocol, Self, TypeVar
 
 from ...basics import DEFAULT_SEED
 from ...errors import InputError
@@ -15,6 +15,8 @@ from .call_keys import key_of
 
 P = ParamSpec("P")
 R = TypeVar("R")
+#: How it was decided who got a treatment.
+Assignment = Literal["random", "choice"]
 
 
 class Runner:
@@ -50,6 +52,9 @@ class Study:
     run: Runner = field(default_factory=Runner)
     #: How the effect is to be estimated, which every question about it follows.
     approach: Approach = field(default_factory=Approach)
+    assigned: Mapping[str, Assignment] = field(default_factory=dict)
+    #: Whether to suggest a change that the user has not asked about.
+    guesses: bool = True
 
     @property
     def table(self) -> Table:

@@ -34,7 +34,7 @@ class Inquiry:
     def response(self) -> Response:
         return fitted_response(self.study, self.plan)
 
-    def _effect(self) -> Effect:
+    def estimate(self) -> Effect:
         return self.study.run(summarise, self.response(), self.change)
 
     def _crude(self) -> Adjusted | None:
@@ -46,15 +46,18 @@ class Inquiry:
             return [], True
         return study.run(refutation.orientations, study.table, study.graph, study.unsure, self.route)
 
+    def depends_on_unsure_edges(self) -> bool:
+        return bool(self._orientations()[0])
+
     def effect(self) -> Answer:
-        run, response, effect, crude = self.study.run, self.response(), self._effect(), self._crude()
+        run, response, effect, crude = self.study.run, self.response(), self.estimate(), self._crude()
         trimmed = isinstance(self.change, Contrast) and self.change.among == "overlap"
         unsure = "This answer depends on edges whose direction is unsure. See “Can I trust it?” for the alternatives."
         context = EffectContext(
             run(comparison.other_estimates, response, crude, self.change) if crude else {},
             run(curves.distributions, response, self.change),
             run(comparison.set_apart, response, self.change) if trimmed else (),
-            (unsure,) if self._orientations()[0] else (),
+            (unsure,) if self.depends_on_unsure_edges() else (),
         )
         return effect_answer(response, self.change, effect, context)
 
@@ -74,7 +77,7 @@ class Inquiry:
         return self.study.run(unit.ranked_rows, self.study.table, self.response(), self.change)
 
     def trust(self) -> list[Answer]:
-        run, response, effect = self.study.run, self.response(), self._effect()
+        run, response, effect = self.study.run, self.response(), self.estimate()
         answers = []
         if adjusted := response.adjustment:
             if self.route.covariates:
@@ -89,11 +92,12 @@ class Inquiry:
 
     def _effect_by(self, route: Route | None) -> Effect | None:
         try:
-            return replace(self, plan=replace(self.plan, route=route))._effect() if route else None
+            return replace(self, plan=replace(self.plan, route=route)).estimate() if route else None
         except (InputError, NotIdentified):
             return None
 
+    def repeated(self) -> refutation.Reruns:
+        return self.study.run.long("Repeating the estimate", refutation.reruns, self.response(), self.change)
+
     def reruns(self) -> Answer:
-        response = self.response()
-        found = self.study.run.long("Repeating the estimate", refutation.reruns, response, self.change)
-        return reruns_answer(response, self._effect(), found)
+        return reruns_answer(self.response(), self.estimate(), self.repeated())

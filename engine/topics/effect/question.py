@@ -20,6 +20,7 @@ from ..common.values import fitting_event, fitting_pair, study_column
 from .identification import identification_answer
 from .inquiry import Inquiry
 from .script import effect_lines, further_lines
+from .verdict import verdict_answer
 
 Extra = Literal["dose", "variation", "trust", "reruns"]
 
@@ -140,9 +141,15 @@ class EffectQuestion:
                 found[extra] = further[extra]()
         return found
 
+    def trust_details(self, study: Study) -> list[Answer]:
+        """The figures and charts behind the verdict."""
+        wanted = replace(self, extras=("trust", "reruns") if "reruns" in self.extras else ("trust",))
+        return [answer for answers in wanted._further(study).values() for answer in answers]
+
     def answers(self, study: Study) -> list[Answer]:
         answers = [self.inquiry(study).effect()]
         if study.loaded is not None:
+            answers.append(verdict_answer(self.inquiry(study), "reruns" in self.extras))
             answers.append(identification_answer(self.resolved(study).identification(study)))
         return answers + [answer for further in self._further(study).values() for answer in further]
 

@@ -19,7 +19,7 @@ from ..common.answer import Answer
 from ..common.charts import ACTUAL, ESTIMATED, MOST_POINTS, RED, SUPPOSED, chart, label
 from .wording import forest, size, span, world_names
 
-_BALANCED = 0.1
+BALANCED = 0.1
 _MOST_COVARIATES = 20
 
 
@@ -30,7 +30,7 @@ def overlap_answer(response: Adjusted, change: Manipulation, effect: Effect, ove
         sentence = f"Overlap is poor: {percent(effect.unsupported)} of the rows have nothing like them to compare with."
     else:
         sentence = f"Overlap is good: {percent(1 - effect.unsupported)} of the rows have similar rows to compare with."
-    if gap <= _BALANCED:
+    if gap <= BALANCED:
         sentence += " After weighting, the compared rows are alike in all that is adjusted for."
     else:
         sentence += f" After weighting they still differ in {worst['covariate']}, which the model has to make up for."
@@ -41,7 +41,7 @@ def overlap_answer(response: Adjusted, change: Manipulation, effect: Effect, ove
         (_overlap_chart(response, change, overlap), _balance_chart(overlap)),
         uncertainty=(
             "Weighting counts some rows more than others, so that the compared groups match. The largest difference "
-            f"left is {'under 0.01' if gap < 0.01 else f'{gap:.2f}'} standard deviations (up to {_BALANCED} is usually "
+            f"left is {'under 0.01' if gap < 0.01 else f'{gap:.2f}'} standard deviations (up to {BALANCED} is usually "
             f"thought small), and the groups carry as much information as {first} and {second} ordinary rows."
         ),
         method=(response.weights.description, "Balance says nothing about variables that were not measured."),
@@ -89,7 +89,7 @@ def _balance_chart(overlap: Overlap) -> go.Figure:
     ]
     title = "Are the compared rows alike?" + f" (the {len(shown)} least alike)" * (len(shown) < len(gaps))
     figure = chart(*dots, title=title, x="Difference, in standard deviations", height=max(320, 120 + 20 * len(shown)))
-    limit = {"type": "line", "x0": _BALANCED, "x1": _BALANCED, "yref": "paper", "y0": 0, "y1": 1}
+    limit = {"type": "line", "x0": BALANCED, "x1": BALANCED, "yref": "paper", "y0": 0, "y1": 1}
     figure.layout.update(yaxis_type="category", shapes=[{**limit, "line": {"color": ACTUAL, "dash": "dot"}}])
     return figure
 

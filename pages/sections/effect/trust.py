@@ -1,33 +1,46 @@
 """Can I trust it?"""
 
+import html
+from pathlib import Path
+
 import streamlit as st
 
+from engine.topics.common.answer import Answer
+from engine.topics.effect.verdict import verdict_answer
 from pages.common import session
-from pages.common.display import bullets, show, text
+from pages.common.display import show, text
 
 from .controls import asked, choose_change
 
 TAB = "Can I trust it?"
 
 
+def _checklist(verdict: Answer) -> None:
+    st.html(Path(__file__).with_suffix(".css"))
+    items = (
+        f'<li><span class="ew-grade ew-grade-{check.grade}">{check.grade.capitalize()}</span>'
+        f"<span><b>{html.escape(check.title)}.</b> {html.escape(check.finding)}</span></li>"
+        for check in verdict.checks
+    )
+    st.html(f'<ul class="ew ew-checklist">{"".join(items)}</ul>')
+
+
 def section() -> None:
     study, question = asked("trust")
     choose_change(study, question)
-    inquiry = question.inquiry(study)
-    if not inquiry.response().adjustment:
-        effect = inquiry.effect()
-        text("This answer adjusts for no confounders. It stands or falls with what it assumes:", "sentence")
-        bullets([*effect.assumptions, *effect.cautions, *effect.method], "plain")
-    for answer in inquiry.trust():
-        text(answer.title, "heading")
-        show(answer)
-    if not inquiry.response().learns:
-        return
-    text("Placebo and subset checks", "heading")
-    if "reruns" in question.extras:
-        show(inquiry.reruns())
-    else:
-        text("Repeat the estimate on two random halves of the rows, and with the treatment dealt out at random.")
-        st.button(
-            "Run the checks", on_click=session.ask, args=("effect",), kwargs={"extras": (*question.extras, "reruns")}
-        )
+    inquiry, thorough = question.inquiry(study), "reruns" in question.extras
+    verdict = verdict_answer(inquiry, thorough)
+    text(verdict.sentence, "sentence")
+    _checklist(verdict)
+    if not thorough:
+        with st.container(horizontal=True, vertical_alignment="center"):
+            st.button("Run the slower checks", on_click=_ask_for_reruns)
+            text("They test the graph against the data, and repeat the estimate on halves and a placebo.", "note")
+    with st.container(gap="xsmall"):
+        for answer in question.trust_details(study):
+            with st.expander(answer.title):
+                show(answer)
+
+
+def _ask_for_reruns() -> None:
+    session.ask("effect", extras=(*session.analysis().effect.extras, "reruns"))
