@@ -1,8 +1,12 @@
 from .analysis import Analysis as Analysis
 from .discovery.check import check_graph as check_graph
 from .discovery.direction.all_pairs import all_directions as all_directions
+from .discovery.direction.playground import Recipe as Recipe
+from .discovery.direction.playground import play as play
 from .discovery.direction.textbook import textbook_direction as textbook_direction
 from .discovery.direction.verdict import direction as direction
+from .discovery.exhaustive import edge_p_values as edge_p_values
+from .discovery.exhaustive import judge_graph as judge_graph
 from .discovery.exhaustive import prune as prune
 from .discovery.exhaustive import rank_graphs as rank_graphs
 from .discovery.exhaustive import rank_orders as rank_orders

@@ -48,34 +48,66 @@ def rank_orders(
     return order_table(fit_families(data, columns, seed), progress)
 
 
-def rank_graphs(data: Data, columns: Sequence[str] | None = None, progress: Progress = no_progress) -> pd.DataFrame:
+def rank_graphs(
+    data: Data, columns: Sequence[str] | None = None, progress: Progress = no_progress, seed: int = DEFAULT_SEED
+) -> pd.DataFrame:
     """Rank every directed acyclic graph.
 
     Args:
         data: The table.
         columns: From 2 to 5 names. By default, all that are in use.
         progress: Called with the share that is done. It may raise, to cancel.
+        seed: Picks the rows of a large table.
 
     Returns:
         One row per `graph`, best first. `bic` is the penalised log-likelihood: higher is better.
     """
     table = as_table(data)
     chosen_columns(table, columns, MOST_GRAPH_COLUMNS)
-    return graph_table(fit_families(table, columns, progress=progress))
+    return graph_table(fit_families(table, columns, seed, progress))
 
 
-def prune(data: Data, order: Sequence[str], level: float = DEFAULT_LEVEL) -> Graph:
+def prune(data: Data, order: Sequence[str], level: float = DEFAULT_LEVEL, seed: int = DEFAULT_SEED) -> Graph:
     """Turn a causal order into a graph.
 
     Args:
         data: The table.
         order: From 2 to 6 names, causes first.
         level: An edge is dropped if its term's p-value is above this.
+        seed: Picks the rows of a large table.
 
     Returns:
         The order's fully connected graph, less the edges that the data do not need.
     """
-    return pruned(fit_families(data, order), tuple(map(str, order)), level)
+    return pruned(fit_families(data, order, seed), tuple(map(str, order)), level)
+
+
+def edge_p_values(data: Data, order: Sequence[str], seed: int = DEFAULT_SEED) -> dict[Edge, float]:
+    """The p-values by which `prune` decides.
+
+    Args:
+        data: The table.
+        order: From 2 to 6 names, causes first.
+        seed: Picks the rows of a large table.
+
+    Returns:
+        For each edge of the order's fully connected graph, the p-value of "its curve is flat".
+    """
+    return term_p_values(fit_families(data, order, seed), tuple(map(str, order)))
+
+
+def judge_graph(data: Data, graph: Graph, seed: int = DEFAULT_SEED) -> Judged:
+    """How well one of the ranked graphs fits as an additive-noise model.
+
+    Args:
+        data: The table.
+        graph: A graph of 2 to 6 columns.
+        seed: Picks the rows of a large table.
+
+    Returns:
+        The `p_value` of "its residuals are jointly independent", and the edges whose direction is `unsure`.
+    """
+    return judged(fit_families(data, graph.nodes, seed), graph)
 
 
 def _families_of(order: Sequence[str]) -> list[NamedFamily]:

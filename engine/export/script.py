@@ -1,9 +1,7 @@
 """A Python script that reproduces an analysis through the public API. Users' text enters it only as `repr`."""
 
-from dataclasses import MISSING, fields, is_dataclass
-from typing import Any
-
 from ..errors import InputError, NotIdentified
+from ..topics.common.comparison import spelled
 from ..topics.common.study import Runner
 from ..topics.registry import TOPICS
 from ..version import __version__
@@ -33,22 +31,6 @@ if isinstance(sys.stdout, io.TextIOWrapper):
 '''
 
 
-def _source(value: Any) -> str:
-    """The Python that builds this value, without arguments that have their default."""
-    if is_dataclass(value):
-        arguments = []
-        for field in fields(value):
-            default = field.default if field.default_factory is MISSING else field.default_factory()
-            if (given := getattr(value, field.name)) != default:
-                arguments.append(f"{field.name}={_source(given)}")
-        return f"engine.{type(value).__name__}({', '.join(arguments)})"
-    if isinstance(value, dict):
-        return "{" + ", ".join(f"{_source(key)}: {_source(item)}" for key, item in value.items()) + "}"
-    if isinstance(value, tuple):
-        return f"({', '.join(map(_source, value))}{',' * (len(value) == 1)})"
-    return repr(value)
-
-
 def _reading(snapshot: Snapshot, file_name: str) -> list[str]:
     if snapshot.table is None:
         return ["table = None"]
@@ -61,7 +43,7 @@ def _reading(snapshot: Snapshot, file_name: str) -> list[str]:
     return [
         f"saved = engine.read_saved({file_name!r})",
         f"fingerprint = {snapshot.table.fingerprint!r}",
-        f"preparation = {_source(preparation)}",
+        f"preparation = {spelled(preparation)}",
         "if not saved.table or (saved.table.fingerprint, saved.analysis.preparation) != (fingerprint, preparation):",
         f"    sys.exit({refusal!r})",
         "table = engine.prepare(saved.table, preparation)",
@@ -75,8 +57,8 @@ def script(snapshot: Snapshot, file_name: str, run: Runner | None = None) -> str
     lines = [
         _OPENING,
         *_reading(snapshot, str(file_name)),
-        f"graph = {_source(analysis.graph)}",
-        f"knowledge = {_source(analysis.knowledge)}",
+        f"graph = {spelled(analysis.graph)}",
+        f"knowledge = {spelled(analysis.knowledge)}",
         f"equations = {analysis.equations!r}",
         f"seed = {analysis.seed}",
     ]

@@ -8,10 +8,12 @@ import zipfile
 from dataclasses import replace
 from html.parser import HTMLParser
 
+import numpy as np
 import pandas as pd
 import pytest
 
 from engine import Analysis, __version__, parse_model
+from engine.discovery.direction.playground import Recipe
 from engine.export import saved_file
 from engine.export.findings import findings
 from engine.export.report import report
@@ -19,10 +21,15 @@ from engine.export.script import script
 from engine.export.snapshot import FORMAT, Snapshot, figures_of, to_json
 from engine.export.tables import tables
 from engine.table.table import as_table
+from engine.topics.common.study import Runner
+from engine.topics.direction.question import DirectionQuestion
+from engine.topics.direction.verdict import TRACK_RECORD
+from engine.topics.graph.question import GraphQuestion
 from engine.topics.registry import TOPICS
+from engine.topics.what_if.question import WhatIfQuestion
 from tests.conftest import ROOT
 
-from .make_fixture import AGE, FIXTURES, PRACTICE, every_question
+from .make_fixture import AGE, COURSE, FIXTURES, PRACTICE, every_question
 
 
 @pytest.fixture(scope="module")
@@ -91,6 +98,40 @@ def test_the_script_prints_the_same_numbers(snapshot, found, tmp_path, capsys):
     saved = tmp_path / "it's saved.elsewise"
     saved.write_bytes(saved_file.save(snapshot))
     assert_reproduced(found, printed_numbers(script(snapshot, str(saved)), capsys))
+
+
+def numbers_shown(answer):
+    """Each figure of an answer that has decimals or is a percentage, with half a unit of its last digit."""
+    cells = [str(cell) for table in answer.tables.values() for cell in table.to_numpy().ravel()]
+    words = " ".join([answer.sentence, answer.uncertainty.replace(TRACK_RECORD, ""), *cells])
+    words = re.sub(r"95% interval|(<|over|least|short of the) [\d.]+%?", "", words)
+    for digits, exponent, percent in re.findall(r"(-?\d+\.\d+|\d+(?=%))(e-?\d+)?(%)?", words.replace("−", "-")):
+        scale = float(f"1{exponent}") / (100 if percent else 1)
+        yield float(digits) * scale, max(0.51 * scale / 10 ** len(digits.partition(".")[2]), 1e-9 * abs(float(digits)))
+
+
+@pytest.mark.parametrize("criterion", ["independence", "bic"])
+def test_the_script_prints_every_figure_on_data_direction_and_graph(snapshot, criterion, tmp_path, capsys):
+    columns = AGE, COURSE, PRACTICE
+    structure = GraphQuestion({}, (AGE, PRACTICE), True, columns, 0.0, 4, (COURSE, PRACTICE), True, columns, criterion)
+    analysis = replace(
+        snapshot.analysis,
+        page="data",
+        visited=(),
+        what_if=WhatIfQuestion(),
+        direction=DirectionQuestion(
+            AGE, PRACTICE, compared=columns, all_pairs=True, playground=Recipe("wave", rows=80)
+        ),
+        structure=replace(structure, ranking_row=1, checked=True),
+    )
+    work, run = replace(snapshot, analysis=analysis), Runner()
+    (saved := tmp_path / "a.elsewise").write_bytes(saved_file.save(work))
+    answers = [answer for finding in findings(work, run) for answer in finding.answers]
+    printed = np.array(printed_numbers(script(work, str(saved), run), capsys))
+    printed = np.concatenate([printed, 1 - printed])  # A probability is shown for the likelier direction.
+    shown = [(answer.title, *figure) for answer in answers for figure in numbers_shown(answer)]
+    assert len(answers) == 12 and len(shown) > 30
+    assert [(title, value) for title, value, slack in shown if np.abs(printed - value).min() > slack] == []
 
 
 def test_the_script_refuses_another_table_or_another_preparation(snapshot, tmp_path):

@@ -8,6 +8,7 @@ from engine.export.findings import findings
 from engine.export.report import report
 from engine.export.snapshot import figures_of, to_json
 from engine.export.trimming import needed_columns, trimmed
+from engine.table.roles import Roles
 from engine.topics.direction.question import DirectionQuestion
 from engine.topics.effect.question import EffectQuestion
 from engine.topics.graph.question import GraphQuestion
@@ -90,6 +91,14 @@ def test_a_trimmed_report_says_that_rows_were_filtered_even_when_it_is_trimmed_a
         page = report(shared, [])
         assert f"kept the {rows} of 300 rows where a column that is left out meets a condition and age" in page
         assert "secret north" not in page
+
+
+def test_a_column_with_a_role_is_needed_and_keeps_its_role(snapshot):
+    weighted = replace(snapshot, analysis=Analysis(preparation=Preparation(roles=Roles(weight=SALARY))))
+    with pytest.raises(InputError, match=f"answers rest on “{SALARY}”"):
+        withholding(weighted, SALARY)
+    shared = saved_file.load(saved_file.save(withholding(weighted, NAME).snapshot))
+    assert shared.analysis.study(shared.table).table.roles == Roles(weight=SALARY)
 
 
 def test_rows_that_were_filtered_out_leave_no_text_behind(snapshot):

@@ -22,7 +22,7 @@ def test_the_script_prints_what_the_answers_show(criterion, capsys):
     names = {"engine": engine, "table": table, "graph": study.graph, "knowledge": study.knowledge, "seed": study.seed}
     exec("\n".join(question.script(study)), names)
     printed = capsys.readouterr().out.splitlines()
-    assert printed[1].startswith(str(question.discovery(study).graph.edges))
+    assert any(line.startswith(f"{question.discovery(study).graph.edges} unsure:") for line in printed)
     assert str(question.ranking(study).chosen.graph.edges) in printed[-1]
 
 

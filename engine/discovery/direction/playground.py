@@ -31,13 +31,20 @@ SIZES = 50, 5_000
 
 @dataclass(frozen=True)
 class Recipe:
-    """Y = function(X) + spread × noise, where X has the same distribution as the noise."""
+    """Y = function(X) + spread × noise, where X has the same distribution as the noise.
+
+    Args:
+        function: "line", "cubic", "saturating", "parabola" or "wave".
+        noise: "gaussian", "uniform", "laplace" or "skewed".
+        spread: The noise's standard deviation, from 0.1 to 2.
+        rows: From 50 to 5,000.
+        widening: Whether the noise grows wider as X rises.
+    """
 
     function: str = "line"
     noise: str = "uniform"
     spread: float = 0.7
     rows: int = 1_000
-    #: The noise grows wider as X rises.
     widening: bool = False
 
 
@@ -52,6 +59,15 @@ class PlayedPair:
 
 
 def play(recipe: Recipe, seed: int = DEFAULT_SEED) -> PlayedPair:
+    """Simulate a pair in which X causes Y, and judge its direction.
+
+    Args:
+        recipe: The function, the noise and the number of rows.
+        seed: Draws the sample.
+
+    Returns:
+        The verdict as `result`, with the fits both ways.
+    """
     _check(recipe)
     random = np.random.default_rng(seed)
     x, noise = (NOISES[recipe.noise](random, recipe.rows) for _ in range(2))

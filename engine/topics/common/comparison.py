@@ -1,7 +1,7 @@
 """What the questions about an effect and its parts share: the values compared, what is averaged, and the one fit."""
 
-from dataclasses import dataclass, is_dataclass, replace
-from typing import Self
+from dataclasses import MISSING, dataclass, fields, is_dataclass, replace
+from typing import Any, Self
 
 from ...basics import Value
 from ...estimation.contrast import Contrast, Manipulation
@@ -86,11 +86,17 @@ def fitted_response(study: Study, plan: Plan) -> Response:
     return study.run.long("Estimating the effect", fit_response, source(study), plan)
 
 
-def spelled(value: object) -> str:
-    """As a script writes it."""
+def spelled(value: Any) -> str:
+    """The Python that builds this value, without arguments that have their default."""
+    if is_dataclass(value):
+        arguments = []
+        for field in fields(value):
+            default = field.default if field.default_factory is MISSING else field.default_factory()
+            if (given := getattr(value, field.name)) != default:
+                arguments.append(f"{field.name}={spelled(given)}")
+        return f"engine.{type(value).__name__}({', '.join(arguments)})"
     if isinstance(value, dict):
-        return "{" + ", ".join(f"{key!r}: {spelled(item)}" for key, item in value.items()) + "}"
-    if isinstance(value, Approach):
-        chosen = ", ".join(f"{name}={item!r}" for name, item in vars(value).items() if item is not None)
-        return f"engine.Approach({chosen})"
-    return f"engine.{value!r}" if is_dataclass(value) else repr(value)
+        return "{" + ", ".join(f"{spelled(key)}: {spelled(item)}" for key, item in value.items()) + "}"
+    if isinstance(value, tuple):
+        return f"({', '.join(map(spelled, value))}{',' * (len(value) == 1)})"
+    return repr(value)

@@ -10,6 +10,7 @@ from ...discovery.direction.textbook import textbook_direction
 from ...discovery.direction.verdict import Direction, direction
 from ...errors import InputError
 from ..common.answer import Answer
+from ..common.comparison import spelled
 from ..common.study import Study
 from .fits import additive_answer, growth_answer
 from .pairs import all_pairs_answer
@@ -71,20 +72,22 @@ class DirectionQuestion:
         ]
 
     def script(self, study: Study) -> list[str]:
+        played = [f"print('Playground:', engine.play({spelled(self.playground)}, seed).result.probability)"]
         if study.loaded is None:
-            return []
+            return played
+        self._result(study)  # If it is refused, the script says so and carries on.
         x, y, given = self._pair(study)
         lines = [
             f"result = engine.direction(table, {x!r}, {y!r}, given={given!r}, permute={self.permute!r}, seed=seed)",
-            "print(result.verdict, result.probability)",
-            "print(result.additive.forward_p, result.additive.backward_p, result.additive.scores)",
+            "print(result.verdict, result.probability, 'p of no link:', result.link_p, result.rows_used)",
+            "print(result.additive, *result.evidence, sep='\\n')",
         ]
         if self.all_pairs and len(self._compared(study)) > 1:
             lines += [
                 f"for result in engine.all_directions(table, {self._compared(study)!r}, seed=seed).results:",
-                "    print(result.x, result.y, result.verdict, result.probability)",
+                "    print(result.x, result.y, result.verdict, result.probability, result.rows_used)",
             ]
-        return lines
+        return lines + played * (self.playground != Recipe())
 
     def verdict(self, study: Study) -> Answer:
         return verdict_answer(self._result(study))

@@ -1,6 +1,7 @@
 """What causes what: the user's graph, the search, the exhaustive rankings and the check."""
 
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 
 from ...discovery import exhaustive
@@ -15,6 +16,7 @@ from ..common.answer import Answer
 from ..common.study import Study
 from .check import Fault, check_answer, faults
 from .ranking import Criterion, Ranking, ranking_answer
+from .script import CHECK, edge_lines, ranking_lines, search_lines
 from .search import search_answer, stability_answer
 from .summary import edge_answer, graph_answer
 
@@ -162,36 +164,22 @@ class GraphQuestion:
         return answers
 
     def script(self, study: Study) -> list[str]:
-        lines = []
-        if self.checked and study.graph.edges:
-            lines += [
-                "check = engine.check_graph(table, graph, seed=seed)",
-                "print('Contradicted:', [found.edge for found in check.contradictions], check.residuals)",
-            ]
-        if self.searched:
-            arguments = f"table, knowledge.about(table.variables), {self.search_columns or None!r}, {self.density!r}"
-            lines += [f"found = engine.discover({arguments}, seed=seed)", "print(found.graph.edges, found.unsure)"]
-            if self.resamples:
-                lines += [
-                    f"stable = engine.stability({arguments}, resamples={self.resamples!r}, seed=seed)",
-                    "print({edge: stable.share(*edge) for edge in found.graph.edges})",
-                ]
-        if self.ranked and len(self.ranking_columns or ()) > 1:
-            lines += self._ranking_script()
+        """Without the parts that cannot be answered, which would stop the script."""
+        lines: list[str] = []
+        with suppress(InputError):
+            if evidence(study, study.graph, self.edge):
+                lines += edge_lines("graph", _edge_in(study.graph, self.edge))
+        with suppress(InputError):
+            if self.checked and study.graph.edges and self.check(study):
+                lines += CHECK
+        with suppress(InputError):
+            if self.searched and list(self._search_answers(study)):
+                lines += search_lines(self.search_columns, self.density, self.resamples)
+                lines += edge_lines("found.graph", _edge_in(self.discovery(study).graph, self.found_edge))
+        with suppress(InputError):
+            if self.ranked:
+                lines += ranking_lines(self.ranking(study), self.ranking_columns, self.pruning_level)
         return lines
-
-    def _ranking_script(self) -> list[str]:
-        if self.criterion == "bic":
-            return [
-                f"graphs = engine.rank_graphs(table, {self.ranking_columns!r})",
-                f"print(graphs['graph'].iloc[{self.ranking_row!r}].edges, graphs['bic'].iloc[{self.ranking_row!r}])",
-            ]
-        by = "score" if self.criterion == "score" else "p_value"
-        return [
-            f"orders = engine.rank_orders(table, {self.ranking_columns!r}, seed=seed)",
-            f"order = orders.sort_values({by!r}, ascending=False, kind='stable').iloc[{self.ranking_row!r}]",
-            f"print(order.to_dict(), engine.prune(table, order['order'], {self.pruning_level!r}).edges)",
-        ]
 
 
 def evidence(study: Study, graph: Graph, edge: Edge | None) -> Answer | None:
