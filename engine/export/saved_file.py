@@ -12,7 +12,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from ..errors import InputError
-from ..table.limits import check_shape
+from ..table.files.parquet import check_parquet_size
 from ..table.table import Table
 from .files import zipped
 from .snapshot import Snapshot, from_json, to_json
@@ -80,10 +80,8 @@ def _part(archive: zipfile.ZipFile, name: str) -> bytes:
 
 def _table(archive: zipfile.ZipFile) -> Table:
     rows = pq.ParquetFile(pa.BufferReader(_part(archive, _ROWS)))
-    # The labels of the rows can take one more column.
-    labels = any(isinstance(index, str) for index in (rows.schema_arrow.pandas_metadata or {}).get("index_columns", ()))
-    groups = map(rows.metadata.row_group, range(rows.num_row_groups))
-    check_shape(sum(group.num_rows for group in groups), rows.metadata.num_columns - labels)
+    labels = (rows.schema_arrow.pandas_metadata or {}).get("index_columns", ())
+    check_parquet_size(rows, label_columns=any(isinstance(label, str) for label in labels))
     details = msgspec.json.decode(_part(archive, _COLUMNS), type=dict)
     levels = {name: pd.CategoricalDtype(**given) for name, given in dict(details["levels"]).items()}
     table = msgspec.convert({**details, "frame": rows.read().to_pandas().astype(levels)}, Table)

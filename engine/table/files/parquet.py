@@ -14,15 +14,21 @@ from .options import Remarks
 _MOST_UNPACKED_BYTES = 3 * MOST_BYTES
 
 
+def check_parquet_size(file: pq.ParquetFile, label_columns: int = 0) -> None:
+    """Columns that only label the rows do not count."""
+    metadata = file.metadata
+    groups = [metadata.row_group(place) for place in range(metadata.num_row_groups)]
+    check_shape(max(metadata.num_rows, sum(group.num_rows for group in groups)), metadata.num_columns - label_columns)
+    fixed_width = metadata.num_rows * sum(file.schema.column(place).length for place in range(len(file.schema)))
+    unpacked = fixed_width + sum(group.total_byte_size for group in groups)
+    check_bytes(unpacked, "Unpacked, the file is", _MOST_UNPACKED_BYTES)
+
+
 def parquet_frame(content: bytes, remarks: Remarks) -> pd.DataFrame:
     try:
         file = pq.ParquetFile(pa.BufferReader(content))
-        metadata, schema = file.metadata, file.schema_arrow
-        groups = [metadata.row_group(place) for place in range(metadata.num_row_groups)]
-        check_shape(max(metadata.num_rows, sum(group.num_rows for group in groups)), metadata.num_columns)
-        fixed_width = metadata.num_rows * sum(file.schema.column(place).length for place in range(len(file.schema)))
-        unpacked = fixed_width + sum(group.total_byte_size for group in groups)
-        check_bytes(unpacked, "Unpacked, the file is", _MOST_UNPACKED_BYTES)
+        check_parquet_size(file)
+        schema = file.schema_arrow
         flat = [field.name for field in schema if not pa.types.is_nested(field.type)]
         plain = [name for name in flat if not pa.types.is_dictionary(schema.field(name).type)]
         # As dictionaries, so that one long text repeated a million times is held once.
