@@ -13,9 +13,7 @@ from ..phrasing import number
 from ..table.table import Table
 from ..topics.common.answer import Answer
 from ..version import __version__
-
-#: Raise it when a stored field changes its name or meaning, keep reading the old one, and add a fixture.
-FORMAT = 1
+from .migrations import FORMAT, migrated
 
 Figure = float | str
 #: One page's figures, by the answer's title and then by their own names.
@@ -95,12 +93,14 @@ def to_json(snapshot: Snapshot) -> bytes:
 def from_json(content: bytes) -> Snapshot:
     try:
         found = msgspec.json.decode(content, type=_Versioned).format
-        document = msgspec.json.decode(content, type=_Document) if found == FORMAT else None
-    except (ValueError, RecursionError) as error:
+        if 1 <= found < FORMAT:
+            content = msgspec.json.encode(migrated(msgspec.json.decode(content)))
+        document = msgspec.json.decode(content, type=_Document) if 1 <= found <= FORMAT else None
+    except (ValueError, RecursionError, LookupError, TypeError, AttributeError) as error:
         raise InputError(f"This analysis is damaged: {error}") from error
     if document is None:
         raise InputError(
-            f"This analysis is in format {found}, and Elsewise {__version__} reads format {FORMAT}. "
+            f"This analysis is in format {found}, and Elsewise {__version__} reads formats 1 to {FORMAT}. "
             "Upgrade Elsewise to open it."
         )
     return Snapshot(document.analysis, None, document.headlines, document.version)
