@@ -96,8 +96,36 @@ def on_uploads():
     print_table("Seconds from click to answer: first / cached. The first on Data includes the upload", results)
 
 
+def _seconds_to_reload(page):
+    """From the start of the navigation until the page's first answer is back, as it was."""
+    answer = driver.sentences(page)[0]
+    page.reload(wait_until="commit")
+    back = "answer => document.querySelector('.ew-sentence')?.textContent === answer && performance.now() / 1000"
+    seconds = page.wait_for_function(back, arg=answer).json_value()
+    driver.settle(page)
+    return seconds
+
+
+def reloading():
+    results = []
+    for rows, columns in [(100_000, 6), (100_000, 50)]:
+        with driver.serve() as server, driver.chromium() as browser, tempfile.TemporaryDirectory() as folder:
+            path = Path(folder) / "customers.csv"
+            customers(rows, columns - 6).to_csv(path, index=False)
+            page = driver.visit(browser, server.url)
+            driver.upload(page, path)
+            driver.go_to(page, "Graph")
+            build_study(page, "offer", "spend", ["age", "region"])
+            seconds = {}
+            for title in PAGES:
+                driver.go_to(page, title)
+                seconds[title] = statistics.median(_seconds_to_reload(page) for _ in range(3))
+            results.append({"Upload": f"{rows:,} × {columns}"} | seconds)
+    print_table("Seconds from a reload to the same answer, the median of three", results)
+
+
 def main():
-    run_sections(start, on_examples, on_uploads)
+    run_sections(start, on_examples, on_uploads, reloading)
 
 
 if __name__ == "__main__":

@@ -7,6 +7,7 @@ import streamlit as st
 from engine.analysis import Analysis
 from engine.export.snapshot import Figures, Snapshot, figures_of
 from engine.topics.common.answer import Answer
+from engine.topics.registry import PAGE_TOPICS
 
 from . import session
 
@@ -32,6 +33,18 @@ def watch(answer: Answer) -> list[str]:
 def compare_with(opened: Snapshot) -> None:
     """Call it once the session has started from this snapshot."""
     st.session_state[_OPENED] = replace(opened, analysis=session.analysis(), table=None)
+
+
+def still_shared() -> Snapshot:
+    """The user's choices without the table, and the opened figures of those pages whose inputs are unchanged."""
+    analysis = session.analysis()
+    opened: Snapshot = st.session_state.get(_OPENED, Snapshot(analysis))
+    unchanged = {
+        page: opened.headlines[page]
+        for page in PAGE_TOPICS
+        if page in opened.headlines and opened.analysis.inputs_of(page) == analysis.inputs_of(page)
+    }
+    return replace(opened, analysis=analysis, headlines=unchanged)
 
 
 def snapshot() -> Snapshot:

@@ -6,9 +6,9 @@ import streamlit as st
 
 from engine.topics.registry import PAGE_TOPICS
 from pages.sections.share.dialog import share_dialog
-from pages.sections.share.opening import follow_address
+from pages.sections.share.opening import LINK_PARAMETERS, follow_address
 
-from . import cache, server, session, sign_in
+from . import cache, drafts, server, session, sign_in
 from .display import explained_errors, text
 
 _FOLDER = Path(__file__).parent
@@ -44,9 +44,13 @@ def _draw() -> None:
     st.html(_FOLDER / "style.css")
     st.html(_FOLDER / "frame.css")
     sign_in.guard()
+    if drafts.awaited():
+        drafts.keep(LINK_PARAMETERS)
+        st.stop()
     problem = follow_address(page)
     session.update(page=page)
     session.visit(PAGE_TOPICS[page][0])
+    drafts.keep(LINK_PARAMETERS)
     _top_bar()
     if problem:
         text(problem, "error")
@@ -63,7 +67,7 @@ def _top_bar() -> None:
         if st.button("Share", icon=":material/share:", size="small"):
             share_dialog()
         if sign_in.required():
-            st.button("Sign out", on_click=sign_in.sign_out, type="tertiary", size="small")
+            st.button("Sign out", on_click=drafts.sign_out, type="tertiary", size="small")
 
 
 def apologise(error: Exception) -> None:

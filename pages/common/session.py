@@ -1,6 +1,7 @@
 """One user's table and analysis. Pages read and change them only through here."""
 
-from dataclasses import replace
+import uuid
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import streamlit as st
@@ -12,7 +13,15 @@ from engine.topics.common.study import Study
 
 from .cache import CachedRunner, results
 
-_ANALYSIS, _SOURCE = "analysis", "source"
+_ANALYSIS, _SOURCE, _ORIGIN = "analysis", "source", "origin"
+
+
+@dataclass(frozen=True)
+class Origin:
+    #: Names this piece of work among the browser's drafts.
+    work: str = field(default_factory=lambda: uuid.uuid4().hex)
+    #: The query of the link that it was opened from, such as "link=…".
+    link: str = ""
 
 
 def analysis() -> Analysis:
@@ -24,13 +33,17 @@ def source() -> Table | None:
     return st.session_state.get(_SOURCE)
 
 
+def origin() -> Origin:
+    return st.session_state.setdefault(_ORIGIN, Origin())
+
+
 def study() -> Study:
     return analysis().study(source(), CachedRunner())
 
 
-def start(table: Table | None, opened: Analysis) -> None:
+def start(table: Table | None, opened: Analysis, opened_from: Origin | None = None) -> None:
     """Replace the user's work with another dataset, or with a typed model if there is no table."""
-    st.session_state[_SOURCE] = table
+    st.session_state[_SOURCE], st.session_state[_ORIGIN] = table, opened_from or Origin()
     st.session_state[_ANALYSIS] = replace(opened, fingerprint=table.fingerprint if table else "")
     results().turn_to(analysis().fingerprint)
     if context := get_script_run_ctx():

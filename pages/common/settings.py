@@ -27,6 +27,11 @@ def cache_bytes() -> int:
     return _whole_number("ELSEWISE_CACHE_MB", 2_000) * 10**6
 
 
+def draft_bytes() -> int:
+    """The largest saved table that a browser keeps. It has to come back in one message, which holds 200 MB."""
+    return min(_whole_number("ELSEWISE_DRAFT_MB", 50), 100) * 10**6
+
+
 def workers() -> int:
     """Half the cores, so that the other half stays free for pages."""
     return _whole_number("ELSEWISE_WORKERS", min(4, max(1, cpu_count() // 2)))

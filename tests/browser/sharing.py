@@ -40,3 +40,17 @@ def download(page, label):
     with page.expect_download() as started:
         page.get_by_role("button", name=label).click()
     return started.value.path()
+
+
+def stored_drafts(page):
+    """How many drafts and tables this browser holds, of all its users."""
+    return page.evaluate("""async () => {
+      const result = request => new Promise(resolve => request.onsuccess = () => resolve(request.result));
+      const counts = {drafts: 0, tables: 0};
+      for (const {name} of await indexedDB.databases()) {
+        const database = await result(indexedDB.open(name));
+        for (const part in counts) counts[part] += await result(database.transaction(part).objectStore(part).count());
+        database.close();
+      }
+      return counts;
+    }""")

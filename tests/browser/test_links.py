@@ -71,9 +71,12 @@ def test_a_link_from_each_page_gives_the_same_numbers_after_a_restart(browser, t
             page = driver.visit(browser, link)
             assert (page.title(), answers(page)) == (f"{title} · Elsewise", seen)
         expect(page.get_by_label("Exact value of homework")).to_have_value("1.37")
-        # The teammate's change is their own.
+        # The teammate's change is their own: a reload keeps it, and the link still opens what was shared.
         set_homework(page, "0.42")
         page.reload()
+        expect(page.get_by_label("Exact value of homework")).to_have_value("0.42")
+        page = page.context.new_page()
+        page.goto(link)
         expect(page.get_by_label("Exact value of homework")).to_have_value("1.37")
 
 

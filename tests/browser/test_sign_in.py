@@ -16,7 +16,7 @@ from tests import services
 from tests.pages.common.test_hosts import connects
 
 from . import driver
-from .sharing import main_text, own_analysis, share, stored
+from .sharing import main_text, own_analysis, share, stored, stored_drafts
 
 
 @dataclass
@@ -87,8 +87,11 @@ def test_a_deep_link_to_a_cold_server_opens_after_sign_in_and_signing_out_ends_e
     other.goto(address)
     expect_work(other)
     driver.click(other, "Share")
+    assert stored_drafts(other) == {"drafts": 2, "tables": 1}
     page.get_by_role("button", name="Sign out").click()
     expect_shut_out(other, "Sign in to use Elsewise.")
+    assert stored_drafts(other) == {"drafts": 0, "tables": 0}
+    assert "pupils" not in other.evaluate("JSON.stringify(sessionStorage)")
     sign_in(other, "ada@example.com")
     expect_work(other)
 
@@ -119,6 +122,30 @@ def test_an_expired_sign_in_is_asked_for_again(browser, hosted):
     let_last(3600)
     sign_in(page, "cy")
     expect_work(page)
+    # The link was not opened afresh, which would have made a second draft.
+    assert stored_drafts(page)["drafts"] <= 1
+
+
+def test_a_draft_waits_for_its_owner_to_sign_in_again_and_is_offered_to_nobody_else(browser, hosted):
+    def end_the_sign_in():
+        page.context.clear_cookies(name=re.compile("^_streamlit_user"))
+        page.reload()
+
+    claims = {"email": "di@example.com", "email_verified": True}
+    requests.put(f"{hosted.provider}/users/di", json=claims).raise_for_status()
+    page = driver.visit(browser, hosted.url)
+    sign_in(page, "ada@example.com")
+    driver.click(page, "Homework and exams")
+    driver.go_to(page, "Data")
+    driver.click(page, "Prepare", role="tab")
+    end_the_sign_in()
+    sign_in(page, "di")
+    expect(page.get_by_text("Or start from an example")).to_be_visible()
+    driver.settle(page)
+    expect(page.get_by_text("Recent work")).to_have_count(0)
+    end_the_sign_in()
+    sign_in(page, "ada@example.com")
+    expect(page.get_by_role("tab", name="Prepare")).to_have_attribute("aria-selected", "true")
 
 
 def test_secrets_that_break_or_vanish_close_a_running_server_until_they_are_mended(browser, hosted):

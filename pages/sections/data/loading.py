@@ -7,7 +7,7 @@ import streamlit as st
 from engine.errors import InputError
 from engine.examples import Example, examples, load_example
 from engine.export.saved_file import SUFFIX
-from pages.common import session
+from pages.common import drafts, session
 from pages.common.display import text
 from pages.sections.share.opening import open_saved
 
@@ -33,6 +33,7 @@ def offer_datasets() -> None:
 
 def choose_dataset() -> None:
     _offer_upload()
+    drafts.offer_recent()
     text("Or start from an example", "heading")
     st.html(Path(__file__).with_suffix(".css"))
     shipped = list(examples().items())

@@ -11,11 +11,12 @@ from pages.common.store import Link
 
 from .links import INLINE, REVOKE, STORED, store
 
-_FOLLOWED = "followed link"
+LINK_PARAMETERS = STORED, INLINE
+_FOLLOWED = "followed links"
 
 
-def _start(snapshot: Snapshot) -> None:
-    session.start(snapshot.table, snapshot.analysis)
+def _start(snapshot: Snapshot, link: str = "") -> None:
+    session.start(snapshot.table, snapshot.analysis, session.Origin(link=link))
     headlines.compare_with(snapshot)
 
 
@@ -38,26 +39,26 @@ def _fetch(parameter: str, value: str) -> Snapshot:
 def follow_address(page: str) -> str:
     """Act on a link in the browser's address, once. Returns why it cannot be opened, if it cannot.
 
-    The link stays in the address while it is the open dataset, so that reloading opens it again.
+    The browser keeps the link in the address, on every page, for as long as the work that came from it is open.
     """
     if REVOKE in st.query_params:
         _offer_to_revoke(Link(st.query_params[REVOKE]))
         st.stop()
-    parameter = next((name for name in (STORED, INLINE) if name in st.query_params), None)
+    followed = st.session_state.setdefault(_FOLLOWED, set())
+    followed.add(session.origin().link)
+    parameter = next((name for name in LINK_PARAMETERS if name in st.query_params), None)
     if parameter is None:
         return ""
     value = st.query_params[parameter]
-    followed, fingerprint = st.session_state.get(_FOLLOWED, (None, None))
-    if followed == value:
-        if fingerprint != session.analysis().fingerprint:
+    if (link := f"{parameter}={value}") in followed:
+        if link != session.origin().link:
             del st.query_params[parameter]
         return ""
     try:
-        _start(_fetch(parameter, value))
+        _start(_fetch(parameter, value), link)
     except InputError as error:
-        st.session_state[_FOLLOWED] = value, None
+        followed.add(link)
         return str(error)
-    st.session_state[_FOLLOWED] = value, session.analysis().fingerprint
     if session.analysis().page != page:
         st.switch_page(f"pages/{session.analysis().page}.py", query_params={parameter: value})
     return ""

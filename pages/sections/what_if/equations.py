@@ -107,7 +107,7 @@ def replacements(study: Study) -> None:
     _editor(study.equations, "Use these equations", use, example)
     source = session.analysis().what_if.generated_by
     with st.popover("Back to the typed model" if source else "Type a whole model instead"):
-        text("This closes the table and its analysis. Share it first to keep them.")
+        text("This closes the table and its analysis. If your browser has kept them, they stay under Recent work.")
         if st.button("Close the table and type"):
             _start(source or STARTER)
             st.rerun()

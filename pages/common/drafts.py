@@ -1,0 +1,163 @@
+"""The user's work is kept in their own browser, and taken back from it when the server has lost the session.
+
+A draft is the saved file in two parts: the table, which is sent once, and the analysis, which is sent as it changes.
+"""
+
+import base64
+import hashlib
+import uuid
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import msgspec
+import streamlit as st
+
+from engine.analysis import Analysis
+from engine.errors import InputError
+from engine.export import saved_file
+from engine.export.snapshot import Snapshot, from_json, to_json
+from engine.phrasing import counted
+from engine.table.table import Table
+
+from . import headlines, session, settings, sign_in
+from .components.drafts import keeper, recent, rerun_on_reconnection
+from .display import explained_errors, text
+
+#: A table with more cells is too large, without being compressed to find out.
+_MOST_CELLS = 25_000_000
+
+_COOKIE = "elsewise_drafts"
+_KEEPER, _VISIT, _RESUMED, _LEAVING = "draft-keeper", "visit", "draft resumed", "signing out"
+_EXPECTED, _ROWS, _PROBLEM = "draft expected", "draft rows", "draft problem"
+_SAVE_IT = "so a reload would lose your work. To keep it, download the saved analysis under Share."
+_TOO_LARGE = f"This table is too large to keep in your browser, {_SAVE_IT}"
+_NO_STORAGE = f"Your browser's storage is full or turned off, {_SAVE_IT}"
+
+
+@dataclass(frozen=True)
+class _HandedOver:
+    """What the browser sends back: untrusted, like any upload. Without `analysis`, it has no such draft."""
+
+    name: str = ""
+    work: str = ""
+    link: str = ""
+    analysis: str = ""
+    rows: bytes = b""
+
+
+def _digest(*parts: object) -> str:
+    return hashlib.sha256(ascii(parts).encode()).hexdigest()
+
+
+def _owner() -> str:
+    """Each signed-in user of each dashboard has drafts of their own."""
+    return _digest(st.get_option("server.baseUrlPath"), st.user.get("iss"), st.user.get("sub"))
+
+
+def _restore(sent: object) -> None:
+    try:
+        draft = msgspec.convert(sent, _HandedOver)
+    except msgspec.ValidationError as error:
+        raise InputError("This browser's draft is damaged.") from error
+    if not draft.analysis:
+        if draft.name:
+            raise InputError(f"“{draft.name}” is not kept in this browser. Open its file or its link again.")
+        return
+    try:
+        snapshot = from_json(draft.analysis.encode(errors="replace"))
+        table = saved_file.load(draft.rows).table if snapshot.analysis.fingerprint else None
+    except InputError as error:
+        raise InputError(f"The draft of “{draft.name}” cannot be opened. {error}") from error
+    session.start(table, snapshot.analysis, session.Origin(draft.work, draft.link))
+    headlines.compare_with(snapshot)
+
+
+def _described(table: Table | None, analysis: Analysis) -> dict[str, str]:
+    size = "No table" if table is None else counted(len(table.frame), "row")
+    return {
+        "work": session.origin().work,
+        "link": session.origin().link,
+        "name": analysis.name or "Typed model",
+        "about": f"{size}, {counted(len(analysis.graph.edges), 'arrow')}",
+        "table": "" if table is None else _digest(table.fingerprint, table.notes),
+        "analysis": to_json(headlines.still_shared()).decode(),
+    }
+
+
+def _rows(table: Table, key: str) -> str:
+    """The table as a saved file in base 64, or "" if it is too large. Made once, however often it is asked for."""
+    if st.session_state.get(_ROWS, ("",))[0] != key:
+        content = b"" if table.frame.size > _MOST_CELLS else saved_file.save(Snapshot(Analysis()).with_table(table))
+        fits = len(content) <= settings.draft_bytes()
+        st.session_state[_ROWS] = key, base64.b64encode(content).decode() if fits else ""
+    return st.session_state[_ROWS][1]
+
+
+def _outgoing(status: dict[str, Any]) -> tuple[dict[str, Any], str]:
+    """The work for the browser to store, and why it is not kept, if it is not."""
+    table, analysis = session.source(), session.analysis()
+    if table is None and not analysis.equations:
+        return {}, ""
+    try:
+        draft = _described(table, analysis)
+    except InputError as error:
+        return {}, f"Your last change is not kept in your browser. {error}"
+    if table is not None and status.get("missing") == draft["table"]:
+        rows = _rows(table, draft["table"])
+        return {"draft": draft, "rows": rows}, "" if rows else _TOO_LARGE
+    st.session_state.pop(_ROWS, None)
+    return {"draft": draft}, _NO_STORAGE if status.get("failed") == draft["work"] else ""
+
+
+def awaited() -> bool:
+    """Whether the page should wait for the browser, to hand back a draft or to clear them all."""
+    # As it was when the session began: a reconnection brings newer cookies.
+    expected = st.session_state.setdefault(_EXPECTED, st.context.cookies.get(_COOKIE) == "1")
+    return _LEAVING in st.session_state or (expected and _RESUMED not in st.session_state)
+
+
+def sign_out() -> None:
+    """Once the browser has cleared this user's drafts."""
+    st.session_state[_LEAVING] = True
+
+
+def keep(link_parameters: Sequence[str]) -> None:
+    """Once in every run, before the page. `link_parameters` are those by which an address names a link."""
+    with st.container(key="drafts"):
+        rerun_on_reconnection("reconnection")
+        # Data that differs in each run has the browser answer again, should a rerun have swallowed its answer.
+        _exchange({"awaited": awaited() and uuid.uuid4().hex, "parameters": list(link_parameters)})
+        if problem := st.session_state.pop(_PROBLEM, ""):
+            text(problem, "error")
+
+
+@st.fragment
+def _exchange(frame: dict[str, Any]) -> None:
+    """A fragment, so that the browser's reports do not draw the page again."""
+    sign_in.guard_fragment()
+    status = st.session_state.get(_KEEPER, {}).get("status")
+    work, warning = _outgoing(status if isinstance(status, dict) else {})
+    visit = st.session_state.setdefault(_VISIT, uuid.uuid4().hex)
+    about = {"owner": _owner(), "visit": visit, "cookie": _COOKIE, "leaving": _LEAVING in st.session_state}
+    answer = keeper(_KEEPER, frame | about | work)
+    if warning:
+        text(warning, "caution")
+    if answer.cleared:
+        sign_in.sign_out()
+    elif answer.resumed is not None and _RESUMED not in st.session_state:
+        try:
+            _restore(answer.resumed)
+        except InputError as error:
+            st.session_state[_PROBLEM] = str(error)
+        st.session_state[_RESUMED] = True
+        st.rerun()
+
+
+def offer_recent() -> None:
+    """The drafts other than the open one. It takes no room while there are none."""
+    working = session.source() is not None or bool(session.analysis().equations)
+    if chosen := recent("recent-work", {"owner": _owner(), "working": working}):
+        with explained_errors():
+            _restore(chosen)
+            st.switch_page(f"pages/{session.analysis().page}.py")
