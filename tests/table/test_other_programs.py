@@ -70,7 +70,10 @@ def test_sas_transport_files(tmp_path, version):
     pd.testing.assert_frame_equal(table.frame.iloc[:, :4], frame.iloc[:, :4])
 
 
-@pytest.mark.parametrize(("write", "program"), [(pyreadstat.write_sav, "SPSS"), (pyreadstat.write_dta, "Stata")])
+@pytest.mark.parametrize(
+    ("write", "program"),
+    [(pyreadstat.write_sav, "SPSS"), (pyreadstat.write_dta, "Stata"), (pyreadstat.write_xport, "SAS transport")],
+)
 def test_a_file_that_is_cut_short_is_refused_by_name(tmp_path, write, program):
     with pytest.raises(InputError, match=f"The {program} file is damaged"):
         read_table(written(write, tmp_path)[:-300])

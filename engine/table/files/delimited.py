@@ -113,8 +113,11 @@ def _split(content: bytes, separator: str, width: int, threads: bool = True) -> 
         uneven[row.number] = row.text
         return "skip"
 
-    types, has_quotes = dict.fromkeys(map(str, range(width)), pa.large_string()), b'"' in content
     content = content if content.endswith(b"\n") else content + b"\n"
+    # Cells that may span lines cost two more passes, and many files put quotes only around their names.
+    first_end = content.index(b"\n")
+    has_quotes = content.find(b'"', first_end) >= 0 or content.count(b'"', 0, first_end) % 2 == 1
+    types = dict.fromkeys(map(str, range(width)), pa.large_string())
     try:
         even = pyarrow.csv.read_csv(
             pa.BufferReader(content),

@@ -20,6 +20,8 @@ _MOST_STEPS = 11
 def _stored(content: bytes, program: str, encoding: str | None) -> tuple[pd.DataFrame, Any]:
     import pyreadstat
 
+    if program == "SAS transport" and len(content) % 80:
+        raise EOFError("this format has no count of its rows, but its records are 80 bytes long")
     read = partial(getattr(pyreadstat, _READERS[program]), encoding=encoding)
     declared = read(io.BytesIO(content), metadataonly=True, **({"user_missing": True} if program == "SPSS" else {}))[1]
     check_shape(declared.number_rows or 0, declared.number_columns)

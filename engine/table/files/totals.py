@@ -44,7 +44,8 @@ class TableEnd:
 
     @cached_property
     def _sums_and_counts(self) -> Floats:
-        return np.array([(np.nansum(own), np.count_nonzero(~np.isnan(own))) for own in self.columns]).T
+        present = (own[~np.isnan(own)] if np.isnan(own.sum()) else own for own in self.columns)
+        return np.array([(own.sum(), len(own)) for own in present]).T
 
     def _new_words(self, row: int, end: int) -> np.ndarray:
         return self.words[row] & (self.cells[:end] != self.cells[row]).all(axis=0)
