@@ -56,7 +56,7 @@ def _offer_upload() -> None:
     count = st.session_state.get(_UPLOADS_SO_FAR, 0)
     left, right = st.columns([5, 1], vertical_alignment="bottom")
     file = left.file_uploader(
-        f"Upload a CSV, text, Excel or Parquet file as it is, or a saved analysis ({SUFFIX})", key=f"upload.{count}"
+        f"Upload a CSV, Excel, Parquet, Stata, SPSS or SAS file, or a saved analysis ({SUFFIX})", key=f"upload.{count}"
     )
     with right.popover("Paste cells", icon=":material/content_paste:", width="stretch"), st.form("paste", border=False):
         cells = st.text_area(
