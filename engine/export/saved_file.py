@@ -20,8 +20,9 @@ from .snapshot import Snapshot, from_json, to_json
 SUFFIX = ".elsewise"
 
 _ANALYSIS, _COLUMNS, _ROWS = "analysis.json", "table.json", "table.parquet"
+_FRAMES = {"frame": _ROWS, "censored": "censored.parquet", "copies": "copies.parquet"}
 # A few kilobytes of zip or Parquet can unpack to more than any machine holds.
-_MOST_BYTES = {_ANALYSIS: 20_000_000, _COLUMNS: 20_000_000, _ROWS: 4_000_000_000}
+_MOST_BYTES = {_ANALYSIS: 20_000_000, _COLUMNS: 20_000_000} | dict.fromkeys(_FRAMES.values(), 4_000_000_000)
 _UNREADABLE = (zipfile.BadZipFile, zlib.error, pa.ArrowException, EOFError, OSError, RuntimeError)
 _MALFORMED = (KeyError, TypeError, ValueError)
 
@@ -29,9 +30,11 @@ _MALFORMED = (KeyError, TypeError, ValueError)
 def save(snapshot: Snapshot) -> bytes:
     parts = {_ANALYSIS: to_json(snapshot)}
     if (table := snapshot.table) is not None:
-        details = {field.name: getattr(table, field.name) for field in fields(table) if field.name != "frame"}
+        details = {field.name: getattr(table, field.name) for field in fields(table) if field.name not in _FRAMES}
         details["levels"] = _levels_that_parquet_forgets(table.frame)
-        parts |= {_COLUMNS: msgspec.json.encode(details), _ROWS: table.frame.to_parquet(compression="zstd")}
+        parts |= {_COLUMNS: msgspec.json.encode(details)}
+        frames = {part: getattr(table, name) for name, part in _FRAMES.items()}
+        parts |= {part: frame.to_parquet(compression="zstd") for part, frame in frames.items() if frame is not None}
     return zipped(parts)
 
 
@@ -78,13 +81,24 @@ def _part(archive: zipfile.ZipFile, name: str) -> bytes:
     return archive.read(name)
 
 
-def _table(archive: zipfile.ZipFile) -> Table:
-    rows = pq.ParquetFile(pa.BufferReader(_part(archive, _ROWS)))
+def _frame(archive: zipfile.ZipFile, part: str) -> pd.DataFrame:
+    rows = pq.ParquetFile(pa.BufferReader(_part(archive, part)))
     labels = (rows.schema_arrow.pandas_metadata or {}).get("index_columns", ())
     check_parquet_size(rows, label_columns=any(isinstance(label, str) for label in labels))
+    return rows.read().to_pandas()
+
+
+def _table(archive: zipfile.ZipFile) -> Table:
+    frames = {name: _frame(archive, part) if part in archive.namelist() else None for name, part in _FRAMES.items()}
     details = msgspec.json.decode(_part(archive, _COLUMNS), type=dict)
     levels = {name: pd.CategoricalDtype(**given) for name, given in dict(details["levels"]).items()}
-    table = msgspec.convert({**details, "frame": rows.read().to_pandas().astype(levels)}, Table)
+    if frames["frame"] is None:
+        raise ValueError("the rows are not there")
+    table = msgspec.convert({**details, **frames, "frame": frames["frame"].astype(levels)}, Table)
     if list(table.kinds) != list(table.frame.columns):
         raise ValueError("the columns and their kinds do not match")
+    if table.censored is not None and len(table.censored) != len(table.frame):
+        raise ValueError("the rows and their censoring do not match")
+    if table.copies is not None and not table.copies["row"].between(0, len(table.frame) - 1).all():
+        raise ValueError("a copy has no original")
     return table

@@ -20,7 +20,7 @@ _EXPLORING = ("data", "direction", "structure")
 _NEEDING_NO_COLUMN = {
     Analysis: {"name", "example", "preparation", "knowledge", "treatment", "outcome", "page", "tabs", "visited"}
     | {"withheld", *TOPICS},
-    Table: {"frame", "kinds", "former_kinds", "notes"},
+    Table: {"frame", "kinds", "former_kinds", "notes", "real_values", "made_from", "censored", "copies"},
 }
 _SHARER = "Whoever shared this table"
 
@@ -108,7 +108,7 @@ def trimmed(snapshot: Snapshot, run: Runner | None = None) -> Trimmed:
     shared = replace(
         analysis,
         example=None,
-        preparation=Preparation(pool_rare=False),
+        preparation=Preparation(),
         knowledge=analysis.knowledge.about(table.kinds),
         treatment=whole.treatment,
         outcome=whole.outcome,
@@ -178,7 +178,11 @@ def _without(table: Table, names: Collection[str], notes: Iterator[str]) -> Tabl
     for name, series in frame.select_dtypes("category").items():
         # Or the text of rows that were filtered out would travel as unused levels.
         frame[name] = series.cat.remove_unused_categories()
-    return replace(table, frame=frame, kinds=kinds, former_kinds=former_kinds, notes=tuple(notes))
+    real_values = {name: own for name in kinds if (own := table.real_values.get(table.made_from.get(name, name)))}
+    made_from = {name: source for name, source in table.made_from.items() if name in kinds and source in kinds}
+    narrow = replace(table, frame=frame, kinds=kinds, former_kinds=former_kinds, notes=tuple(notes), censored=None)
+    narrow = replace(narrow, real_values=real_values, made_from=made_from)
+    return narrow.with_censoring({name: table.censoring(name) for name in kinds})
 
 
 def _remarks(preparation: Preparation, names: Collection[str], cut_short: Collection[str]) -> Iterator[str]:

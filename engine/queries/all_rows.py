@@ -13,7 +13,7 @@ from ..model.evidence import encoded
 from ..model.model import Model
 from ..stats.rows import shuffled_rows
 from ..table.column import Column
-from ..table.table import Data, as_table
+from ..table.table import Data, plain_table
 from .counterfactual import intervention, supposed_world
 
 _DRAWS_IN_ALL, _DRAWS_AT_ONCE = 4_000_000, 100_000
@@ -44,7 +44,7 @@ def counterfactual_rows(
         average of the row's draws, with their standard deviation. A category is the likeliest, with its chance. A row
         that the model finds impossible is left blank.
     """
-    table = as_table(data)
+    table = plain_table(data)
     changes = intervention(model, do)
     columns = [table.column(name) for name in model.order]
     values = np.array([_recoded(column, model.columns[column.name]) for column in columns])

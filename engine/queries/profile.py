@@ -54,4 +54,4 @@ def _histogram(numbers: Floats) -> tuple[int, ...]:
 def repeated_columns(data: Data) -> dict[str, str]:
     """Copies and exact linear combinations among the columns in use, each with the reason."""
     table = as_table(data)
-    return resolve_redundancy([table.column(name) for name in table.variables]).set_aside
+    return resolve_redundancy([table.column_as_stored(name) for name in table.variables]).set_aside

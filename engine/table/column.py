@@ -54,10 +54,11 @@ class Column:
             )
         if kind in LEVELLED_KINDS:
             categorical = used_categories(series)
-            if len(categorical.categories) > MOST_LEVELS:
+            # Thousands of stores can be adjusted for, but not a label that nearly every row has to itself.
+            if len(categorical.categories) > max(MOST_LEVELS, 0.9 * len(series) * (kind == "nominal")):
                 raise InputError(
-                    f"“{name}” has {len(categorical.categories):,} different values, too many to compare "
-                    f"(the limit is {MOST_LEVELS:,}). Leave it out, or group its values."
+                    f"“{name}” has {len(categorical.categories):,} different values, too many to compare. "
+                    "Leave it out, or group its values."
                 )
             codes = np.where(categorical.codes < 0, np.nan, categorical.codes)
             return cls(name, kind, codes, tuple(categorical.categories.tolist()))

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from ..basics import Mask
+from ..basics import Floats, Mask
 from ..errors import InputError
 from ..phrasing import cell
 from .column import level_name
@@ -41,14 +41,25 @@ class Condition:
         is_date = series.dtype.kind == "M"
         met = series.notna().to_numpy()
         try:
-            for bound, beyond in ((self.low, np.less), (self.high, np.greater)):
+            for end, (bound, beyond) in enumerate(((self.low, np.less), (self.high, np.greater))):
                 if bound is not None and is_date:
                     met = met & ~beyond(series.dt.normalize(), pd.Timestamp(str(bound))).to_numpy()
                 elif bound is not None:
-                    met = met & ~beyond(series.to_numpy(dtype=float, na_value=np.nan), float(bound))
+                    met = met & ~beyond(possible_values(table, self.column)[end], float(bound))
         except (TypeError, ValueError):
             raise InputError(f"“{self}” cannot be checked: the column does not hold such values.") from None
         return met
+
+
+def possible_values(table: Table, name: str) -> tuple[Floats, Floats]:
+    """The least and the most that each row's number can be. They differ where it is censored."""
+    values = table.series(name).to_numpy(dtype=float, na_value=np.nan)
+    if (sides := table.censoring(name)) is None:
+        return values, values
+    # Below a detection limit lies zero, not a negative amount.
+    floor = 0.0 if (values[sides < 0] > 0).all() and np.nanmin(values) >= 0 else -np.inf
+    most = np.select([sides < 0, sides > 0], [np.nextafter(values, -np.inf), np.inf], values)
+    return np.where(sides < 0, floor, values), most
 
 
 def rows_meeting(table: Table, conditions: Iterable[Condition]) -> Mask:

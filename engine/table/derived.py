@@ -8,7 +8,9 @@ import pandas as pd
 from ..basics import Floats, Mask
 from ..errors import InputError
 from ..phrasing import counted
+from .censoring import Sides
 from .column import level_name
+from .conditions import possible_values
 from .table import Table
 
 MOST_LAG_STEPS = 24
@@ -44,7 +46,7 @@ class Log:
 
 @dataclass(frozen=True)
 class Cut:
-    """Yes at or above the threshold, and no below it."""
+    """Yes at or above the threshold, and no below it. Missing for a censored value that could be either."""
 
     column: str
     threshold: float
@@ -55,7 +57,9 @@ class Cut:
 
     def values(self, table: Table, kept: Mask) -> pd.Categorical:
         numbers = _numbers(table, self.column)
-        codes = np.where(np.isnan(numbers), -1, numbers >= self.threshold)
+        least, most = possible_values(table, self.column)
+        known = ~np.isnan(numbers) & ((least >= self.threshold) | (most < self.threshold))
+        codes = np.where(known, least >= self.threshold, -1)
         if not {0, 1} <= set(pd.unique(codes[kept])):
             raise InputError(
                 f"“{self.name}” is the same in every row. Choose a threshold inside the range of the data."
@@ -87,18 +91,29 @@ class Lags:
         return [[name for name, (_, own) in self.names.items() if own == step] for step in steps]
 
     def values(self, table: Table) -> dict[str, pd.api.extensions.ExtensionArray]:
-        if not self.columns:
-            return {}
+        earlier = self._earlier_rows(table)
+        return {
+            name: table.series(source).array.take(earlier[step], allow_fill=True)
+            for name, (source, step) in self.names.items()
+        }
+
+    def censoring(self, table: Table) -> dict[str, Sides]:
+        sides = {source: own for source in self.columns if (own := table.censoring(source)) is not None}
+        earlier = self._earlier_rows(table) if sides else {}
+        return {
+            name: sides[source][earlier[step]] * (earlier[step] >= 0)
+            for name, (source, step) in self.names.items()
+            if source in sides
+        }
+
+    def _earlier_rows(self, table: Table) -> dict[int, np.ndarray]:
         before = self._row_before(table)
         earlier = {1: before}
         for step in range(2, self.steps + 1):
             earlier[step] = np.where(earlier[step - 1] < 0, -1, before[earlier[step - 1]])
         if (earlier[self.steps] < 0).all():
             raise InputError(f"No row has {counted(self.steps, 'row')} before it. Take fewer steps or another subject.")
-        return {
-            name: table.series(source).array.take(earlier[step], allow_fill=True)
-            for name, (source, step) in self.names.items()
-        }
+        return earlier
 
     def _row_before(self, table: Table) -> np.ndarray:
         """Positions, with -1 for a subject's first row and for a row that cannot be placed."""

@@ -9,28 +9,17 @@ from pandas.api.types import is_datetime64_any_dtype, is_numeric_dtype
 from ..basics import Floats
 from .column import Kind
 from .levels import scale_order
+from .names import is_named_as_code, is_named_as_identifier, is_named_as_unit, name_words
 
 _MOST_SCALE_STEPS = 7
 _ROWS_PER_STEP = 4
-_MOST_NOMINAL_LEVELS = 200
+MOST_NOMINAL_LEVELS = 200
 _FEW_LEVELS = 12
 _GLANCE_ROWS = 200
 
-_IDENTIFIER_NAME = re.compile(
-    r"(.* )?(id|uuid|guid)|id .*|seqn|(user|customer|subject|patient|person|order)id|"
-    r"(sample|case|record|row|serial|subject|patient|customer|account|order|invoice|phone) (number|no|nr)"
-)
 _ROW_LABEL_NAME = re.compile(r"unnamed 0|index|row ?(names?)?|obs")
+_ALSO_AMOUNTS = ("school", "household", "hh", "family", "class", "litter", "practice", "unit", "person")
 _REMARKS_NAME = re.compile(r"(.* )?(comments?|notes?|remarks?|description|feedback)")
-
-
-def name_words(name: object) -> str:
-    """Both customerID and Customer_Id become two words in lower case."""
-    return " ".join(re.findall(r"[^\W_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", str(name)))).lower()
-
-
-def is_named_as_identifier(name: object) -> bool:
-    return bool(_IDENTIFIER_NAME.fullmatch(name_words(name)))
 
 
 def infer_kind(series: pd.Series) -> Kind:
@@ -71,16 +60,29 @@ def _numeric_kind(series: pd.Series) -> Kind:
     levels = np.sort(pd.unique(values))
     if len(levels) == 2:
         return "binary"
-    if len(levels) < 2 or (levels % 1).any() or len(values) < _ROWS_PER_STEP * min(len(levels), _MOST_SCALE_STEPS):
+    if len(levels) < 2 or (levels % 1).any():
         return "continuous"
-    if len(levels) <= _FEW_LEVELS and is_named_as_identifier(series.name):
+    if _holds_labels(series.name, values, levels):
         return "nominal"
+    if len(values) < _ROWS_PER_STEP * min(len(levels), _MOST_SCALE_STEPS):
+        return "continuous"
     counted = _looks_counted(values, levels)
     if len(levels) <= _MOST_SCALE_STEPS and np.abs(levels).max() <= 10:
         # A scale has a top step that people use. A count starts at zero and peters out.
         peters_out = levels[0] == 0 and len(levels) > 4 and np.mean(values == levels[-1]) < 0.02
         return "count" if counted and peters_out else "ordinal"
     return "count" if counted else "continuous"
+
+
+def _holds_labels(name: object, values: Floats, levels: Floats) -> bool:
+    """For whole numbers. Under "school" or "household" they may also be years or sizes, which heap up."""
+    if is_named_as_identifier(name):
+        return True
+    if len(levels) > 0.9 * len(values):
+        return False
+    if name_words(name) in _ALSO_AMOUNTS and levels[-1] <= 30:
+        return bool(np.unique(values, return_counts=True)[1].max() < 1.6 * len(values) / len(levels))
+    return is_named_as_unit(name) or is_named_as_code(name)
 
 
 def _looks_counted(values: Floats, levels: Floats) -> bool:
@@ -94,7 +96,9 @@ def _looks_counted(values: Floats, levels: Floats) -> bool:
 def reason_to_set_aside(series: pd.Series) -> str:
     """Why this column is no variable, to follow its name in a sentence; empty if it is one."""
     name = name_words(series.name)
-    may_label_rows = is_named_as_identifier(name) or _ROW_LABEL_NAME.fullmatch(name)
+    may_label_rows = any(
+        test(name) for test in (is_named_as_identifier, is_named_as_unit, is_named_as_code, _ROW_LABEL_NAME.fullmatch)
+    )
     if series.dtype.kind in "iufbM" and not may_label_rows and series.iloc[:_GLANCE_ROWS].nunique() > 1:
         return ""
     present = series.dropna()
@@ -107,20 +111,22 @@ def reason_to_set_aside(series: pd.Series) -> str:
     named_as_identifier = is_named_as_identifier(name) and (all_differ or distinct > _FEW_LEVELS)
     if is_numeric_dtype(series):
         labels_rows = named_as_identifier or (all_differ and _ROW_LABEL_NAME.fullmatch(name))
-        return "is an identifier" if labels_rows and not (_present(series) % 1).any() else ""
+        if labels_rows and not (_present(series) % 1).any():
+            return "is an identifier"
+        return "is an identifier" if distinct > MOST_NOMINAL_LEVELS and natural_kind(series) == "nominal" else ""
     if isinstance(series.dtype, pd.CategoricalDtype) and series.cat.ordered:
         return ""
     if _is_free_text(present, distinct, name):
         return "is free text"
     if named_as_identifier or (all_differ and distinct > _MOST_SCALE_STEPS):
         return "is an identifier"
-    if distinct > _MOST_NOMINAL_LEVELS or distinct > max(_FEW_LEVELS, len(present) / 2):
+    if distinct > MOST_NOMINAL_LEVELS or distinct > max(_FEW_LEVELS, len(present) / 2):
         return f"has too many different values ({distinct:,}) to compare them"
     return ""
 
 
 def _is_free_text(present: pd.Series, distinct: int, name: str) -> bool:
-    if distinct > _MOST_NOMINAL_LEVELS:
+    if distinct > MOST_NOMINAL_LEVELS:
         # The column is set aside either way, so a glance decides only the wording.
         return bool(present.iloc[:_GLANCE_ROWS].astype(str).str.count(" ").mean() >= 3)
     counts = present.value_counts().loc[lambda counts: counts > 0]

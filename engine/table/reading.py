@@ -18,10 +18,11 @@ from .files.options import ReadOptions, Remarks
 from .files.parquet import parquet_frame
 from .files.statistical import statistical_frame
 from .files.workbook import sheet_grid
-from .kinds import name_words, reason_to_set_aside
+from .kinds import reason_to_set_aside
 from .limits import FEWEST_ROWS
 from .missing_codes import code_note, likely_missing_codes
-from .table import Table, as_table
+from .names import name_words
+from .table import Table, plain_table, with_rows_examined
 
 #: A column that runs 1, 2, 3, … under one of these names is a measurement all the same.
 _STEADY_MEASUREMENT = re.compile(r"\b(x|t|time|day|week|month|quarter|year|hour|minute|period|step|age|dose|rank)s?\b")
@@ -86,8 +87,11 @@ def read_file(source: FileSource, options: ReadOptions, progress: Progress = no_
         frame = without_chosen_lines(frame.set_axis(frame.index + 1), options, remarks).reset_index(drop=True)
     progress(0.9)
     _check_enough(frame)
-    table = _set_aside_counters(as_table(_without_infinities(frame, remarks)))
-    return Reading(replace(table, notes=(*remarks.sentences(), *_column_notes(table))), sheets, remarks.doubts)
+    table = plain_table(_without_infinities(frame, remarks)).with_censoring(remarks.censoring)
+    table = with_rows_examined(_set_aside_counters(table))
+    return Reading(
+        replace(table, notes=(*remarks.sentences(), *table.notes, *_column_notes(table))), sheets, remarks.doubts
+    )
 
 
 def _check_enough(frame: pd.DataFrame) -> None:
@@ -129,7 +133,9 @@ def _set_aside_counters(table: Table) -> Table:
 
 def why_ignored(table: Table, name: str) -> str:
     """For a column that the reader set aside."""
-    return reason_to_set_aside(table.frame[name]) or "only numbers the rows"
+    return reason_to_set_aside(table.frame[name]) or (
+        "is an identifier" if name in table.former_kinds else "only numbers the rows"
+    )
 
 
 def set_aside_note(table: Table, name: str) -> str:

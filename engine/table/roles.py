@@ -1,5 +1,6 @@
 """How a table's rows relate to each other."""
 
+from collections.abc import Collection
 from dataclasses import dataclass
 
 
@@ -26,3 +27,11 @@ class Roles:
     @property
     def unit_columns(self) -> tuple[str, ...]:
         return (self.unit,) if isinstance(self.unit, str) else self.unit or ()
+
+    @property
+    def columns(self) -> tuple[str, ...]:
+        return *self.unit_columns, *(name for name in (self.time, self.weight, self.batch) if name is not None)
+
+    def without(self, names: Collection[str]) -> "Roles":
+        unit = None if any(name in names for name in self.unit_columns) else self.unit
+        return Roles(unit, *(None if name in names else name for name in (self.time, self.weight, self.batch)))

@@ -2,21 +2,29 @@
 
 import difflib
 import hashlib
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 import numpy as np
 import pandas as pd
 
-from ..basics import Floats, Integers
+from ..basics import Floats, Integers, Mask
 from ..errors import InputError
+from ..phrasing import counted, quoted
+from .censoring import Sides, censored_numbers, censoring_note
+from .code_values import UnsettledCode, codes_in, impossible_codes
 from .column import Column, Kind
+from .copies import original_rows
 from .frames import plain_frame
-from .kinds import infer_kind, natural_kind
+from .grouping import Grouping, group_numbers, likely_units, numbered_groups
+from .kinds import MOST_NOMINAL_LEVELS, infer_kind, natural_kind
 from .limits import MOST_LEVELS
+from .names import is_named_as_identifier
 from .roles import Roles
+
+UNIT_NOTE, COPIES_NOTE = "Rows with the same “", "Nearly every row is repeated exactly"
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,6 +37,16 @@ class Table:
     #: The kinds that columns had before the user left them out.
     former_kinds: Mapping[str, Kind] = field(default_factory=dict)
     roles: Roles = field(default_factory=Roles)
+    #: False once the user has said what the roles are.
+    roles_inferred: bool = False
+    #: By column, the numbers that look like missing-value codes, but that the user says are real.
+    real_values: Mapping[str, tuple[float, ...]] = field(default_factory=dict)
+    #: For each logarithm, cut and lag, the column that it was made from.
+    made_from: Mapping[str, str] = field(default_factory=dict)
+    #: The `censoring` of the columns that have any, row for row.
+    censored: pd.DataFrame | None = None
+    #: Where copies were left out: each row that was given, with its position in `frame` in the column "row".
+    copies: pd.DataFrame | None = None
 
     @cached_property
     def fingerprint(self) -> str:
@@ -36,6 +54,13 @@ class Table:
         digest = hashlib.sha256(ascii([list(self.kinds.items()), sorted(self.former_kinds.items())]).encode())
         # Links from before there were roles hold fingerprints without them.
         digest.update(ascii(self.roles).encode() * (self.roles != Roles()))
+        if self.roles_inferred and self.roles != Roles():
+            digest.update(b"inferred")
+        if self.real_values:
+            digest.update(ascii(sorted((name, [*map(float, own)]) for name, own in self.real_values.items())).encode())
+        for beside in (self.censored, self.copies):
+            if beside is not None:
+                digest.update(ascii(list(beside)).encode() + beside.to_numpy().tobytes())
         for _, series in self.frame.items():
             digest.update(ascii(_declared_levels(series)).encode())
             digest.update(_cells(series).data)
@@ -50,7 +75,8 @@ class Table:
     @property
     def variables(self) -> tuple[str, ...]:
         """The columns that take part unless the user says otherwise."""
-        return tuple(name for name, kind in self.kinds.items() if kind not in ("ignored", "date"))
+        taking_part = (name for name, kind in self.kinds.items() if kind not in ("ignored", "date"))
+        return tuple(name for name in taking_part if name != self.roles.weight)
 
     def series(self, name: str) -> pd.Series:
         if name not in self.kinds:
@@ -66,15 +92,71 @@ class Table:
     def column(self, name: str) -> Column:
         """A column by name. One that is named is never set aside, even if its kind is "ignored"."""
         name = str(name)
+        source = self.made_from.get(name, name)
+        if source in self.kinds and (codes := self.unsettled_codes(source)):
+            raise UnsettledCode(source, codes)
+        return self.column_as_stored(name)
+
+    def column_as_stored(self, name: str) -> Column:
+        """For a description of the table, in which a missing-value code may count as a number."""
         return Column.from_series(name, self.series(name), self.kind_in_use(name))
+
+    def likely_codes(self, names: Iterable[str]) -> dict[str, tuple[float, ...]]:
+        """For those of these columns that have any, the numbers that probably stand for "missing"."""
+        return {name: codes for name in names if (codes := self._codes(name, codes_in))}
+
+    def unsettled_codes(self, name: str) -> tuple[float, ...]:
+        """The likely codes that the column cannot hold. `column` refuses it until the user says what they mean."""
+        return self._codes(name, impossible_codes)
+
+    def _codes(self, name: str, find: Callable[[Floats], list[float]]) -> tuple[float, ...]:
+        if (name, find) not in self._found_codes:
+            series, real = self.series(name), self.real_values.get(self.made_from.get(name, name), ())
+            found = find(series.to_numpy()) if series.dtype.kind in "if" else []
+            found = [code for code in found if code not in real and self.kind_in_use(name) != "nominal"]
+            self._found_codes[name, find] = tuple(found)
+        return self._found_codes[name, find]
+
+    @cached_property
+    def _found_codes(self) -> dict[tuple[str, object], tuple[float, ...]]:
+        return {}
+
+    def censoring(self, name: str) -> Sides | None:
+        """By row: -1 if the value is below the one in the frame, +1 if above, else 0. None if all are measured."""
+        if self.censored is None or name not in self.censored or self.kind_in_use(name) not in ("continuous", "count"):
+            return None
+        sides = self.censored[name].to_numpy() * self.frame[name].notna().to_numpy()
+        return sides if sides.any() else None
+
+    def with_censoring(self, sides: Mapping[str, Sides | None]) -> "Table":
+        """For columns that have none yet."""
+        known = {} if self.censored is None else dict(self.censored.items())
+        known |= {name: own for name, own in sides.items() if own is not None}
+        return replace(self, censored=pd.DataFrame(known)) if known else self
+
+    def changed(self, columns: Mapping[str, Any], kinds: Mapping[str, Kind], note: str = "") -> "Table":
+        """With other or further columns."""
+        frame = self.frame.copy(deep=False)
+        for name, values in columns.items():
+            frame[name] = values.array if isinstance(values, pd.Series) else values
+        return replace(self, frame=frame, kinds={**self.kinds, **kinds}, notes=self.notes + (note,) * bool(note))
+
+    def take(self, rows: Integers | Mask) -> "Table":
+        """The rows at these positions. The roles stay."""
+        censored = None if self.censored is None else self.censored.iloc[rows].reset_index(drop=True)
+        return replace(self, frame=self.frame.iloc[rows], censored=censored, copies=None)
+
+    def likely_units(self) -> list[Grouping]:
+        """Whatever the roles say."""
+        kinds = {name: self.former_kinds.get(name, kind) for name, kind in self.kinds.items()}
+        return likely_units(self.frame, [name for name, kind in kinds.items() if kind in ("nominal", "ignored")])
 
     def units(self, names: Sequence[str] | None = None) -> Integers | None:
         """Each row's group by these columns, by default the unit's, or -1 if one is missing. None without columns."""
         names = self.roles.unit_columns if names is None else names
         if not names:
             return None
-        groups = self.frame.groupby([self.series(name) for name in names], observed=True).ngroup()
-        return groups.fillna(-1).to_numpy(int)
+        return group_numbers([self.series(name) for name in names])
 
     def weights(self) -> Floats | None:
         """The sampling weights, scaled so that the largest is 1, with NaN where there is none or it is zero."""
@@ -113,17 +195,96 @@ Data: TypeAlias = Table | pd.DataFrame
 
 
 def as_table(data: Data) -> Table:
-    """Infer the kinds of a DataFrame's columns.
+    """Infer the kinds of a DataFrame's columns, and how its rows relate.
 
     Args:
         data: A DataFrame, or a table, which is returned as it is.
 
     Returns:
-        A table with the same rows and index.
+        A table with the same index and rows, but for any copies.
     """
+    return data if isinstance(data, Table) else with_rows_examined(plain_table(data))
+
+
+def plain_table(data: Data) -> Table:
+    """With every row, and no roles."""
     if isinstance(data, Table):
         return data
     if not isinstance(data, pd.DataFrame):
         raise InputError(f"The data must be a pandas DataFrame or a table from read_table, not {type(data).__name__}.")
-    frame = plain_frame(data)
-    return Table(frame, {name: infer_kind(series) for name, series in frame.items()})
+    frame, sides = plain_frame(data), {}
+    for name, series in frame.items():
+        if found := censored_numbers(series):
+            frame[name], sides[name] = found
+    return Table(frame, {name: infer_kind(series) for name, series in frame.items()}).with_censoring(sides)
+
+
+def with_rows_examined(table: Table) -> Table:
+    """Without copies, and with the unit that the columns suggest."""
+    table = _without_copies(table)
+    censored = {name: sides for name in table.kinds if (sides := table.censoring(name)) is not None}
+    table = replace(
+        table, notes=(*table.notes, *(censoring_note(table.frame[name], censored[name]) for name in censored))
+    )
+    for name in numbered_groups(table.frame, table.kinds):
+        if table.frame[name].nunique() > MOST_NOMINAL_LEVELS:
+            table = replace(table.changed({}, {name: "ignored"}), former_kinds={**table.former_kinds, name: "nominal"})
+        else:
+            table = table.changed({}, {name: "nominal"})
+    return with_roles(table, None)
+
+
+def with_roles(table: Table, roles: Roles | None) -> Table:
+    """None infers them."""
+    notes, inferred = tuple(note for note in table.notes if not note.startswith(UNIT_NOTE)), roles is None
+    if roles is None:
+        best = next((grouping for grouping in table.likely_units() if grouping.is_sure), None)
+        roles = Roles(best.unit if best else None)
+        if best:
+            notes += (
+                f"{UNIT_NOTE[:-1]}{quoted(roles.unit_columns)} are taken to belong together, in "
+                f"{counted(best.groups, 'group')}. Intervals and tests allow for that.",
+            )
+    table = replace(table, roles=roles, roles_inferred=inferred, notes=notes)
+    if not inferred:
+        _check_roles(table)
+    return table
+
+
+def _check_roles(table: Table) -> None:
+    roles = table.roles
+    if not isinstance(roles, Roles) or not all(isinstance(name, str) for name in roles.columns):
+        raise InputError(f"The roles must be column names in a Roles, such as Roles(unit='store'), not {roles!r}.")
+    for name in roles.columns:
+        table.series(name)
+    if roles.weight in (*roles.unit_columns, roles.time, roles.batch) and roles.weight is not None:
+        raise InputError(f"“{roles.weight}” cannot be the weight and have another role too.")
+    table.weights()
+    if (units := table.units()) is not None and units.max() < 1:
+        raise InputError(f"{quoted(roles.unit_columns)} cannot be the unit: it must tell at least two groups apart.")
+
+
+def _without_copies(table: Table) -> Table:
+    # A saved index tells even copies apart.
+    counters = [name for name, kind in table.kinds.items() if kind == "ignored" and _counts_rows(table.frame[name])]
+    originals = original_rows(table.frame, [name for name in table.kinds if name not in counters])
+    if originals is None:
+        return table
+    kept, rows = np.unique(originals, return_inverse=True)
+    distinct = table.take(kept)
+    kinds = {name: infer_kind(distinct.frame[name]) for name in table.kinds if name not in counters}
+    note = f"{COPIES_NOTE}, so the copies count once: {len(kept):,} of the {len(rows):,} rows are kept."
+    return replace(distinct.changed({}, kinds, note), copies=pd.DataFrame({"row": rows}, table.frame.index))
+
+
+def _counts_rows(series: pd.Series) -> bool:
+    return series.dtype.kind == "i" and not is_named_as_identifier(series.name) and series.is_unique
+
+
+def with_copies(table: Table) -> Table:
+    """Every row that was given, in its place."""
+    if table.copies is None:
+        return table
+    whole = table.take(table.copies["row"].to_numpy())
+    notes = tuple(note for note in table.notes if not note.startswith(COPIES_NOTE))
+    return replace(whole, frame=whole.frame.set_axis(table.copies.index), notes=notes)

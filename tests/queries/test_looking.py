@@ -9,6 +9,7 @@ from engine.queries.profile import profile
 from engine.queries.row_dependence import row_dependence
 from engine.queries.seeing import seeing
 from engine.table.conditions import Condition
+from engine.table.table import plain_table
 
 ROWS = 2_000
 
@@ -63,6 +64,8 @@ def test_repeated_subjects_are_noticed(frame):
 
 
 def test_a_profile_counts_every_row_once():
-    found = profile(pd.DataFrame({"hour": np.arange(240) % 24, "size": ["small", "large", "medium", None] * 60}))
+    found = profile(
+        plain_table(pd.DataFrame({"hour": np.arange(240) % 24, "size": ["small", "large", "medium", None] * 60}))
+    )
     assert found["hour"].histogram == (20,) * 12
     assert (found["size"].missing, found["size"].values) == (0.25, "small < medium < large")

@@ -93,10 +93,10 @@ def test_lags_become_tiers_and_leave_the_users_own():
     assert own.tiers == (("x (lag 1)", "y (lag 1)"), ("x",), ("y", "z"))
 
 
-def test_rare_levels_are_pooled_unless_the_user_declines():
+def test_rare_levels_are_pooled_only_on_request():
     frame = pd.DataFrame({"x": ["a", "b", "c"] * 200 + ["d", "e"]})
-    assert prepare(frame, Preparation()).column("x").levels == ("a", "b", "c", "(other)")
-    assert len(prepare(frame, Preparation(pool_rare=False)).column("x").levels) == 5
+    assert prepare(frame, Preparation(pool_rare=True)).column("x").levels == ("a", "b", "c", "(other)")
+    assert len(prepare(frame, Preparation()).column("x").levels) == 5
 
 
 def test_missing_value_codes_are_told_from_real_values():

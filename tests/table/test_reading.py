@@ -8,6 +8,7 @@ import pytest
 
 from engine.table.files.options import ReadOptions
 from engine.table.reading import read_file, read_table
+from engine.table.table import with_copies
 
 from .samples import as_csv, as_workbook, mixed
 
@@ -239,7 +240,7 @@ def test_a_wide_table_is_read_whole():
 def test_a_long_table_with_late_surprises_reads_as_a_short_one_does():
     long = pd.concat([FRAME] * 600, ignore_index=True)
     table = read("Title\n" + as_csv(long, sep=";", decimal=",") + "Zürich;2023-01-01;old;1,5;2;yes;True\nTotal;;1;2\n")
-    pd.testing.assert_frame_equal(table.frame[:-1], long, check_dtype=False, check_categorical=False)
+    pd.testing.assert_frame_equal(with_copies(table).frame[:-1], long, check_dtype=False, check_categorical=False)
     assert "“old”, first on line 24,003" in " ".join(table.notes)
 
 

@@ -16,7 +16,7 @@ from ...graph.identification import Identification, identify
 from ...model.model import Model
 from ...model.simulation import draw_noise
 from ...phrasing import percent
-from ...table.table import Data, Table, as_table
+from ...table.table import Data, Table, as_table, plain_table
 from .bounds import Bounds, Shares, all_bounds, surely_negative, with_monotone_points
 from .evidence import CausalClaim, Observed, trial_shares
 from .strata import Strata, Trial, count_trial, pooled
@@ -145,7 +145,7 @@ def causation(
 
 def observed_table(data: Data | Model, seed: int) -> Table:
     """A model stands for the rows that it would produce."""
-    return as_table(data.frame(draw_noise(data, _UNITS, seed).actual) if isinstance(data, Model) else data)
+    return plain_table(data.frame(draw_noise(data, _UNITS, seed).actual)) if isinstance(data, Model) else as_table(data)
 
 
 def _event(table: Table | None, subject: str | Event) -> Event:

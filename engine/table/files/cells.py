@@ -11,7 +11,8 @@ import pyarrow as pa
 
 from ...basics import Floats, Mask
 from ...phrasing import counted, quoted
-from ..kinds import name_words
+from ..censoring import are_measurements, limits_in
+from ..names import name_words
 from .dates import ORDERS, date_readings, dates_from_numbers, parse_times, shows_order
 from .layout import without_totals
 from .marks import Glance, decimal_marks, glances_at
@@ -125,6 +126,11 @@ def _as_numbers(cells: pd.Series, values: Floats, glance: Glance, decimal: str, 
         values[unread] = otherwise = parse_numbers(rest, "," if decimal == "." else ".")
         if not np.isnan(otherwise).all():
             remarks.about(cells.name, "decimal points and decimal commas are mixed, and both are read")
+        limits, sides = limits_in(rest, decimal)
+        if sides.any() and are_measurements(values):
+            values[unread] = otherwise = np.where(sides, limits, otherwise)
+            remarks.censoring[str(cells.name)] = np.zeros(len(cells), np.int8)
+            remarks.censoring[str(cells.name)][unread] = sides
         strays = rest[np.isnan(otherwise) & ~says_no_number(rest)]
         has_digits = matching(strays, r".*\d.*")
         # "3+" beside 0, 1 and 2 is a level; "refused" among incomes is a missing value, however common.

@@ -53,7 +53,8 @@ def glances_at(columns: dict[str, pd.Series]) -> dict[str, Glance]:
     text = pa.chunked_array([chunk for chunks in samples for chunk in chunks], pa.large_string())
     cells = stripped(pd.Series(text.combine_chunks(), dtype="str"))
     ends = np.cumsum([sum(map(len, chunks)) for chunks in samples])
-    parts = (np.split(each, ends) for each in (cells.to_numpy(object), ~says_no_number(cells), *fitting_marks(cells)))
+    marks = fitting_marks(cells.str.lstrip("<>≤≥= "))
+    parts = (np.split(each, ends) for each in (cells.to_numpy(object), ~says_no_number(cells), *marks))
     return {
         name: Glance(list(own[filled]), list(own[point | comma]), (None, ".", ",")[np.sign(point.sum() - comma.sum())])
         for name, own, filled, point, comma in zip(columns, *parts, strict=False)

@@ -1,7 +1,7 @@
 """What the user can decide about a file, and what the reader has to tell them."""
 
 from dataclasses import dataclass, field
-from typing import Literal, get_args
+from typing import Any, Literal, get_args
 
 from ...errors import InputError
 from ...phrasing import quoted
@@ -44,6 +44,8 @@ class Remarks:
     doubts: dict[str, tuple[str, str]] = field(default_factory=dict)
     #: The names of the columns that each wording applies to, so that sixty alike make one note.
     by_wording: dict[str, list[str]] = field(default_factory=dict)
+    #: For each column with cells such as <7.8, what `Table.censoring` gives.
+    censoring: dict[str, Any] = field(default_factory=dict)
 
     def about(self, column: object, wording: str) -> None:
         self.by_wording.setdefault(wording, []).append(str(column))

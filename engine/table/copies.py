@@ -1,0 +1,56 @@
+"""Rows that repeat because they were copied, as by a faulty join, rather than observed again."""
+
+import math
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+
+from ..basics import Integers
+
+_NEARLY_ALL = 0.9
+_MANY_VALUES = 20
+_GLANCE_ROWS, _GLANCE_COLUMNS = 500, 3
+
+
+def original_rows(frame: pd.DataFrame, names: Sequence[str]) -> Integers | None:
+    """For each row, the position of the row that it is a copy of, or its own. None if any repeats may be honest."""
+    frame = frame[list(names)]
+    if len(names) < 2 or len(frame) <= 2 * _MANY_VALUES or not _may_be_copied(frame):
+        return None
+    groups = frame.groupby(list(names), dropna=False, observed=True, sort=False).ngroup().to_numpy()
+    sizes = np.bincount(groups)
+    if sizes[sizes > 1].sum() < _NEARLY_ALL * len(frame):
+        return None
+    order, starts = np.argsort(groups, kind="stable"), np.cumsum(sizes) - sizes
+    distinct = frame.iloc[order[starts]]
+    fine = {name: count for name, count in distinct.nunique().items() if count > _MANY_VALUES}
+    if not any(distinct[name].dtype.kind in "iuf" for name in fine):
+        return None
+    if _too_fine_to_repeat(distinct[list(fine)], list(fine.values())):
+        return order[starts][groups]
+    # Chance does not make every count a multiple of five, and repeats beyond those five may be honest.
+    if (times := math.gcd(*sizes.tolist())) == 1:
+        return None
+    originals = np.empty_like(order)
+    originals[order] = order[::times].repeat(times)
+    return originals
+
+
+def _too_fine_to_repeat(fine: pd.DataFrame, counts: list[int]) -> bool:
+    """Whether these columns alone tell the distinct rows apart, with room for many more."""
+    rows = len(fine)
+    return (max(counts) >= _NEARLY_ALL * rows or math.prod(counts) >= 50 * rows) and fine.duplicated().mean() <= 0.02
+
+
+def _may_be_copied(frame: pd.DataFrame) -> bool:
+    """A glance that clears most tables: some rows' values in the finest columns must all occur again."""
+    glance = frame.iloc[np.random.default_rng(0).choice(len(frame), min(len(frame), _GLANCE_ROWS), replace=False)]
+    counts = glance.select_dtypes("number").nunique().nlargest(_GLANCE_COLUMNS)
+    if counts.empty or counts.iloc[0] <= _MANY_VALUES / 2:
+        return False
+    candidates, keys = frame[counts.index], list(counts.index)
+    for name in keys:
+        candidates = candidates[candidates[name].isin(glance[name])]
+    repeated = candidates[candidates.duplicated()].drop_duplicates()
+    return len(glance[keys].merge(repeated)) >= (_NEARLY_ALL - 0.1) * len(glance)

@@ -1,0 +1,65 @@
+"""What a column's name says about its content."""
+
+import re
+
+_UNITS = (
+    "subject|subj|patient|participant|person|individual|respondent|user|customer|client|member|employee|worker|pupil|"
+    "student|teacher|doctor|physician|judge|driver|player|mother|animal|mouse|rat|litter|cage|herd|household|hh|family|"
+    "school|classroom|class|university|hospital|clinic|ward|practice|centre|center|site|store|shop|outlet|branch|firm|"
+    "company|team|farm|plot|village|town|city|municipality|county|district|province|state|country|neighbou?rhood|"
+    "community|cluster|psu|unit"
+)
+_CATEGORIES = (
+    "origin|region|race|ethnicity|nationality|religion|language|occupation|job|industry|sector|department|marital|"
+    "marital status|birthplace|colou?r|brand|make|type|category|species|breed|diagnosis|channel|zip|zipcode|postcode|"
+    "fips|strat|stratum|strata|batch"
+)
+_TIMES = "time|date|day|week|month|quarter|year|yr|hour|minute|period|wave|visit|round|session|trial|step|lag"
+_AMOUNTS = "age|dose|rank|score|size|count|level|grade|education|educ|income|price|amount|duration|bin|band"
+_SUFFIX = "id|code|key|name|number|num|no|nr"
+
+_IDENTIFIER = re.compile(
+    rf"(.* )?(id|uuid|guid)|id .*|seqn|[psh]id|idcode|({_UNITS}|{_CATEGORIES}|order|account|product|item|case|group)id|"
+    rf"({_UNITS}|sample|case|record|row|serial|account|order|invoice|phone) (number|no|nr)"
+)
+_UNIT = re.compile(rf"((study|trial|home|primary|treating|us) )?({_UNITS})( ?({_SUFFIX}))?")
+_CODE = re.compile(rf"(.* )?(code|type|origin)|({_CATEGORIES})( ({_SUFFIX}))?")
+_NO_UNIT = re.compile(
+    rf"\b({_CATEGORIES}|{_TIMES}|{_AMOUNTS}|cat|sample|record|row|serial|treatment|arm|condition|variant)(s|id)?\b"
+)
+_WEIGHT = re.compile(
+    r"(.* )?((sampl(e|ing)|samp|survey|svy|final|fnl|design|person|per|household|hh|pop(ulation)?|base|p|pw) ?"
+    r"(weights?|wt|wgt|wght)|wgt|wght|pw|ipw)|wt(mec|int|fa|ss).*"
+)
+_BATCH = re.compile(rf"(batch|site|plate|lab|laboratory|experiment|regime|cohort|study)( ?({_SUFFIX}))?")
+
+
+def name_words(name: object) -> str:
+    """Both customerID and Customer_Id become two words in lower case."""
+    return " ".join(re.findall(r"[^\W_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", str(name)))).lower()
+
+
+def is_named_as_identifier(name: object) -> bool:
+    return bool(_IDENTIFIER.fullmatch(name_words(name)))
+
+
+def is_named_as_unit(name: object) -> bool:
+    """After someone or somewhere that can be observed many times."""
+    return bool(_UNIT.fullmatch(name_words(name)))
+
+
+def is_named_as_no_unit(name: object) -> bool:
+    """After a category, a time or an amount."""
+    return bool(_NO_UNIT.search(name_words(name)))
+
+
+def is_named_as_code(name: object) -> bool:
+    return bool(_CODE.fullmatch(name_words(name)))
+
+
+def is_named_as_weight(name: object) -> bool:
+    return bool(_WEIGHT.fullmatch(name_words(name)))
+
+
+def is_named_as_batch(name: object) -> bool:
+    return bool(_BATCH.fullmatch(name_words(name)))
