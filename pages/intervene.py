@@ -5,10 +5,12 @@ from pages.common.display import text
 from pages.sections import causation, mediation, paths
 from pages.sections.effect import effect, identification, trust, variation
 from pages.sections.first_steps import require_graph
+from pages.sections.intake import revision
 from pages.sections.next_steps import next_step, share_step
 
 study = require_graph()
 widgets.choose_focus(study)
+revision(study)
 with st.container():
     if study.loaded is not None and study.equations:
         text("This page estimates from the table. Your own equations apply only on the What-if page.", "hint")

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import combinations, product
 
 import networkx as nx
@@ -17,6 +17,7 @@ class Knowledge:
 
     Args:
         tiers: Groups of names, earliest first. Nothing causes a variable in an earlier tier, even through others.
+            A tier that stands alone comes before all other variables, or after them if an empty tier precedes it.
         required, forbidden: Edges, as pairs of a cause and its effect, that the graph must and must not have.
         no_cause: Variables that have no cause in the table.
         no_effect: Variables that cause nothing in it.
@@ -74,6 +75,14 @@ class Knowledge:
 
     def allows(self, cause: str, effect: str) -> bool:
         return self.objection(cause, effect) is None
+
+    def completed(self, names: Iterable[str]) -> "Knowledge":
+        """A tier that stands alone would say nothing, so it gets the rest of these variables as its counterpart."""
+        filled = [tier for tier in self.tiers if tier]
+        if len(filled) != 1:
+            return self
+        rest = sorted(set(names).difference(*filled))
+        return replace(self, tiers=[*filled, rest] if self.tiers[0] else [rest, *filled])
 
     def about(self, names: Iterable[str]) -> "Knowledge":
         """The statements that involve only these variables."""

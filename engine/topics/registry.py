@@ -8,6 +8,7 @@ from .data.question import DataQuestion
 from .direction.question import DirectionQuestion
 from .effect.question import EffectQuestion
 from .graph.question import GraphQuestion
+from .intake.question import IntakeQuestion
 from .mediation.question import MediationQuestion
 from .paths.question import PathsQuestion
 from .what_if.question import WhatIfQuestion
@@ -33,6 +34,7 @@ class Questions:
     """The field names are stored in links."""
 
     data: DataQuestion = _topic(DataQuestion, "data", "The data", needs_table=True)
+    intake: IntakeQuestion = _topic(IntakeQuestion, "data", "The question", needs_table=True)
     direction: DirectionQuestion = _topic(DirectionQuestion, "direction", "Which causes which?")
     structure: GraphQuestion = _topic(GraphQuestion, "graph", "What causes what?", needs_table=True)
     effect: EffectQuestion = _topic(EffectQuestion, "intervene", "What would an intervention do?")

@@ -3,11 +3,17 @@
 import streamlit as st
 
 from engine.topics.common.study import Study
+from engine.topics.intake.suggestions import measures
 from pages.common import session
+from pages.common.display import text
 from pages.sections.data.codes import warn_of_codes
 from pages.sections.data.loading import offer_datasets
 from pages.sections.data.substitution import offer_substitutions
+from pages.sections.graph import changes
+from pages.sections.graph.asking import ask_the_graph
 from pages.sections.graph.offer import offer_graph
+from pages.sections.intake import intake_form
+from pages.sections.next_steps import go_button
 
 
 def require_table() -> Study:
@@ -18,11 +24,29 @@ def require_table() -> Study:
 
 
 def require_graph() -> Study:
-    """A typed model brings its own graph, and needs no table."""
-    study = session.study() if session.analysis().equations else require_table()
+    """And a question about it. A typed model brings its own graph, and needs no table."""
+    analysis = session.analysis()
+    study = session.study() if analysis.equations else require_table()
     if not study.graph.edges:
-        offer_graph(study)
+        if study.loaded is None:
+            offer_graph(study)
+        else:
+            _ask_first(study)
         st.stop()
     warn_of_codes(study, study.graph.nodes)
     offer_substitutions()
+    if analysis.awaits_question(analysis.page):
+        text("What do you want to know?", "sentence")
+        ask_the_graph(study, "Get the answer", analysis.page)
+        st.stop()
     return study
+
+
+def _ask_first(study: Study) -> None:
+    text("What do you want to know?", "sentence")
+    warn_of_codes(study, measures(study.table))
+    with st.container(border=True):
+        intake_form(study)
+    with st.container(horizontal=True, vertical_alignment="center"):
+        text("Do you already know what causes what?", "note")
+        go_button("Draw or import a graph", "graph", changes.DRAW)

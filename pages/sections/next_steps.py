@@ -1,6 +1,6 @@
 """Where to go from here."""
 
-from functools import partial
+from collections.abc import Callable
 
 import streamlit as st
 
@@ -11,10 +11,17 @@ from pages.common.widgets import open_tab
 from pages.sections.share.dialog import share_dialog
 
 
-def go_button(label: str, page: str, tab: str | None = None, primary: bool = False) -> None:
+def go_button(
+    label: str, page: str, tab: str | None = None, primary: bool = False, first: Callable[[], None] = lambda: None
+) -> None:
+    def prepare() -> None:
+        first()
+        if tab:
+            open_tab(page, tab)
+
     clicked = st.button(
         label,
-        on_click=partial(open_tab, page, tab) if tab else None,
+        on_click=prepare,
         type="primary" if primary else "secondary",
         icon=":material/arrow_forward:",
         icon_position="right",

@@ -30,7 +30,10 @@ def test_upload_find_estimate_ask_what_if_and_share(page, browser):
     assert "leaf area (cm²) and soil moisture (%) affect harvest (kg)" in sentences(page)[0]
 
     go_to(page, "Intervene")
+    assert sentences(page) == ["What do you want to know?"]
     choose(page, "Change (the treatment)", "leaf area (cm²)")
+    if page.get_by_role("button", name="Get the answer").count():
+        click(page, "Get the answer")
     assert "raises harvest (kg)" in sentences(page)[0]
 
     go_to(page, "What-if")
@@ -74,7 +77,9 @@ def test_a_product_analyst_explains_churn_and_exports_a_report(reference, page):
     expect(page.get_by_role("button", name="Adopt this graph")).to_be_enabled()
 
     go_to(page, "Intervene")
-    build_study(page, "Contract", "Churn", ["InternetService", "PaymentMethod", "SeniorCitizen"])
+    choose(page, "What was changed?", "Contract")
+    click(page, "These were all fixed beforehand")
+    click(page, "Get the answer")
     go_to(page, "What-if")
     row = page.get_by_role("spinbutton", name="Row")
     row.fill("3")

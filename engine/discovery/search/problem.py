@@ -82,7 +82,8 @@ def pose(
         raise InputError(f"The search needs at least two columns that vary. {why}".strip())
     kept = canonical(redundancy.kept, seed)
     notes = _notes(kept, len(table.frame))
-    return SearchProblem(kept, knowledge.about(column.name for column in kept), density, seed, set_aside, notes)
+    knowledge = knowledge.completed(chosen).about(column.name for column in kept)
+    return SearchProblem(kept, knowledge, density, seed, set_aside, notes)
 
 
 def canonical(columns: Sequence[Column], seed: int) -> list[Column]:

@@ -26,10 +26,10 @@ def rankable(study: Study) -> list[str]:
     return [name for name in study.table.variables if study.table.kinds[name] != "nominal"]
 
 
-def likely_focus(study: Study) -> tuple[str | None, str | None]:
+def likely_focus(study: Study, named: str | None = None) -> tuple[str | None, str | None]:
     """The named outcome, or else the last column with a cause. A cause with few values is likely to be a choice."""
     graph, kinds = study.graph, study.table.kinds
-    likeliest = *study.knowledge.no_effect, *reversed(list(kinds))
+    likeliest = *filter(None, [named]), *study.knowledge.no_effect, *reversed(list(kinds))
     outcome = next((name for name in likeliest if name in graph.nodes and graph.parents(name)), None)
     causes = [name for name in kinds if outcome and name in graph.parents(outcome)]
     return min(causes, key=lambda name: kinds[name] not in LEVELLED_KINDS, default=None), outcome

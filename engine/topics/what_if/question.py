@@ -45,7 +45,7 @@ class WhatIfQuestion:
     #: The unit: a position in the prepared table, unless `unit` gives values and ranges that were typed in.
     row: int | None = None
     unit: dict[str, Value] | None = None
-    #: The sliders that were moved. None asks for a change worth showing.
+    #: The sliders that were moved. None asks for a change worth showing, where the study allows a guess.
     do: dict[str, Value] | None = None
     #: The variable along which the response curve runs.
     curve: str | None = None
@@ -83,7 +83,7 @@ class WhatIfQuestion:
 
         do = self.do
         if do is None:
-            do = {first: defaults.another_value(columns[first], evidence)} if first else {}
+            do = {first: defaults.another_value(columns[first], evidence)} if first and study.guesses else {}
         do = {k: v for k, v in do.items() if k in columns and k != target and defaults.can_take(columns[k], v)}
 
         outcome, levels, goals = columns[target], dict(self.levels), dict(self.goals)

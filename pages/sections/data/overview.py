@@ -24,7 +24,7 @@ def overview(study: Study) -> None:
         text(f"{analysis.name}: {answer.sentence}" if analysis.name else answer.sentence, "sentence")
         offer_to_read_again()
         if not study.graph.edges:
-            go_button("Next: say what causes what", "graph", primary=True)
+            go_button("Next: ask your question", "intervene", primary=True)
     with st.expander("Open another dataset", icon=":material/folder_open:", key=f"another.{analysis.fingerprint}"):
         choose_dataset()
     # One container for all that comes and goes, so that the tabs under it keep their place and state.

@@ -28,6 +28,7 @@ def substituted(analysis: Analysis, old: str, new: str) -> Analysis:
         graph=_renamed(analysis.graph, old, new),
         unsure=_renamed(analysis.unsure, old, new),
         knowledge=_renamed(knowledge, old, new) if old in knowledge.names else analysis.knowledge,
+        assigned=_renamed(analysis.assigned, old, new),
         structure=replace(analysis.structure, positions=_renamed(analysis.structure.positions, old, new)),
     )
     focus = analysis.treatment, analysis.outcome

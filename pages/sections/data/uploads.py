@@ -75,7 +75,8 @@ def open_upload(upload: Upload, again: bool = False) -> None:
     st.session_state.pop(_REFUSED, None)
     st.session_state[_OPEN] = upload, reading
     page = session.analysis().page
-    session.start(reading.table, session.analysis() if again and _work_fits(reading.table) else Analysis(upload.name))
+    fresh = Analysis(upload.name, guesses=False)
+    session.start(reading.table, session.analysis() if again and _work_fits(reading.table) else fresh)
     # The notes on how the file was read are on the Data page.
     if page != "data":
         st.switch_page("pages/data.py")

@@ -70,7 +70,7 @@ def adopt(diagram: Diagram) -> None:
     change(diagram)
     open_tab("graph", DRAW)
     analysis = session.analysis()
-    if not {analysis.treatment, analysis.outcome} & set(diagram.graph.nodes):
+    if analysis.guesses and not {analysis.treatment, analysis.outcome} & set(diagram.graph.nodes):
         session.refocus(*likely_focus(session.study()))
 
 

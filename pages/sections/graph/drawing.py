@@ -11,10 +11,10 @@ from engine.topics.graph.summary import arrows
 from pages.common import session
 from pages.common.components.graph_editor import Action, Tools, graph_editor
 from pages.common.display import bullets, text
-from pages.common.widgets import choose_focus, open_tab
-from pages.sections.next_steps import go_button
+from pages.common.widgets import open_tab
 
 from . import changes
+from .asking import ask_the_graph
 from .builder import study_builder
 from .exchange import export_menu, import_menu
 from .picture import edge_panel, picture_and_panel, select_into
@@ -79,8 +79,7 @@ def _guide() -> None:
     if (study := session.study()).graph.edges:
         with st.container(border=True):
             text("When it looks right, ask it a question", "heading")
-            choose_focus(study)
-            go_button("Estimate the effect", "intervene", "Effect", primary=True)
+            ask_the_graph(study, "Estimate the effect", "intervene")
     text("Reading the graph", "heading")
     bullets(
         [

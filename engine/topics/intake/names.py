@@ -1,0 +1,86 @@
+"""What columns' names say about them. A wrong guess at timing biases an answer, so each rule here is narrow."""
+
+import re
+from collections.abc import Collection, Sequence
+
+
+def _set(text: str) -> frozenset[str]:
+    return frozenset(text.split())
+
+
+_OUTCOMES = _set(
+    "y outcome target result response churn churned converted conversion retained retention recovered recovery "
+    "survived survival died death mortality relapse readmitted readmission success"
+)
+_TREATMENTS = _set(
+    "treat treatment treated trt tx arm arms variant intervention exposure exposed drug dose policy law program "
+    "programme randomised randomized randomisation randomization assignment assigned"
+)
+_RANDOM = _set("arm arms random randomised randomized randomisation randomization")
+_FROM_BIRTH = _set("age sex gender male female race ethnicity black white nonwhite hispanic asian dob birthyear")
+_PLACES = _set("region country county province district")
+_CALENDAR = _set("year quarter month season weekday date")
+#: These leave the meaning of the word beside them as it is, unlike "gestational" in "gestational age".
+_NEUTRAL = _set("is was has group band category cat code flag status years yrs patient customer user participant")
+_BASELINE = _set("baseline pretest pretreatment")
+_EARLIER, _LATER = _set("pre before prior previous initial"), _set("post after final later")
+#: Numbers after these only count the columns.
+_NUMBERED = _set("var col column item feature question dim unnamed")
+
+
+def words(name: str) -> list[str]:
+    """`preTest_2` is pre, test and 2."""
+    return re.findall(r"[^\W\d_]+|\d+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).lower())
+
+
+def _is_just(name: str, vocabulary: Collection[str]) -> bool:
+    telling = set(words(name)) - _NEUTRAL
+    return bool(telling) and telling.issubset(vocabulary)
+
+
+def is_outcome(name: str) -> bool:
+    return _is_just(name, _OUTCOMES)
+
+
+def is_treatment(name: str) -> bool:
+    return _is_just(name, _TREATMENTS | {"random"})
+
+
+def says_random(name: str) -> bool:
+    return is_treatment(name) and not _RANDOM.isdisjoint(words(name))
+
+
+def is_fixed_at_birth(name: str) -> bool:
+    return _is_just(name, _FROM_BIRTH) or set(words(name)) - {"of"} in ({"birth", "year"}, {"birth", "date"})
+
+
+def is_calendar(name: str) -> bool:
+    return _is_just(name, _CALENDAR) or words(name) == ["day", "of", "week"]
+
+
+def _has_counterpart(name: str, markers: Collection[str], others: Sequence[str]) -> bool:
+    """As "pre_score" has in "score" or "post_score", and "pre_tax_income" has not in "income"."""
+
+    def stem(text: str) -> set[str]:
+        return set(words(text)) - _EARLIER - _LATER
+
+    marked = any(word in markers for word in words(name))
+    return marked and bool(stem(name)) and any(stem(other) == stem(name) for other in others if other != name)
+
+
+def is_baseline(name: str, others: Sequence[str]) -> bool:
+    named = not _BASELINE.isdisjoint(words(name)) or _is_just(name, _PLACES)
+    return named or _has_counterpart(name, _EARLIER, others)
+
+
+def is_follow_up(name: str, others: Sequence[str]) -> bool:
+    named = any(marker in "".join(words(name)) for marker in ("followup", "posttest", "posttreatment"))
+    return named or _has_counterpart(name, _LATER, others)
+
+
+def wave(name: str) -> tuple[str, int] | None:
+    """The measure and the number in a name such as "earnings78"."""
+    match words(name):
+        case [measure, count] if count.isdecimal() and len(measure) > 1 and measure not in _NUMBERED:
+            return measure, int(count[:9])
+    return None

@@ -1,0 +1,113 @@
+"""Suggested answers to the form, each with its grounds. Without grounds, nothing is suggested."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+from ...estimation.route import has_too_many_levels
+from ...phrasing import listing
+from ...table.column import LEVELLED_KINDS
+from ...table.table import Table
+from . import names
+
+_ROWS_COMPARED, _FEWEST_COMPARED = 5_000, 20
+_SAME = 0.9999
+
+
+@dataclass(frozen=True)
+class Suggestion:
+    columns: tuple[str, ...] = ()
+    grounds: str = ""
+
+    @property
+    def first(self) -> str:
+        return next(iter(self.columns), "")
+
+
+def measures(table: Table) -> list[str]:
+    """The columns that can be a treatment or an outcome."""
+    roles = table.roles
+    return [name for name in table.variables if name not in (*roles.unit_columns, roles.time, roles.weight)]
+
+
+def circumstances(table: Table, treatment: str, outcome: str) -> list[str]:
+    """The other columns whose timing matters. A unit is among them only if its own rows can be compared."""
+    roles, usable = table.roles, set(measures(table))
+    usable |= {name for name, kind in table.kinds.items() if kind == "date" or name == roles.time}
+    if treatment and len(roles.unit_columns) == 1:
+        values_by_unit = table.frame.groupby(roles.unit_columns[0], observed=True)[treatment].nunique()
+        if values_by_unit.max() > 1 and not has_too_many_levels(len(values_by_unit), len(table.frame)):
+            usable |= {*roles.unit_columns}
+    return [name for name in table.kinds if name in usable and name not in (treatment, outcome)]
+
+
+def _waves(table: Table) -> list[list[str]]:
+    """Each amount that was measured several times, earliest first."""
+    found = defaultdict(list)
+    for name in measures(table):
+        if (wave := names.wave(name)) and table.kinds[name] not in LEVELLED_KINDS:
+            found[wave[0]].append((wave[1], name))
+    return [[name for _, name in sorted(series)] for series in found.values() if len(series) > 1]
+
+
+def suggest_outcome(table: Table, treatment: str) -> Suggestion:
+    free = [name for name in measures(table) if name != treatment]
+    if named := [name for name in free if names.is_outcome(name) or names.is_follow_up(name, free)]:
+        return Suggestion((named[-1],), "Suggested by its name.")
+    if len(waves := _waves(table)) == 1 and waves[0][-1] in free:
+        return Suggestion((waves[0][-1],), f"Suggested as the last of {listing(waves[0], 5)}.")
+    return Suggestion()
+
+
+def suggest_treatment(table: Table, outcome: str) -> Suggestion:
+    named = [name for name in measures(table) if name != outcome and names.is_treatment(name)]
+    return Suggestion((named[0],), "Suggested by its name.") if named else Suggestion()
+
+
+def suggest_before(table: Table, treatment: str, outcome: str) -> Suggestion:
+    """Only what no treatment could have changed. A likeness between the groups would not show that."""
+    others, roles = circumstances(table, treatment, outcome), table.roles
+    inborn = names.is_fixed_at_birth(treatment)
+
+    def is_earlier(name: str) -> bool:
+        if names.is_fixed_at_birth(name):
+            return True
+        if name == roles.time or names.is_calendar(name):
+            return not inborn
+        # A baseline is early only beside a treatment that came later.
+        return (
+            bool(treatment) and not inborn and (name in roles.unit_columns or names.is_baseline(name, [*table.kinds]))
+        )
+
+    return _explained(filter(is_earlier, others), "Suggested by their names. Check each.")
+
+
+def suggest_after(table: Table, treatment: str, outcome: str) -> Suggestion:
+    later = [name for series in _waves(table) if outcome in series for name in series[series.index(outcome) :]]
+    others = circumstances(table, treatment, outcome)
+    named = [
+        name for name in others if name in later or names.is_outcome(name) or names.is_follow_up(name, [*table.kinds])
+    ]
+    copies = [name for name in others if name not in named and _restates(table, name, (treatment, outcome))]
+    grounds = [f"Suggested by name: {listing(named)}."] * bool(named)
+    grounds += [f"Only another form of the treatment or the outcome: {listing(copies)}."] * bool(copies)
+    return _explained([*named, *copies], " ".join(grounds))
+
+
+def _explained(columns: Iterable[str], grounds: str) -> Suggestion:
+    return Suggestion(found, grounds) if (found := tuple(columns)) else Suggestion()
+
+
+def _restates(table: Table, name: str, ends: Sequence[str]) -> bool:
+    """As a logarithm does, or the same groups under other labels."""
+    rows = table.frame.iloc[:: len(table.frame) // _ROWS_COMPARED + 1]
+    for end in filter(None, ends):
+        pair = rows[[name, end]].dropna()
+        if len(pair) < _FEWEST_COMPARED or pair.nunique().min() < 2:
+            continue
+        if table.kinds[end] in LEVELLED_KINDS:
+            if len(pair.drop_duplicates()) == pair.nunique().min():
+                return True
+        elif all(dtype.kind in "iuf" for dtype in pair.dtypes) and abs(pair.rank().corr().iloc[0, 1]) > _SAME:
+            return True
+    return False

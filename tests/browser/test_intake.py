@@ -1,0 +1,52 @@
+"""From an upload to an answer, by the form."""
+
+import pytest
+from playwright.sync_api import expect
+
+from tests.topics.test_intake import EFFECT, programme
+
+from .driver import choose, click, go_to, sentences, settle, upload, visit
+from .sharing import main_text, share
+from .test_walks import figure
+
+
+@pytest.fixture
+def uploaded(page, tmp_path):
+    programme().to_csv(tmp_path / "programme.csv", index=False)
+    upload(page, tmp_path / "programme.csv")
+    return page
+
+
+def test_an_experiment_is_answered_in_three_clicks(uploaded, browser):
+    page = uploaded
+    click(page, "Next: ask your question")
+    assert sentences(page) == ["What do you want to know?"]
+    page.get_by_text("At random", exact=True).click()
+    settle(page)
+    click(page, "Get the answer")
+    assert figure("Setting treat to 1 rather than 0 raises outcome by #", sentences(page)[0]) == pytest.approx(
+        EFFECT, abs=0.3
+    )
+
+    click(page, "Can I trust it?", role="tab")
+    assert sentences(page)[0] == "This answer passes every check below."
+    expect(page.get_by_role("button", name="Send it")).to_be_in_viewport()
+
+    guest = visit(browser, share(page)[0])
+    guest.get_by_text("Revise your question").click()
+    expect(guest.get_by_role("radio", name="At random")).to_be_checked()
+    go_to(guest, "What-if")
+    expect(guest.get_by_role("button", name="Reset all")).to_be_disabled()
+
+
+def test_without_a_treatment_the_search_runs_and_no_question_is_guessed(uploaded):
+    page = uploaded
+    click(page, "Next: ask your question")
+    choose(page, "What was changed?", "I don't know yet")
+    click(page, "Search for its causes")
+    expect(page.locator(".ew-sentence").first).to_contain_text("age, hours, skill and treat affect outcome")
+    click(page, "Adopt this graph")
+    go_to(page, "Intervene")
+    assert sentences(page) == ["What do you want to know?"]
+    click(page, "Get the answer")
+    assert "treat" in sentences(page)[0] and "95% interval" in main_text(page)

@@ -1,0 +1,141 @@
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import engine
+from engine.analysis import Analysis
+from engine.export.findings import findings
+from engine.export.saved_file import load, save
+from engine.export.snapshot import Snapshot
+from engine.table.table import as_table
+from engine.topics.intake.question import IntakeQuestion
+
+EFFECT = 3.0
+
+
+def programme(choosing=0.0, rows=1500):
+    """Skill may sway who is treated. Of the effect of 3, 2 goes through hours."""
+    rng = np.random.default_rng(1)
+    age, skill, first, second = rng.normal(size=(4, rows))
+    treat = 1 * (choosing * (skill + age) + rng.logistic(size=rows) > 0)
+    hours = 2 * treat + first
+    outcome = treat + hours + 2 * skill + age + second
+    return pd.DataFrame({"age": 40 + 8 * age, "skill": skill, "treat": treat, "hours": hours, "outcome": outcome})
+
+
+def filled(data, **answers):
+    study = Analysis().study(as_table(data))
+    return IntakeQuestion(**answers).resolved(study), study
+
+
+def estimate(data, **answers):
+    question, study = filled(data, **answers)
+    ends = {"treatment": question.treatment, "outcome": question.outcome}
+    analysis = Analysis(graph=question.graph(study), assigned={question.treatment: question.assignment}, **ends)
+    return analysis.effect.inquiry(analysis.study(study.table)).estimate()
+
+
+def with_columns(*names):
+    noise = np.random.default_rng(0).normal(size=(200, len(names)))
+    return programme(rows=200)[["treat", "outcome"]].join(pd.DataFrame(noise, columns=names))
+
+
+def test_suggestions_come_with_their_grounds():
+    question, study = filled(programme())
+    assert question == IntakeQuestion("outcome", "treat", "choice", ("age",), ())
+    assert all(question.grounds(study)[field] for field in ("outcome", "treatment", "assignment", "before"))
+    assert "Timing not known: skill and hours." in question.consequence(study)
+    assert "before" not in replace(question, before=("skill",)).grounds(study)
+
+
+def test_without_grounds_nothing_is_suggested():
+    question, study = filled(programme().set_axis(["x1", "x2", "x3", "x4", "x5"], axis=1))
+    assert question == IntakeQuestion("", "", "choice", (), ())
+    with pytest.raises(engine.InputError, match="Choose the outcome"):
+        question.knowledge(study)
+
+
+def test_only_names_that_settle_the_timing_count():
+    earlier = ("Age (years)", "is_male", "year of birth", "region", "baselineBMI", "pre_score")
+    later = ("post_score", "bmi_follow_up", "died")
+    unknown = ("birth_weight", "gestational age", "age_at_death", "white_cells", "pre_tax_pay", "pay", "post_code")
+    question, study = filled(with_columns(*earlier, *later, *unknown), outcome="outcome")
+    assert (question.before, question.after, tuple(question.untimed(study))) == (earlier, later, unknown)
+
+
+def test_a_baseline_does_not_come_before_what_is_fixed_at_birth():
+    assert filled(with_columns("sex", "race", "baseline_pay", "region"), treatment="sex")[0].before == ("race",)
+
+
+def test_other_forms_of_the_treatment_and_the_outcome_are_left_out():
+    frame = programme().assign(side=lambda rows: rows.treat.map({0: "b", 1: "a"}), big=lambda rows: 1.1**rows.outcome)
+    assert filled(frame)[0].after == ("side", "big")
+
+
+def test_random_is_suggested_only_by_a_name_that_the_data_do_not_dispute():
+    assert filled(programme())[0].assignment == "choice"
+    assert filled(programme().rename(columns={"treat": "arm"}))[0].assignment == "random"
+    question, study = filled(programme(1).rename(columns={"treat": "arm"}))
+    assert question.assignment == "choice"
+    assert "arm goes with age" in replace(question, assignment="random").objection(study)
+
+
+def test_an_experiment_never_adjusts_for_what_may_have_come_later():
+    found = estimate(programme(), assignment="random")
+    assert found.route.covariates == ("age",)
+    assert found.low < EFFECT < found.high
+
+
+def test_stated_timings_give_a_narrow_interval_round_the_truth():
+    found = estimate(programme(1), before=("age", "skill"), after=("hours",))
+    assert found.low < EFFECT < found.high < found.low + 1
+
+
+def test_the_graph_is_sure_only_of_what_was_said():
+    question, study = filled(programme(1), after=("hours",))
+    graph = question.graph(study)
+    assert "hours" not in graph.nodes
+    assert set(graph.unsure) == {("treat", "skill"), ("skill", "outcome")}
+    assert not graph.found and not graph.knowledge.allows("treat", "age")
+
+
+def test_without_a_treatment_the_outcome_causes_nothing():
+    question, study = filled(programme(), treatment="")
+    assert question.knowledge(study) == engine.Knowledge(tiers=[["age"]], no_effect=["outcome"])
+
+
+def test_the_form_travels_in_a_link():
+    question, study = filled(programme(), assignment="random")
+    analysis = Analysis(intake=question, assigned={"treat": "random"}, guesses=False, graph=question.graph(study))
+    snapshot = Snapshot(analysis).with_table(study.table)
+    assert load(save(snapshot)).analysis == snapshot.analysis
+
+
+def test_an_upload_answers_only_what_was_asked():
+    table, graph = as_table(programme(rows=200)), engine.Graph([("treat", "outcome")])
+    upload = Analysis(graph=graph, guesses=False, page="intervene", visited=("effect", "what_if"))
+    assert findings(Snapshot(upload, table)) == []
+    asked = upload.refocused("treat", "outcome")
+    assert len(findings(Snapshot(asked, table))) == 2
+    assert asked.what_if.resolved(asked.study(table)).do == {}
+
+
+@pytest.mark.parametrize("assignment", [None, "random"])
+@pytest.mark.parametrize(
+    ("file", "outcome", "treatment"),
+    [
+        ("effects/nsw_experiment", None, None),
+        ("effects/jobs2", None, None),
+        ("effects/framing", "cong_mesg", None),
+        ("studies/actg175", None, None),
+        ("studies/actg175", "cd420", None),
+        ("studies/rossi", "arrest", "fin"),
+    ],
+)
+def test_the_interval_holds_a_real_experiments_own_difference(reference, file, outcome, treatment, assignment):
+    table = engine.read_table(reference / f"{file}.csv")
+    found = estimate(table, outcome=outcome, treatment=treatment, assignment=assignment)
+    control, treated = table.frame.groupby(found.route.treatments[0], observed=True)[found.route.outcome].mean()
+    assert found.low < treated - control < found.high
