@@ -28,6 +28,8 @@ class Judged:
     #: Of the joint independence of the graph's residuals.
     p_value: float
     unsure: tuple[Edge, ...]
+    #: Those of the unsure edges whose reverse the data clearly favour.
+    disputed: tuple[Edge, ...] = ()
 
 
 def rank_orders(
@@ -186,7 +188,7 @@ def graph_table(families: Families) -> pd.DataFrame:
 def judged(families: Families, graph: Graph) -> Judged:
     """An edge is unsure if it touches a discrete column, or if a graph with its reverse does about as well.
 
-    If the residuals are dependent, every edge is: the BIC then compares models that do not hold.
+    A direction counts only in a graph whose residuals are independent: the BIC cannot compare models that do not hold.
     """
     test, orders = _ResidualTests(families), list(permutations(families.names))
     p_value = test([(name, graph.parents(name)) for name in graph.nodes])
@@ -206,10 +208,16 @@ def judged(families: Families, graph: Graph) -> Judged:
         )
         return max(graphs, key=lambda members: bic(*members))
 
-    def unsure(edge: Edge) -> bool:
-        if p_value < REJECTED_BELOW or set(edge) & set(families.discrete):
-            return True
-        rival = best_with(*edge[::-1])
-        return bic(*best_with(*edge)) - bic(*rival) < tuning.DECISIVE_BIC and test(rival) >= REJECTED_BELOW
+    def favoured(edge: Edge) -> Edge | None:
+        if set(edge) & set(families.discrete):
+            return None
+        own, rival = best_with(*edge), best_with(*edge[::-1])
+        own_holds, rival_holds = max(p_value, test(own)) >= REJECTED_BELOW, test(rival) >= REJECTED_BELOW
+        lead = bic(*own) - bic(*rival)
+        if own_holds and (lead >= tuning.DECISIVE_BIC or not rival_holds):
+            return edge
+        return edge[::-1] if rival_holds and (-lead >= tuning.DECISIVE_BIC or not own_holds) else None
 
-    return Judged(graph, p_value, tuple(filter(unsure, graph.edges)))
+    told = {edge: favoured(edge) for edge in graph.edges}
+    unsure = tuple(edge for edge, way in told.items() if way != edge)
+    return Judged(graph, p_value, unsure, tuple(edge for edge, way in told.items() if way == edge[::-1]))

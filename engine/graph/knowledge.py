@@ -76,6 +76,20 @@ class Knowledge:
     def allows(self, cause: str, effect: str) -> bool:
         return self.objection(cause, effect) is None
 
+    def conflicts(self, edges: Sequence[Edge]) -> list[str]:
+        """A sentence for each statement that a graph with these edges goes against."""
+        found = [f"“{a}” → “{b}” is ruled out: {why}." for a, b in edges if (why := self.objection(a, b))]
+        found += [f"“{a}” → “{b}” is required." for a, b in self.required if (a, b) not in edges]
+        if not found and (precedences := self.precedences()):
+            directed = nx.DiGraph(edges)
+            reached = {name: nx.descendants(directed, name) for name in directed}
+            found = [
+                f"Arrows lead from “{later}” to “{earlier}”, which is said to come before it."
+                for earlier, later in precedences
+                if earlier in reached.get(later, ())
+            ]
+        return found
+
     def completed(self, names: Iterable[str]) -> "Knowledge":
         """A tier that stands alone would say nothing, so it gets the rest of these variables as its counterpart."""
         filled = [tier for tier in self.tiers if tier]

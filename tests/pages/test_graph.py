@@ -62,7 +62,7 @@ def test_the_check_offers_the_missing_edge_and_the_mend_can_be_undone():
     app = open_tab(CHECK, table, replace(analysis, graph=broken))
     assert "could change the effect of sunlight (h) on harvest (kg)" in page_text(app)
     mended = press(app, "Add ` leaf area").graph
-    assert mended == replace(analysis.graph, unsure=[("leaf area (cm²)", "harvest (kg)")])
+    assert mended == analysis.graph
     assert "The data do not contradict this graph." in page_text(app)
     assert press(app, "Undo the last change").graph == broken
 

@@ -1,6 +1,7 @@
 """The check of a graph in sentences: what the data contradict, whether it matters, and what would mend it."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 
 import pandas as pd
@@ -8,9 +9,11 @@ import pandas as pd
 from ...discovery.check import Contradiction, GraphCheck
 from ...discovery.residual_check import DependentPair
 from ...discovery.tuning import CHECK_LEVEL
+from ...errors import InputError
 from ...graph.claims import IndependenceClaim
 from ...graph.dag import Edge, Graph
 from ...graph.diagram import Diagram
+from ...graph.knowledge import Knowledge
 from ...graph.threats import threats
 from ...phrasing import counted, listing, p_value, percent
 from ..common.answer import Answer
@@ -63,6 +66,29 @@ def faults(check: GraphCheck, graph: Graph, focus: Edge) -> list[Fault]:
     found = [*(_contradicted(one, graph) for one in check.contradictions), *map(_dependent, check.residuals.dependent)]
     threatening = threats(graph, *focus, [fault.pair for fault in found])
     return sorted((replace(fault, matters=fault.pair in threatening) for fault in found), key=lambda f: not f.matters)
+
+
+def new_conflicts(knowledge: Knowledge, old: Graph, new: Graph) -> list[str]:
+    """What an edit goes against, of all that the user has said."""
+    known = knowledge.about({*old.nodes, *new.nodes})
+    earlier = known.conflicts(old.edges)
+    return [conflict for conflict in known.conflicts(new.edges) if conflict not in earlier]
+
+
+def within(fault: Fault, graph: Graph, knowledge: Knowledge) -> Fault:
+    """Without the mends that go against what the user said. If that leaves none, the sentence says why."""
+    if not knowledge.names:
+        return fault
+    conflicts = {}
+    for edge in fault.edges:
+        # A cycle is refused when the mend is tried.
+        with suppress(InputError):
+            conflicts[edge] = new_conflicts(knowledge, graph, Diagram(graph).with_edge(*edge).graph)
+    edges = tuple(edge for edge in fault.edges if not conflicts.get(edge))
+    if edges or not fault.edges:
+        return replace(fault, edges=edges)
+    why = f"An edge would mend it, but goes against what you said. {conflicts[fault.edges[0]][0]}"
+    return replace(fault, edges=(), sentence=f"{fault.sentence} {why}")
 
 
 def background_sentence(background: Sequence[Fault]) -> str:

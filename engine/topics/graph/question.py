@@ -11,19 +11,26 @@ from ...discovery.search import Discovery, Stability, discover, edge_evidence, s
 from ...errors import InputError
 from ...graph.dag import Edge, Graph
 from ...graph.diagram import Diagram
+from ...graph.knowledge import Knowledge
 from ...table.column import LEVELLED_KINDS
 from ..common.answer import Answer
 from ..common.study import Study
-from .check import Fault, check_answer, faults
-from .ranking import Criterion, Ranking, ranking_answer
+from .check import Fault, check_answer, faults, new_conflicts, within
+from .ranking import Criterion, Ranking, obeying_graphs, obeying_orders, ranking_answer
 from .script import CHECK, edge_lines, ranking_lines, search_lines
 from .search import search_answer, stability_answer
-from .summary import edge_answer, graph_answer
+from .summary import CLEAR, against_knowledge, edge_answer, graph_answer
 
 
 def rankable(study: Study) -> list[str]:
     """The columns that the exhaustive rankings can take."""
     return [name for name in study.table.variables if study.table.kinds[name] != "nominal"]
+
+
+def said(study: Study) -> Knowledge:
+    """What the user has said about the columns in use."""
+    names = study.table.variables
+    return study.knowledge.about(names).completed(names)
 
 
 def likely_focus(study: Study, named: str | None = None) -> tuple[str | None, str | None]:
@@ -97,7 +104,9 @@ class GraphQuestion:
         return Diagram(study.graph, study.unsure, self.positions)
 
     def summary(self, study: Study) -> Answer:
-        return graph_answer(self.diagram(study), study.treatment, study.outcome)
+        answer = graph_answer(self.diagram(study), study.treatment, study.outcome)
+        conflicts = said(study).about(study.graph.nodes).conflicts(study.graph.edges) if study.loaded else []
+        return replace(answer, cautions=against_knowledge(conflicts))
 
     def _search_arguments(self, study: Study) -> dict:
         return {
@@ -126,22 +135,31 @@ class GraphQuestion:
             table = study.run.long("Testing every order", exhaustive.order_table, families)
         if self.criterion == "independence":
             table = table.sort_values("p_value", ascending=False, kind="stable", ignore_index=True)
+        knowledge, total = said(study).about(families.names), len(table)
+        if knowledge.names:
+            if self.criterion == "bic":
+                places = study.run(obeying_graphs, families, knowledge)
+            else:
+                places = study.run(obeying_orders, families, tuple(table["order"]), self.pruning_level, knowledge)
+            # If none agrees, the answer names the conflict.
+            table = table.iloc[places] if places else table
         row = self.ranking_row if 0 <= self.ranking_row < len(table) else 0
         if self.criterion == "bic":
-            graph, terms = table["graph"][row], {}
+            graph, terms = table["graph"].iloc[row], {}
         else:
-            graph = exhaustive.pruned(families, table["order"][row], self.pruning_level)
-            terms = exhaustive.term_p_values(families, table["order"][row])
-        return Ranking(families, self.criterion, table, row, study.run(exhaustive.judged, families, graph), terms)
+            graph = exhaustive.pruned(families, table["order"].iloc[row], self.pruning_level)
+            terms = exhaustive.term_p_values(families, table["order"].iloc[row])
+        chosen = study.run(exhaustive.judged, families, graph)
+        return Ranking(families, self.criterion, table, row, chosen, terms, knowledge, total - len(table))
 
     def check(self, study: Study) -> tuple[Answer, list[Fault]]:
         checked = study.run.long("Checking the graph", check_graph, study.table, study.graph, study.seed)
-        found = faults(checked, study.graph, study.focus)
+        found = [within(fault, study.graph, said(study)) for fault in faults(checked, study.graph, study.focus)]
         return check_answer(checked, self.diagram(study), found, study.focus), found
 
     def _search_answers(self, study: Study) -> Iterator[Answer]:
         found, stable = self.discovery(study), self.stability(study)
-        yield search_answer(found, stable, tuple(study.knowledge.no_effect))
+        yield search_answer(found, stable)
         if stable:
             yield stability_answer(found, stable)
         if shown := evidence(study, found.graph, self.found_edge):
@@ -180,6 +198,17 @@ class GraphQuestion:
             if self.ranked:
                 lines += ranking_lines(self.ranking(study), self.ranking_columns, self.pruning_level)
         return lines
+
+
+def mended(study: Study, diagram: Diagram, edge: Edge) -> Diagram:
+    """With this edge, which is unsure unless the graph, what the user said or the data settle its direction."""
+    sure = diagram.with_edge(*edge)
+    if edge[::-1] in diagram.graph.edges or edge[1] in diagram.graph.descendants(edge[0]):
+        return sure
+    if new_conflicts(said(study), diagram.graph, diagram.with_edge(*edge[::-1]).graph):
+        return sure
+    lead = study.run(edge_evidence, study.table, sure.graph, *edge, study.seed).direction
+    return sure if lead is not None and lead >= CLEAR else diagram.with_edge(*edge, unsure=True)
 
 
 def evidence(study: Study, graph: Graph, edge: Edge | None) -> Answer | None:

@@ -37,13 +37,14 @@ def search_lines(columns: tuple[str, ...], density: float, resamples: int) -> li
 
 
 def ranking_lines(ranking: Ranking, columns: tuple[str, ...] | None, level: float) -> list[str]:
-    each_row = f"for ranked in ranking.head({MOST_ROWS_SHOWN}).itertuples():"
+    last = ranking.table.index[:MOST_ROWS_SHOWN][-1]
+    each_row = f"for ranked in ranking.head({last + 1}).itertuples():"
     if ranking.criterion == "bic":
         lines = [
             f"ranking = engine.rank_graphs(table, {columns!r}, seed=seed)",
             each_row,
             "    print('BIC:', ranked.bic, ranked.graph.edges)",
-            f"chosen = ranking['graph'].iloc[{ranking.row}]",
+            f"chosen = ranking['graph'].iloc[{ranking.place}]",
         ]
     else:
         by = "score" if ranking.criterion == "score" else "p_value"
@@ -52,12 +53,12 @@ def ranking_lines(ranking: Ranking, columns: tuple[str, ...] | None, level: floa
             f"ranking = ranking.sort_values({by!r}, ascending=False, kind='stable')",
             each_row,
             "    print('Score:', ranked.score, 'p:', ranked.p_value, ranked.order)",
-            f"order = ranking['order'].iloc[{ranking.row}]",
+            f"order = ranking['order'].iloc[{ranking.place}]",
             "print(engine.edge_p_values(table, order, seed=seed))",
             f"chosen = engine.prune(table, order, {level!r}, seed=seed)",
         ]
     return [
         *lines,
         "judged = engine.judge_graph(table, chosen, seed=seed)",
-        "print('Chosen:', chosen.edges, 'p:', judged.p_value, 'unsure:', judged.unsure)",
+        "print('Chosen:', chosen.edges, 'p:', judged.p_value, 'unsure:', judged.unsure, judged.disputed)",
     ]

@@ -1,21 +1,22 @@
 """The search's graph, and the stability of its edges, as answers."""
 
-from collections.abc import Sequence
 from dataclasses import replace
 
 import pandas as pd
 import plotly.graph_objects as go
 
 from ...discovery.search import Discovery, Stability
+from ...graph.dag import Graph
 from ...phrasing import counted, listing
 from ..common.answer import Answer
 from ..common.charts import BLUE, ORANGE, label, pair_map, translucent
 from ..common.graph_drawing import draw
-from .summary import arrow, arrows, edges_text, size_of, story
+from .summary import arrow, arrows, credit_sentences, edges_text, set_by, size_of, story
 
 #: An edge that comes back in fewer resamples than this is fragile.
 _STABLE = 0.7
 _MOST_CAUTIONS = 6
+_TOGETHER = "The data and what you said together suggest that"
 
 
 def _at_most(sentences: list[str], noun: str) -> list[str]:
@@ -23,18 +24,31 @@ def _at_most(sentences: list[str], noun: str) -> list[str]:
     return sentences if rest <= 1 else [*sentences[:_MOST_CAUTIONS], f"There are {rest} more {noun}."]
 
 
-def search_answer(found: Discovery, stable: Stability | None = None, outcomes: Sequence[str] = ()) -> Answer:
-    """`outcomes` are the variables that the user said cause nothing."""
+def _credited(graph: Graph, told: str) -> str:
+    """One direction that is known can settle others, so any knowledge shares the credit."""
+    knowledge = graph.knowledge
+    if set(graph.edges) <= set(knowledge.required):
+        return f"You said that {told}. The search added no edge."
+    if not knowledge.required and len(set_by(knowledge, graph)) == len(graph.edges):
+        links, directions = ("links", "their directions") if graph.edges[1:] else ("a link", "its direction")
+        return f"The data show {links}, and what you said gives {directions}: {told}."
+    return f"{_TOGETHER if knowledge.names else 'The data suggest that'} {told}."
+
+
+def search_answer(found: Discovery, stable: Stability | None = None) -> Answer:
     graph = found.graph
-    if not graph.edges:
+    outcomes = graph.knowledge.no_effect
+    if not graph.edges and found.conflicts:
+        sentence = "What you said rules out every link that the data show."
+    elif not graph.edges:
         sentence = f"The data show no link among these {counted(len(graph.nodes), 'variable')}."
     elif not found.unsure and (told := story(graph)):
-        sentence = f"The data suggest that {told}."
+        sentence = _credited(graph, told)
     else:
         unsure = f", and cannot tell which way {len(found.unsure):,} of the edges point" * bool(found.unsure)
         sentence = f"The search found {size_of(graph)}{unsure}."
         if len(outcomes) == 1 and outcomes[0] in graph.nodes and (causes := graph.parents(outcomes[0])):
-            sentence = f"The data suggest that {outcomes[0]} depends directly on {listing(causes, 10)}. {sentence}"
+            sentence = f"{_TOGETHER} {outcomes[0]} depends directly on {listing(causes, 10)}. {sentence}"
     cautions = _at_most([conflict.text for conflict in found.conflicts], "conflicts with what you know")
     if found.possibly_confounded:
         pairs = listing((f"{first} ↔ {second}" for first, second in found.possibly_confounded), 6)
@@ -78,9 +92,15 @@ def search_answer(found: Discovery, stable: Stability | None = None, outcomes: S
 def _doubt(found: Discovery) -> str:
     if not found.graph.edges:
         return "Weak links may be missed. Ask for more edges, or draw the graph from what you know."
-    if not found.unsure:
-        return "The data favour the direction of every edge, if the assumptions below hold."
-    return f"The data cannot tell the direction of the dashed edges: {arrows(found.unsure, 4)}."
+    graph, knowledge = found.graph, found.graph.knowledge
+    sentences = credit_sentences(knowledge, graph)
+    if found.unsure:
+        sentences.append(f"The data cannot tell the direction of the dashed edges: {arrows(found.unsure, 4)}.")
+    elif len(set_by(knowledge, graph)) < len(graph.edges):
+        start = "Given what you said, the" if knowledge.names else "The"
+        which = "every other edge" if sentences else "every edge"
+        sentences.append(f"{start} data favour the direction of {which}, if the assumptions below hold.")
+    return " ".join(sentences)
 
 
 def stability_answer(found: Discovery, stable: Stability) -> Answer:

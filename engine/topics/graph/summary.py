@@ -1,6 +1,6 @@
 """The user's graph, and one of its edges, as answers."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 import pandas as pd
 import plotly.graph_objects as go
@@ -8,13 +8,14 @@ import plotly.graph_objects as go
 from ...discovery.search import EdgeEvidence
 from ...graph.dag import Edge, Graph
 from ...graph.diagram import Diagram
+from ...graph.knowledge import Knowledge
 from ...phrasing import counted, listing, p_value, percent
 from ..common.answer import Answer
 from ..common.charts import ACTUAL, OUTCOME, PALETTE, TREATMENT, band, chart, label, translucent
 from ..common.graph_drawing import draw
 
 #: A lead in log evidence that counts as clear.
-_CLEAR = 8.0
+CLEAR = 8.0
 
 
 def arrow(edge: Edge) -> str:
@@ -39,6 +40,26 @@ def story(graph: Graph) -> str | None:
         for causes, own in effects.items()
     ]
     return "; ".join(clauses) if 0 < len(clauses) <= 3 and len(graph.edges) <= 6 else None
+
+
+def set_by(knowledge: Knowledge, graph: Graph) -> list[Edge]:
+    """The edges whose direction the user gave."""
+    allowed = [edge for edge in graph.edges if knowledge.allows(*edge)]
+    return [edge for edge in allowed if edge in knowledge.required or not knowledge.allows(*edge[::-1])]
+
+
+def credit_sentences(knowledge: Knowledge, graph: Graph) -> list[str]:
+    """Sentences on the edges and directions that did not come from the data."""
+    required = [edge for edge in graph.edges if edge in knowledge.required]
+    pointed = [edge for edge in set_by(knowledge, graph) if edge not in required]
+    sentences = [f"You required {arrows(required, 4)}."] * bool(required)
+    return sentences + [f"What you said sets the direction of {arrows(pointed, 4)}."] * bool(pointed)
+
+
+def against_knowledge(conflicts: Sequence[str]) -> tuple[str, ...]:
+    more = f" There are {len(conflicts) - 3:,} more such conflicts." * (len(conflicts) > 4)
+    shown = " ".join(conflicts[:3] if more else conflicts)
+    return (f"This goes against what you said. {shown}{more}",) * bool(conflicts)
 
 
 def edges_text(graph: Graph) -> str:
@@ -85,7 +106,7 @@ def edge_answer(evidence: EdgeEvidence) -> Answer:
 def _direction(evidence: EdgeEvidence) -> str:
     if evidence.direction is None:
         return "Its reverse cannot be tried in this graph."
-    if abs(evidence.direction) < _CLEAR:
+    if abs(evidence.direction) < CLEAR:
         return "This pair alone does not tell which way it points."
     return f"The data fit {'this direction' if evidence.direction > 0 else 'the reverse'} clearly better."
 

@@ -8,6 +8,7 @@ import streamlit as st
 from engine.graph.dag import Edge
 from engine.topics.common.answer import Answer
 from engine.topics.graph.check import Fault, background_sentence
+from engine.topics.graph.question import mended
 from pages.common import session
 from pages.common.components.graph_editor import graph_editor
 from pages.common.display import literal, show, text
@@ -19,8 +20,8 @@ from .offer import offer_graph
 _MOST_IN_VIEW = 5
 
 
-def _add_edge(edge: Edge, unsure: bool) -> None:
-    changes.change(changes.current().with_edge(*edge, unsure=unsure))
+def _add_edge(edge: Edge) -> None:
+    changes.change(mended(session.study(), changes.current(), edge))
 
 
 def _mark(pairs: Sequence[Edge]) -> None:
@@ -34,12 +35,11 @@ def _fault(fault: Fault) -> None:
         with st.container(horizontal=True, vertical_alignment="center"):
             for edge in fault.edges:
                 verb = "Reverse to" if edge[::-1] in graph.edges else "Add"
-                # The check shows that a link is missing. Only the rest of the graph can say which way it points.
                 st.button(
                     f"{verb} {literal(edge[0])} → {literal(edge[1])}",
                     key=f"mend {fault.pair} by {edge}",
                     on_click=_add_edge,
-                    args=(edge, len(fault.edges) > 1),
+                    args=(edge,),
                 )
             st.button("Mark a hidden cause", key=f"mend {fault.pair}", on_click=_mark, args=([fault.pair],))
 

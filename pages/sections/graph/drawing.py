@@ -4,10 +4,13 @@ from dataclasses import replace
 
 import streamlit as st
 
+from engine.errors import InputError
 from engine.graph.diagram import Diagram
 from engine.topics.common.answer import Answer
 from engine.topics.common.graph_svg import node_positions
-from engine.topics.graph.summary import arrows
+from engine.topics.graph.check import new_conflicts
+from engine.topics.graph.question import said
+from engine.topics.graph.summary import against_knowledge, arrows
 from pages.common import session
 from pages.common.components.graph_editor import Action, Tools, graph_editor
 from pages.common.display import bullets, text
@@ -51,6 +54,12 @@ def _edited(diagram: Diagram, action: Action) -> Diagram:
     return diagram
 
 
+def _check_against_knowledge(old: Diagram, new: Diagram) -> None:
+    if conflicts := new_conflicts(said(session.study()).about(new.graph.nodes), old.graph, new.graph):
+        where = f"To take it back, open “What you already know” under “{changes.FIND}”."
+        raise InputError(f"{against_knowledge(conflicts[:1])[0]} {where}")
+
+
 def _act(action: Action) -> None:
     diagram = changes.current()
     if action.kind == "select":
@@ -68,13 +77,14 @@ def _act(action: Action) -> None:
         # An edit pins every node where it is, so that nothing jumps under the pointer.
         pinned = replace(diagram, positions=node_positions(_summary().drawings[0]))
         if (edited := _edited(pinned, action)) != pinned:
+            _check_against_knowledge(pinned, edited)
             changes.change(edited)
 
 
 def _guide() -> None:
     unsure = session.analysis().unsure
     if unsure:
-        doubt = f"The data could not tell the direction of {arrows(unsure, 4)}."
+        doubt = f"The direction of {arrows(unsure, 4)} is not settled."
         text(f"{doubt} Click a dashed arrow to reverse or confirm it.", "caution")
     if (study := session.study()).graph.edges:
         with st.container(border=True):
@@ -97,6 +107,9 @@ def tab() -> None:
     answer, history = _summary(), changes.history()
     empty = "There is no graph yet. Find one from the data, build the usual study graph, or draw your own below."
     text(answer.sentence if study.graph.edges else empty, "sentence")
+    with st.container():
+        for caution in answer.cautions:
+            text(caution, "caution")
     with st.container(horizontal=True):
         # A key that changes with the graph closes a menu once it has done its work.
         step = len(history.past)

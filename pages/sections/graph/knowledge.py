@@ -41,6 +41,7 @@ def _store_tier(tiers: Sequence[Sequence[str]], place: int, names: Sequence[str]
 
 def _tiers(knowledge: Knowledge, names: Sequence[str]) -> None:
     tiers = [*knowledge.tiers, *[()] * max(1, 2 - len(knowledge.tiers))]
+    alone = sum(map(bool, tiers)) == 1
     for place, tier in enumerate(tiers):
         bound(
             st.multiselect,
@@ -49,9 +50,10 @@ def _tiers(knowledge: Knowledge, names: Sequence[str]) -> None:
             partial(_store_tier, tiers, place),
             f"Came later (tier {place + 1})" if place else "Came first (tier 1)",
             names,
-            help="Nothing causes a variable in an earlier tier. A variable in no tier can go anywhere.",
+            help="Nothing causes a variable in an earlier tier. Once two tiers are filled, the rest can go anywhere.",
+            placeholder="All the others" if alone and place < 2 else None,
         )
-    if knowledge.tiers and set(names).difference(*tiers):
+    if knowledge.tiers and not alone and set(names).difference(*tiers):
         st.button("All the others came later", on_click=_store_last_tier, args=(names,))
 
 

@@ -70,7 +70,7 @@ def _controls(question: GraphQuestion, study: Study) -> None:
 
 
 def _tables(ranking: Ranking, answer: Answer) -> None:
-    key = f"ranking of {ranking.families.names} by {ranking.criterion}"
+    key = f"ranking of {ranking.families.names} by {ranking.criterion} less {ranking.ruled_out}"
 
     def picked() -> None:
         session.ask("structure", ranking_row=next(iter(st.session_state[key].selection.rows), 0))
@@ -93,7 +93,7 @@ def _tables(ranking: Ranking, answer: Answer) -> None:
 
 
 def _chosen(ranking: Ranking, answer: Answer) -> None:
-    changes.adopt_button("Adopt this graph", Diagram(ranking.chosen.graph, ranking.chosen.unsure))
+    changes.adopt_button("Adopt this graph", Diagram(ranking.graph))
     graph_editor("ranked graph", answer.drawings[0])
 
 

@@ -12,7 +12,7 @@ from engine.topics.graph.question import GraphQuestion
 from engine.topics.graph.search import search_answer, stability_answer
 from pages.common import session
 from pages.common.components.graph_editor import graph_editor
-from pages.common.display import show, text
+from pages.common.display import explained_errors, show, text
 from pages.common.widgets import Form
 
 from . import changes
@@ -79,8 +79,11 @@ def tab() -> None:
     session.ask("structure", searched=True)
     question, study = changes.asked()
     _controls(question, study)
-    found, stable = question.discovery(study), question.stability(study)
-    answer = search_answer(found, stable, tuple(study.knowledge.no_effect))
+    found, stable = question.discovery(study), None
+    # The search stands, whatever becomes of its repeats.
+    with st.container(), explained_errors():
+        stable = question.stability(study)
+    answer = search_answer(found, stable)
     with st.container():
         show(answer, partial(_result, question, study, found, answer.drawings[0]))
     if stable:
