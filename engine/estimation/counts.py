@@ -26,7 +26,7 @@ class Counts:
         #: The outcome's two values, by which a table of their chances becomes a mean.
         self.ends = np.array([outcome.min(), outcome.max()])
         self._names = sorted({*names, sample.outcome.name})
-        columns = {name: sample.columns[name].values for name in names if name != sample.outcome.name}
+        columns = {one.name: one.values for one in (*sample.columns.values(), *sample.factors) if one.name in names}
         self.levels = {name: np.unique(values) for name, values in columns.items()}
         self._shape = [len(self.levels.get(name, self.ends)) for name in self._names]
         if math.prod(self._shape) > _MOST_CELLS or max(self._shape) > MOST_FORMULA_LEVELS:

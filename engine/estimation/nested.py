@@ -13,7 +13,8 @@ import numpy as np
 from ..basics import Floats, Integers
 from ..errors import InputError
 from ..phrasing import counted, quoted
-from ..stats.regression.linked import LinkedFit, fit_linked, respond
+from ..stats.regression.absorbing import Absorber
+from ..stats.regression.linked import LevelSpace, LinkedFit, fit_linked, respond
 from ..stats.regression.terms import Inputs
 from .estimate import Linearised
 from .multipliers import REPLICATES, Multipliers
@@ -64,7 +65,10 @@ class NestedRegression:
         target: Floats | None = None,
     ) -> None:
         self._sample, self._parts, self._multipliers = sample, parts, multipliers
+        self._factors = [column.values for column in sample.factors if column.name in stages[0].inputs]
+        stages = [replace(stage, inputs=tuple(filter(sample.columns.__contains__, stage.inputs))) for stage in stages]
         self._columns = {name: sample.columns[name] for name in stages[0].inputs}
+        self._weights = sample.weights / sample.weights.mean()
         target = sample.outcome.values if target is None else target
         self._everyone = _Observations(
             {name: one.values for name, one in self._columns.items()}, np.arange(sample.rows)
@@ -79,7 +83,8 @@ class NestedRegression:
         inputs = self._inputs(stages[0], self._observations[0])
         _require_rows(inputs, len(known))
         confounding = confounding_terms([self._columns[name] for name in stages[0].inputs], parts)
-        self._forms: list[Form] = [outcome_form(inputs, self._target, parts, confounding)]
+        self._forms: list[Form] = [outcome_form(inputs, self._target, parts, confounding, bool(self._factors))]
+        self._levelled: dict[int, LevelSpace] = {}
         for depth, stage in enumerate(stages[1:], 1):
             observations = self._observations[depth]
             arms = [[{parts.treatment: arm}] * depth for arm in parts.asked[parts.treatment]]
@@ -119,18 +124,32 @@ class NestedRegression:
     def _inputs(self, stage: Stage, observations: _Observations) -> Inputs:
         return Inputs([replace(self._columns[name], values=observations.values[name]) for name in stage.inputs])
 
+    def _with_levels(self, depth: int) -> LevelSpace:
+        if depth not in self._levelled:
+            space, rows = self._forms[depth].space, self._observations[depth].rows
+            absorber = Absorber([values[rows] for values in self._factors], self._weights[rows])
+            self._levelled[depth] = LevelSpace(space, absorber.fitted(space.training.T).T)
+        return self._levelled[depth]
+
     def _fit(self, earlier: Sequence[Held]) -> LinkedFit:
         """The stage that follows those with these settings."""
         key, depth = tuple(tuple(setting.items()) for setting in earlier), len(earlier)
         if key not in self._fits:
             target = self._predicted(earlier, self._observations[depth]).mean if earlier else self._target
-            self._fits[key] = fit_linked(self._forms[depth].space.training, target, self._forms[depth].link)
+            space = self._with_levels(depth) if self._factors else self._forms[depth].space
+            weights = self._weights[self._observations[depth].rows]
+            self._fits[key] = fit_linked(space.training, target, self._forms[depth].link, weights)
         return self._fits[key]
 
     def _predicted(self, settings: Sequence[Held], at: _Observations) -> _Prediction:
         form = self._forms[len(settings) - 1]
         changed = {name: np.full(len(at.rows), value) for name, value in settings[-1].items()}
-        design, unspanned = form.space.at(at.values | changed)
+        if self._factors:
+            # With factors every row has an outcome, so each stage's observations begin with all the rows in order.
+            space = self._with_levels(len(settings) - 1)
+            design, unspanned = space.at(at.values | changed, space.level_means[at.rows])
+        else:
+            design, unspanned = form.space.at(at.values | changed)
         linear = design @ self._fit(settings[:-1]).coefficients
         return _Prediction(design, unspanned, linear, *respond(form.link, linear))
 
@@ -156,14 +175,14 @@ class NestedRegression:
                 # An indirect effect is a product of two stages' estimates, so their errors multiply too.
                 if fit not in self._shifts:
                     self._shifts[fit] = self._multipliers.change(fit.influence, sample.units[rows])
-                fitted = following.design @ (following.inverse @ (following.design.T @ gradient))
+                fitted = following.design @ (following.inverse @ ((following.design.T * following.weights) @ gradient))
                 unexplained = weights[:, None] * (gradient - following.slopes[:, None] * fitted)
                 moves = self._multipliers.change(unexplained, sample.units[at.rows])
                 remainder += np.einsum("ij,ij->i", self._shifts[fit], moves)
             influence = np.bincount(rows, fit.influence @ leverage, sample.rows).astype(float, copy=False)
             mean += replace(sample.linearised(shrinkage, influence), remainder=remainder)
             if depth:
-                weights, following = fit.design @ (fit.inverse @ leverage), fit
+                weights, following = fit.weights * (fit.design @ (fit.inverse @ leverage)), fit
                 at = self._observations[depth]
                 prediction = self._predicted(settings[:depth], at)
         return mean

@@ -1,5 +1,6 @@
 """What every route gives: the mean outcome of any group under any setting of the treatments."""
 
+import math
 from abc import ABC, abstractmethod
 from typing import TYPE_CHECKING, ClassVar, NamedTuple
 
@@ -23,10 +24,8 @@ class Difference(NamedTuple):
 
 
 class Response(ABC):
-    """A route writes `mean`, `premises` and `description`, and overrides what it can do beyond the defaults."""
+    """A route writes `mean`, `label`, `premises` and `description`, and overrides any default that it betters."""
 
-    #: Its name beside other estimates.
-    label: ClassVar[str]
     #: False where the graph alone settles the answer.
     has_estimate: ClassVar[bool] = True
     #: Whether the answer is learned from rows, and so holds only for values like theirs.
@@ -42,6 +41,11 @@ class Response(ABC):
 
     @abstractmethod
     def mean(self, setting: Setting, group: Group) -> Linearised: ...
+
+    @property
+    @abstractmethod
+    def label(self) -> str:
+        """Its name beside other estimates."""
 
     @property
     @abstractmethod
@@ -96,7 +100,15 @@ class Response(ABC):
                 "being compared. For them the answer rests on the model alone, and the interval may be too narrow.",
             )
         low, high = self.interval(found, group, *settings)
-        return Estimate(found.value, low, high, self.sample.rows_used, self.assumptions, cautions, unsupported)
+        value = found.value
+        if self.learns:
+            # No mean lies beyond what the outcome can be. An interval without bounds stays so, which says more.
+            least, most = self.sample.limits
+            possible = (least, most) if len(settings) == 1 else (least - most, most - least)
+            value, low, high = (
+                one if math.isinf(one) else float(np.clip(one, *possible)) for one in (value, low, high)
+            )
+        return Estimate(value, low, high, self.sample.rows_used, self.assumptions, cautions, unsupported)
 
     def compare(self, first: Setting, second: Setting, group: Group) -> Difference:
         means = self.mean(first, group), self.mean(second, group)

@@ -10,6 +10,7 @@ import pandas as pd
 from ..basics import Floats, Integers, Mask
 from ..errors import InputError
 from ..phrasing import cell, counted, listing
+from ..stats.regression.absorbing import Absorber
 from ..stats.regression.cross_fitting import FOLDS
 from ..stats.regression.terms import Inputs
 from ..stats.rows import take
@@ -19,7 +20,8 @@ from .outcome import Outcome
 
 _LEAST_ARM_ROWS = 3
 _MOST_NEAREST = 4_000
-_FEW_CASES = 20
+FEW_CASES = 20
+_PILE = 0.02
 
 #: Encoded values by treatment: one for all rows, or one each. Treatments that are left out keep their own values.
 Setting = Mapping[str, Floats | float]
@@ -55,6 +57,13 @@ class Sample:
     #: The further factor by which a row's outcome stands for those that are missing; 0 where its own is.
     recorded: Floats
     clustered: bool = False
+    #: Whether the weights come from the table's design, and not only from missing values.
+    surveyed: bool = False
+    #: Covariates of many levels, which get an intercept for each level in place of terms.
+    factors: tuple[Column, ...] = ()
+    #: The standard deviation of an error, shared by all rows, in each outcome that was filled in.
+    doubt: Floats | None = None
+    warnings: tuple[str, ...] = ()
     #: Sentences on the rows that were left out, and on what that assumes.
     notes: tuple[str, ...] = ()
     assumptions: tuple[str, ...] = ()
@@ -73,7 +82,7 @@ class Sample:
 
     @cached_property
     def columns(self) -> dict[str, Column]:
-        """All but the outcome."""
+        """All but the outcome and the factors."""
         return {column.name: column for column in (*self.treatments, *self.covariates, *self.through)}
 
     @cached_property
@@ -81,6 +90,42 @@ class Sample:
         """What terms are made of. As a nominal column, each arm of a treatment gets a term of its own."""
         arms = [replace(column, kind="nominal") if column.levels else column for column in self.treatments]
         return Inputs([*arms, *self.covariates, *self.through])
+
+    @property
+    def design_weights(self) -> Floats | None:
+        """For models. Weights that only make up for missing inputs leave a regression on the inputs as it is."""
+        return self.weights if self.surveyed else None
+
+    @property
+    def absorbed(self) -> list[str]:
+        return [column.name for column in self.factors]
+
+    @cached_property
+    def absorber(self) -> Absorber:
+        return Absorber([column.values for column in self.factors], self.weights)
+
+    def lies_within_clusters(self, column: Column) -> bool:
+        """Whether each of its levels belongs to one cluster."""
+        places = pd.factorize(column.values)[0]
+        cluster = np.zeros(places.max() + 1, int)
+        cluster[places] = self.units
+        return self.clustered and bool((cluster[places] == self.units).all())
+
+    @property
+    def levels_freedom(self) -> int:
+        """The degrees of freedom that the factors take. A level within a cluster takes none from the clusters."""
+        sizes = zip(self.factors, self.absorber.sizes, strict=False)
+        return sum(size for column, size in sizes if not self.lies_within_clusters(column))
+
+    @cached_property
+    def limits(self) -> tuple[float, float]:
+        """What the outcome can be: its ends where rows pile up at them."""
+        if self.is_chance:
+            return 0.0, 1.0
+        values = self.outcome.values[self.observed]
+        low, high = float(values.min()), float(values.max())
+        piled = [np.count_nonzero(values == end) >= max(_PILE * len(values), 5) for end in (low, high)]
+        return low if piled[0] else -np.inf, high if piled[1] else np.inf
 
     @property
     def has_arms(self) -> bool:
@@ -93,10 +138,12 @@ class Sample:
 
     @cached_property
     def cautions(self) -> tuple[str, ...]:
-        cases = int(np.nansum(self.outcome.values)) if self.is_chance else _FEW_CASES
-        rarer = min(cases, self.rows_used - cases) if self.is_chance else cases
-        caution = f"The rarer value of “{self.outcome.name}” is seen in only {counted(rarer, 'row')}"
-        return (f"{caution}, so the intervals may be too narrow.",) * (rarer < _FEW_CASES)
+        cases = int(np.count_nonzero(self.outcome.values == 1))
+        rarer = min(cases, self.rows_used - cases) if self.is_chance else FEW_CASES
+        caution = (
+            f"The rarer value of “{self.outcome.name}” is seen in only {counted(rarer, 'row')}: expect rough figures."
+        )
+        return self.warnings + (caution,) * (rarer < FEW_CASES)
 
     @property
     def account(self) -> tuple[str, ...]:
@@ -173,6 +220,8 @@ class Sample:
             outcome=take([self.outcome], rows)[0],
             covariates=tuple(take(self.covariates, rows)),
             through=tuple(take(self.through, rows)),
+            factors=tuple(take(self.factors, rows)),
+            doubt=None if self.doubt is None else self.doubt[rows],
             **{name: getattr(self, name)[rows] for name in ("positions", "units", "weights", "recorded")},
         )
 

@@ -2,17 +2,19 @@
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from ..basics import DEFAULT_SEED, Floats, Mask
 from ..errors import InputError
-from ..phrasing import counted, quoted
+from ..phrasing import cell, counted, listing, quoted
 from ..stats.regression.cross_fitting import FOLDS, cross_fit
 from ..stats.rows import shuffled_rows, take
 from ..table.column import Column
 from ..table.table import Table
+from ..table.wild_values import wild_cells
 from .events import as_input, as_numbers, is_amount
 from .outcome import Outcome
 from .route import Route, has_too_many_levels
@@ -26,6 +28,8 @@ _LEAST_CHANCE_RECORDED = 0.05
 _LEAST_ROWS = 10
 _LEAST_CLUSTERS = FOLDS
 _MOST_ARMS = 30
+#: A factor is absorbed past the most levels, or past a few unless each has this many rows.
+_FEW_LEVELS, _MOST_MODELLED_LEVELS, _ROWS_PER_LEVEL = 20, 60, 100
 
 
 @dataclass(frozen=True)
@@ -62,37 +66,90 @@ def draw_sample(table: Table, plan: Plan) -> Sample:
     route = plan.route
     names = *route.treatments, route.outcome, *route.covariates, *route.through
     sample = whole_sample(plan, {name: table.column(name) for name in names})
-    needed = list(sample.columns.values())
-    if plan.cluster is not None:
-        codes = pd.factorize(table.series(plan.cluster), sort=True)[0]
-        needed.append(Column(plan.cluster, "continuous", np.where(codes < 0, np.nan, codes)))
-        sample = replace(sample, units=codes, clustered=True)
+    sample, design = _with_design(_without_wild_cells(sample), table, plan)
     # What the treatment does on the way to the outcome may be why the outcome is missing.
     on_the_way = [] if sample.observed.all() else [table.column(name) for name in route.mediators]
-    order = shuffled_rows([*needed, *on_the_way, sample.outcome], plan.seed)
-    sample = checked(_complete(sample.subset(order), take(needed, order)).renumbered())
+    order = shuffled_rows([*sample.columns.values(), *design, *on_the_way, sample.outcome], plan.seed)
+    sample = checked(_complete(sample.subset(order), take(design, order)).renumbered())
+    sample = _with_factors(sample)
     if not sample.observed.all():
-        causes = _without_missing([*sample.columns.values(), *take(on_the_way, sample.positions)])
+        causes = _predictors([*sample.columns.values(), *take(on_the_way, sample.positions)])
         assumption = f"Rows with no {route.outcome} are like those that match them in {_names(causes)}."
         recorded = sample.observed / _chances(causes, sample.observed)
         sample = replace(sample, recorded=recorded, assumptions=(*sample.assumptions, assumption))
-    units = f"The {counted(sample.unit_count, 'cluster')} are" if sample.clustered else "Rows are"
+    units = f"The {sample.unit_count:,} groups of rows by {design[0].name} are" if sample.clustered else "Rows are"
     return replace(sample, assumptions=(f"{units} independent.", *sample.assumptions))
 
 
-def widened(sample: Sample, table: Table, names: Collection[str]) -> Sample:
+def _with_design(sample: Sample, table: Table, plan: Plan) -> tuple[Sample, list[Column]]:
+    """With the table's clusters and sampling weights, and those as columns that every row needs."""
+    design, names = [], table.roles.unit_columns if plan.cluster is None else (plan.cluster,)
+    # Were the treatment or the instrument the cluster, each of its values would count as one observation.
+    moved = {*plan.route.treatments, *plan.route.through, plan.route.outcome}
+    if (plan.cluster is not None or moved.isdisjoint(names)) and (units := table.units(names)) is not None:
+        design.append(Column(listing(names), "continuous", np.where(units < 0, np.nan, units)))
+        sample = replace(sample, units=units, clustered=True)
+    if (weights := table.weights()) is not None:
+        design.append(Column(str(table.roles.weight), "continuous", weights))
+        note = f"Each row counts as much as its “{table.roles.weight}” says."
+        sample = replace(sample, weights=weights, surveyed=True, notes=(*sample.notes, note))
+    return sample, design
+
+
+def _without_wild_cells(sample: Sample) -> Sample:
+    """One in an input would bend every fit, and counts as missing. One in the outcome may be real, and stays."""
+    warnings = []
+
+    def tamed(column: Column, consequence: str = "Its row is left out") -> Column:
+        if not (wild := wild_cells(column)).any():
+            return column
+        places = listing(f"{cell(float(column.values[row]))} in row {row + 1:,}" for row in np.flatnonzero(wild))
+        warnings.append(f"Far beyond every other value of “{column.name}”: {places}. {consequence}; check for a slip.")
+        return replace(column, values=np.where(wild, np.nan, column.values))
+
+    tamed(sample.outcome, "It is counted")
+    inputs: dict[str, Any] = {
+        part: tuple(map(tamed, getattr(sample, part))) for part in ("treatments", "covariates", "through")
+    }
+    return replace(sample, **inputs, warnings=tuple(dict.fromkeys([*sample.warnings, *warnings])))
+
+
+def _with_factors(sample: Sample, spared: Collection[str] = ()) -> Sample:
+    """Covariates are absorbed where their levels are too many, or too thin, or would be held out whole in a fold."""
+    factors = []
+    for column in sample.covariates:
+        levels = len(column.levels) if column.kind == "nominal" and column.name not in spared else 0
+        many = levels > _MOST_MODELLED_LEVELS or (levels > _FEW_LEVELS and sample.rows < _ROWS_PER_LEVEL * levels)
+        if many or (levels and sample.clustered and sample.lies_within_clusters(column)):
+            factors.append(column)
+    if not factors:
+        return sample
+    covariates = [column for column in sample.covariates if column not in factors]
+    periods = [column for column in covariates if column.name not in spared and _is_period(column, factors[0])]
+    return replace(sample, covariates=tuple(covariates), factors=(*factors, *periods))
+
+
+def _is_period(column: Column, factor: Column) -> bool:
+    """In a panel, each level has each period once, and a period can have a shock of its own that no curve follows."""
+    places, distinct = pd.factorize(column.values)
+    return len(distinct) * _FEW_LEVELS <= 2 * len(places) and pd.Index(factor.values * len(distinct) + places).is_unique
+
+
+def widened(sample: Sample, table: Table, moved: Collection[str], covariates: Collection[str]) -> Sample:
     """The same units, with these columns as its covariates and no others, for a question about more of the graph."""
-    columns = [as_input(table.column(name)) for name in sorted(names)]
+    columns = [as_input(table.column(name)) for name in sorted({*moved, *covariates})]
     positions = _with_ties_broken(sample, columns)
-    columns = take(columns, positions)
-    wide = replace(sample, treatments=(), covariates=tuple(columns), through=(), positions=positions)
-    width = sum(len(column.levels) or 1 for column in columns)
-    return capped(checked(_complete(wide, columns)), min(MOST_ROWS, _MOST_CELLS // width))
+    wide = replace(sample, treatments=(), covariates=tuple(columns), through=(), factors=(), positions=positions)
+    wide = _without_wild_cells(wide)
+    wide = _with_factors(_complete(replace(wide, covariates=tuple(take(wide.covariates, positions))), []), moved)
+    wide = wide.with_outcomes() if wide.factors else wide
+    _require_usable(wide, [wide.columns[name] for name in sorted(moved)])
+    return capped(wide, min(MOST_ROWS, _MOST_CELLS // sum(len(column.levels) or 1 for column in wide.covariates)))
 
 
 def _with_ties_broken(sample: Sample, columns: Sequence[Column]) -> np.ndarray:
     """Rows that were alike are dealt out by their new values, or the table's order would show in the answer."""
-    known = [sample.outcome.values, *(column.values for column in sample.columns.values())]
+    known = [sample.outcome.values, *(column.values for column in (*sample.columns.values(), *sample.factors))]
     known += [sample.weights, sample.recorded, sample.units * float(sample.clustered)]
     keys = pd.util.hash_pandas_object(pd.DataFrame(dict(enumerate(known)), copy=False), index=False)
     tied = np.flatnonzero(keys.duplicated(keep=False))
@@ -108,8 +165,9 @@ def capped(sample: Sample, most: int = MOST_ROWS) -> Sample:
     return sample if sample.rows <= most else replace(sample.subset(np.arange(most)), notes=(*sample.notes, note))
 
 
-def _complete(sample: Sample, needed: Sequence[Column]) -> Sample:
-    """The rows that have all the needed columns, weighted to stand for the others."""
+def _complete(sample: Sample, design: Sequence[Column]) -> Sample:
+    """The rows that have every input and these columns too, weighted to stand for the others."""
+    needed = [*sample.columns.values(), *design]
     complete = ~np.any([np.isnan(column.values) for column in needed], axis=0)
     if (usable := int((complete & sample.observed).sum())) < _LEAST_ROWS:
         names = _names([sample.outcome, *needed])
@@ -117,7 +175,7 @@ def _complete(sample: Sample, needed: Sequence[Column]) -> Sample:
         raise InputError(f"{count} all of {names}. An effect needs at least {_LEAST_ROWS}.")
     if complete.all():
         return sample
-    lost, causes = int((~complete).sum()), _without_missing(list(sample.columns.values()))
+    lost, causes = int((~complete).sum()), _predictors(list(sample.columns.values()))
     lacking = _names([column for column in needed if np.isnan(column.values).any()])
     sample = replace(sample, notes=(*sample.notes, f"Left out: {counted(lost, 'row')} with no value for {lacking}."))
     if lost >= _LEAST_ROWS and causes:
@@ -131,8 +189,10 @@ def _complete(sample: Sample, needed: Sequence[Column]) -> Sample:
     return sample.subset(np.flatnonzero(complete))
 
 
-def _without_missing(columns: Sequence[Column]) -> list[Column]:
-    return list({column.name: column for column in columns if not np.isnan(column.values).any()}.values())
+def _predictors(columns: Sequence[Column]) -> list[Column]:
+    """Less those of too many levels to model."""
+    usable = (one for one in columns if len(one.levels) <= _MOST_MODELLED_LEVELS and not np.isnan(one.values).any())
+    return list({column.name: column for column in usable}.values())
 
 
 def _names(columns: Sequence[Column]) -> str:
@@ -141,6 +201,8 @@ def _names(columns: Sequence[Column]) -> str:
 
 def _chances(causes: Sequence[Column], present: Mask) -> Floats:
     """The outcome is never among the causes: were it not the true reason, it would distort every fit."""
+    if not causes:
+        return np.full(len(present), present.mean())
     model = cross_fit(causes, 1.0 * present, np.arange(len(present)) % FOLDS)
     return np.clip(model.predict(), _LEAST_CHANCE_RECORDED, 1)
 
@@ -153,18 +215,17 @@ def _treatment(column: Column, as_amounts: bool) -> Column:
     return column
 
 
-def require_variation(sample: Sample, columns: Sequence[Column]) -> None:
-    for column in columns:
+def _require_usable(sample: Sample, moved: Sequence[Column]) -> None:
+    for column in (*moved, sample.outcome):
         if np.ptp(column.values[sample.observed]) == 0:
             raise InputError(f"“{column.name}” has the same value in every usable row, so there is nothing to compare.")
+    for column in (*moved, *sample.through):
+        if column.kind == "nominal" and has_too_many_levels(levels := len(np.unique(column.values)), sample.rows):
+            raise InputError(f"“{column.name}” has {levels:,} categories, too many to follow. Group them first.")
 
 
 def checked(sample: Sample) -> Sample:
-    require_variation(sample, [*sample.treatments, sample.outcome])
-    for column in (*sample.covariates, *sample.through):
-        levels = len(np.unique(column.values)) if column.kind == "nominal" else 0
-        if has_too_many_levels(levels, sample.rows):
-            raise InputError(f"“{column.name}” has {levels:,} categories, too many to adjust for. Group them first.")
+    _require_usable(sample, sample.treatments)
     if sample.clustered and sample.unit_count < _LEAST_CLUSTERS:
         raise InputError(f"An interval needs at least {_LEAST_CLUSTERS} clusters; there are {sample.unit_count}.")
     return sample

@@ -50,7 +50,7 @@ class Form:
 
 
 def _searched(inputs: Inputs, target: Floats, parts: Parts) -> list[Term]:
-    if len(target) < LEAST_FOR_CURVES or np.ptp(target) < 1e-9:
+    if len(target) < LEAST_FOR_CURVES or np.ptp(target) <= 1e-9 * np.abs(target).max():
         return []
     return search_terms(inputs, target, {parts.treatment} & inputs.columns.keys())
 
@@ -127,8 +127,8 @@ def _within(inputs: Inputs, terms: Sequence[Term]) -> list[Term]:
     return [term for term in terms if all(factor.column in inputs.columns for factor in term)]
 
 
-def outcome_form(inputs: Inputs, target: Floats, parts: Parts, confounding: Sequence[Term]) -> Form:
-    """A target that is never negative must average 1, unless it is 0 or 1."""
+def outcome_form(inputs: Inputs, target: Floats, parts: Parts, confounding: Sequence[Term], linear: bool) -> Form:
+    """A target that is never negative must average 1, unless it is 0 or 1. `linear` rules out other links."""
     if saturated := _saturated(inputs, parts):
         return saturated
 
@@ -141,14 +141,17 @@ def outcome_form(inputs: Inputs, target: Floats, parts: Parts, confounding: Sequ
         ]
         return Form(TermSpace(inputs, inputs.linear_terms(), extra), link)
 
-    plain = form("logit" if np.isin(target, (0, 1)).all() else "identity", _searched(inputs, target, parts))
-    if plain.link == "logit" or target.min() < 0:
+    plain = form(
+        "logit" if np.isin(target, (0, 1)).all() and not linear else "identity", _searched(inputs, target, parts)
+    )
+    if linear or plain.link == "logit" or target.min() < 0:
         return plain
-    first = fit_linked(form("log", []).space.training, target, "log")
+    equal = np.ones(len(target))
+    first = fit_linked(form("log", []).space.training, target, "log", equal)
     variances = first.slopes + 0.1
 
     def cost(option: Form) -> float:
-        squares = np.sum(fit_linked(option.space.training, target, option.link).residuals ** 2 / variances)
+        squares = np.sum(fit_linked(option.space.training, target, option.link, equal).residuals ** 2 / variances)
         return len(target) * math.log(squares + 1e-12) + _PRICE * (len(option.space.terms) + (option.link == "log"))
 
     return min(plain, form("log", _searched(inputs, first.residuals / np.sqrt(variances), parts)), key=cost)

@@ -40,7 +40,9 @@ def _balanced(
 
     wanted = functions(aim[0]) @ sample.shares(aim[1])
     actual = functions({})
-    return start + (wanted - actual @ start) @ inverse_gram(actual) @ actual
+    lacking = wanted - actual @ start
+    actual *= (roots := np.sqrt(sample.weights))
+    return start + lacking @ inverse_gram(actual) @ actual * roots
 
 
 def _covariate_curves(sample: Sample, outcome: CrossFit, treatments: Sequence[CrossFit]) -> Floats:
@@ -67,6 +69,7 @@ class ArmWeights:
     def __init__(self, sample: Sample, outcome: CrossFit, progress: Progress = no_progress) -> None:
         self._sample, self._outcome = sample, outcome
         self._models: dict[tuple[float, ...], tuple[Floats, CrossFit]] = {}
+        self._curves: dict[CrossFit, Floats] = {}
         if [len(column.levels) for column in sample.treatments] == [2]:
             chance, model = self._model({sample.treatments[0].name: 1.0}, progress)
             self._models[0.0,] = 1 - chance, model
@@ -75,7 +78,9 @@ class ArmWeights:
         sample = self._sample
         key = tuple(float(setting[column.name]) for column in sample.treatments)
         if key not in self._models:
-            model = cross_fit(sample.covariates, sample.received(setting) * 1.0, sample.folds, progress=progress)
+            model = cross_fit(
+                sample.covariates, sample.received(setting) * 1.0, sample.folds, (), progress, sample.design_weights
+            )
             self._models[key] = np.clip(model.predict(), 0, 1), model
         return self._models[key]
 
@@ -83,11 +88,14 @@ class ArmWeights:
         """The propensity score: each row's held-out chance of this arm."""
         return self._model(setting)[0]
 
+    def _size(self, setting: Setting) -> float:
+        return float(np.average(self._sample.received(setting), weights=self._sample.design_weights))
+
     def _floor(self, setting: Setting, strict: bool) -> float:
         """The bound of Gruber et al. (2022), or a stricter one; either is lowered in proportion for a small arm."""
         rows = self._sample.rows
         bound = min(0.1, 5 / np.sqrt(rows) / (1 if strict else np.log(rows)))
-        return bound * min(1.0, 2 * self._sample.received(setting).mean())
+        return bound * min(1.0, 2 * self._size(setting))
 
     def _inverse_chance(self, setting: Setting, group: Group, strict: bool) -> Floats:
         weights = self._sample.arm(setting, group.within) * self._sample.weights
@@ -105,7 +113,9 @@ class ArmWeights:
         sample = self._sample
         start = self._inverse_chance(setting, group, strict=True)
         chance, model = self._model(setting)
-        curves = _covariate_curves(sample, self._outcome, [model])
+        if model not in self._curves:
+            self._curves[model] = _covariate_curves(sample, self._outcome, [model])
+        curves = self._curves[model]
         scores = np.ones((1, sample.rows))
         if model.terms:
             scores = np.vstack([scores, chance])
@@ -115,18 +125,20 @@ class ArmWeights:
         def by_arm(supposed: Setting) -> Floats:
             return np.vstack([curves, scores, scores * (1 if supposed else sample.received(setting))])
 
-        return _balanced(sample, start, [*self._outcome.terms, *model.terms], by_arm, (setting, group))
+        weights = _balanced(sample, start, [*self._outcome.terms, *model.terms], by_arm, (setting, group))
+        # Where the arms do not overlap, exact balance takes weights that are worth less than a single row.
+        return weights if weights @ weights <= 1 else start
 
     def out_of_reach(self, setting: Setting) -> Floats:
         """How much of each row, from 0 to 1, no weight of a sane size can represent."""
         return np.maximum(1 - self.chance(setting) / self._floor(setting, strict=False), 0)
 
     def unsupported(self, setting: Setting) -> Mask:
-        return self.chance(setting) < _UNSUPPORTED * self._sample.received(setting).mean()
+        return self.chance(setting) < _UNSUPPORTED * self._size(setting)
 
     def common(self, setting: Setting) -> Mask:
         """For two equal arms, this is the rule of Crump et al. (2009): a chance of at least 0.1."""
-        return self.chance(setting) >= _OVERLAP * self._sample.received(setting).mean()
+        return self.chance(setting) >= _OVERLAP * self._size(setting)
 
 
 class DoseWeights:
@@ -141,7 +153,7 @@ class DoseWeights:
         self._sample = sample
         self._terms = outcome.terms
         models = {
-            column.name: cross_fit(sample.covariates, column.values, sample.folds, progress=progress)
+            column.name: cross_fit(sample.covariates, column.values, sample.folds, (), progress, sample.design_weights)
             for column in sample.treatments
         }
         self.expected = {name: model.predict() for name, model in models.items()}

@@ -1,5 +1,6 @@
 """What mediation and paths share: the total effect, and the parts of it that regressions give."""
 
+import math
 from collections.abc import Iterable
 from dataclasses import replace
 from functools import cached_property
@@ -9,7 +10,7 @@ import numpy as np
 from ..errors import NotIdentified
 from ..estimation.contrast import Contrast
 from ..estimation.effect import Effect, as_effect
-from ..estimation.estimate import Estimate, Linearised
+from ..estimation.estimate import NORMAL_95, Estimate, Linearised
 from ..estimation.fitting import Source
 from ..estimation.multipliers import Draws, Multipliers, interval
 from ..estimation.response import Response
@@ -30,7 +31,12 @@ class Total:
             self.cautions = (*self.worlds.cautions, *response.sample.cautions)
         else:
             self.effect, self.difference = as_effect(response, self.worlds, compared), compared.first - compared.second
-            self.cautions = self.effect.cautions
+            self.cautions, found = self.effect.cautions, self.effect
+            # With few events the total's interval is wider than its rows suggest, and so must its parts' be.
+            reach, margin = max(found.high - found.value, found.value - found.low), self.difference.margin
+            if found.is_bounded and reach > margin * (1 + 1e-6):
+                allowance = math.hypot(self.difference.allowance, math.sqrt(reach**2 - margin**2) / NORMAL_95)
+                self.difference = replace(self.difference, allowance=allowance)
 
     @cached_property
     def multipliers(self) -> Multipliers:

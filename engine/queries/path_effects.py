@@ -174,7 +174,7 @@ def _estimated(table: Table, total: Total, routes: CausalPaths, choices: list[Ch
 def _regressed(table: Table, total: Total, routes: CausalPaths, choices: list[Choice], earlier: list[str]) -> _Found:
     """The edge g-formula (Shpitser and Tchetgen Tchetgen 2016), one regression for each run of variables."""
     treatment, between = routes.treatment, routes.nodes[:-1]
-    sample = widened(total.response.sample, table, [treatment, *between, *earlier])
+    sample = widened(total.response.sample, table, [treatment, *between], earlier)
     arms = [sample.columns[treatment].encode(value) for value in (*total.contrast.control, *total.contrast.treated)]
     blocks = routes.blocks(earlier)[::-1]
     stages = [Stage((treatment, *between[: routes.nodes.index(names[0])], *earlier)) for _, names in blocks]

@@ -1,50 +1,78 @@
 """Back-door adjustment, cross-fitted and doubly robust: an outcome model, corrected by weighted residuals."""
 
+import math
 from dataclasses import replace
 
 import numpy as np
 
 from ...basics import Floats, Mask, Progress, no_progress
-from ...phrasing import listing
+from ...phrasing import listing, percent
 from ...stats.regression.cross_fitting import FOLDS, MOST_TRAINING_ROWS, CrossFit, cross_fit
-from ..estimate import Linearised
+from ..chances import score_interval
+from ..estimate import NORMAL_95, Linearised
 from ..response import Response
-from ..sample import Group, Sample, Setting
+from ..sample import FEW_CASES, Group, Sample, Setting
 from ..sampling import Plan, capped
 from ..weights import ArmWeights, DoseWeights
+from ..within import WithinFit
+
+_MOST_UNCOMPARED = 0.5
 
 
 def outcome_model(sample: Sample, progress: Progress) -> CrossFit:
-    columns = list(sample.inputs.columns.values())
-    return cross_fit(
-        columns, sample.outcome.values, sample.folds, [column.name for column in sample.treatments], progress
-    )
+    if sample.factors:
+        return WithinFit(sample)
+    columns, focus = list(sample.inputs.columns.values()), [column.name for column in sample.treatments]
+    return cross_fit(columns, sample.outcome.values, sample.folds, focus, progress, sample.design_weights)
 
 
 class Adjusted(Response):
-    label = "Adjusted, doubly robust"
-
     def __init__(self, plan: Plan, sample: Sample, progress: Progress = no_progress) -> None:
+        sample = sample.with_outcomes().renumbered() if sample.factors else sample
         super().__init__(plan, sample if sample.has_arms else capped(sample).renumbered())
         sample = self.sample
         self.model = outcome_model(sample, lambda done: progress(0.6 * done))
         self.fitted = self.model.predict()
         #: Zero where the outcome is missing.
         self.residuals = np.nan_to_num(sample.outcome.values - self.fitted)
-        self.noise = float(np.sqrt(np.mean(self.residuals[sample.observed] ** 2)))
+        self._within = self.model if isinstance(self.model, WithinFit) else None
+        self._inflation = self._within.inflation if self._within else 1.0
+        self.noise = self._inflation * float(np.sqrt(np.mean(self.residuals[sample.observed] ** 2)))
 
         def later(done: float) -> None:
             progress(0.6 + 0.4 * done)
 
-        self.weights = (ArmWeights if sample.has_arms else DoseWeights)(sample, self.model, later)
+        #: The model of the treatment, by which overlap is judged.
+        self.assignment = (ArmWeights if sample.has_arms else DoseWeights)(sample, self.model, later)
+        self.weights = self._within.weights if self._within else self.assignment
 
     def mean(self, setting: Setting, group: Group) -> Linearised:
-        shares, weights = self.sample.shares(group), self.weights(setting, group) * self.sample.recorded
-        mean = self.sample.average(self.model.predict(setting), shares, weights * self.residuals)
-        if group.received is setting:
-            return mean
+        sample = self.sample
+        shares, weights = sample.shares(group), self.weights(setting, group) * sample.recorded
+        errors = weights * self.residuals
+        mean = sample.average(self.model.predict(setting), shares, errors)
+        if self._inflation != 1:
+            mean += sample.linearised(0, (self._inflation - 1) * errors)
         # Where no row can check the model, allow for it to be off by as much as a typical row is.
-        return replace(mean, allowance=self.noise * float(shares @ self.weights.out_of_reach(setting)))
+        unchecked = 0 if group.received is setting else self.noise * shares @ self.assignment.out_of_reach(setting)
+        filled_in = 0 if sample.doubt is None else weights @ sample.doubt
+        return replace(
+            mean, value=float(np.clip(mean.value, *sample.limits)), allowance=math.hypot(unchecked, filled_in)
+        )
+
+    def interval(self, found: Linearised, group: Group, *settings: Setting) -> tuple[float, float]:
+        sample, inside = self.sample, True if group.within is None else group.within
+        if not (sample.is_chance and sample.has_arms and all(settings)):
+            return found.interval()
+        arms = [sample.outcome.values[sample.received(setting) & inside] for setting in settings]
+        if min(np.count_nonzero(arm == value) for arm in arms for value in (0, 1)) >= FEW_CASES:
+            return found.interval()
+        means = [self.mean(setting, group) for setting in settings]
+        rows = [1 / np.sum((self.weights(setting, group) * sample.recorded) ** 2) for setting in settings]
+        errors = [
+            mean.margin / NORMAL_95 if sample.clustered else math.hypot(mean.error, mean.allowance) for mean in means
+        ]
+        return score_interval(means, rows, errors)
 
     def contributions(self, setting: Setting) -> Floats:
         """Each row's part of everyone's mean, so that groups' parts add up to it."""
@@ -65,14 +93,34 @@ class Adjusted(Response):
         return np.sort(np.clip([at(edge) for edge in edges], 0, 1))
 
     @property
+    def label(self) -> str:
+        return "Adjusted, with fixed effects" if self._within else "Adjusted, doubly robust"
+
+    @property
+    def weighting(self) -> str:
+        exact = (
+            "The weights are those of the fixed-effects regression, which balance each level and every term exactly."
+        )
+        return exact if self._within else self.assignment.description
+
+    @property
+    def cautions(self) -> tuple[str, ...]:
+        if not self._within or self._within.uncompared <= _MOST_UNCOMPARED:
+            return ()
+        return (
+            f"{percent(self._within.uncompared)} of the rows belong to a {listing(self.sample.absorbed)} in which "
+            f"{self.treatment_names} never varies. The effect is that of the others.",
+        )
+
+    @property
     def adjustment(self) -> "Adjusted":
         return self
 
     def unsupported(self, setting: Setting) -> Mask:
-        return self.weights.unsupported(setting)
+        return self.assignment.unsupported(setting)
 
     def common(self, setting: Setting) -> Mask:
-        return self.weights.common(setting)
+        return self.assignment.common(setting)
 
     @property
     def premises(self) -> tuple[str, ...]:
@@ -82,16 +130,18 @@ class Adjusted(Response):
         return (
             f"Adjusting for {listing(self.route.covariates, 12)} removes all confounding of {treatments} and "
             f"{outcome}, as the graph says.",
-            "Every kind of row could have had either treatment.",
+            self._within.premise if self._within else "Every kind of row could have had either treatment.",
         )
 
     @property
     def description(self) -> tuple[str, ...]:
+        if self._within:
+            return (f"Fixed effects for {listing(self.sample.absorbed)}: {self.model.description}.",)
         paragraphs = [
             "Doubly robust: a model predicts each row's outcome under each treatment, and its errors, weighted, "
             "correct the average. The answer holds if either the model or the weights are right.",
             f"The outcome model is {self.model.description}.",
-            self.weights.description,
+            self.assignment.description,
         ]
         if self.route.passed_over:
             paragraphs.append(

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -14,6 +15,7 @@ from ...stats.regression.terms import Design, Factor, Inputs, Term, involves, is
 from ...table.column import Column
 from ..estimate import Linearised
 from ..response import Response
+from ..route import has_too_many_levels
 from ..sample import Group, Sample, Setting
 from ..sampling import Plan, capped
 
@@ -31,6 +33,11 @@ class ByFrontDoor(Response):
     label = "Through the front door"
 
     def __init__(self, plan: Plan, sample: Sample, progress: Progress = no_progress) -> None:
+        for factor in sample.factors:
+            if has_too_many_levels(len(factor.levels), sample.rows):
+                raise InputError(f"“{factor.name}” has too many categories for the front door. Group them first.")
+        covariates = {column.name: column for column in (*sample.covariates, *sample.factors)}
+        sample = replace(sample, covariates=tuple(covariates.values()), factors=())
         super().__init__(plan, capped(sample.with_outcomes()).renumbered())
         route, sample = self.route, self.sample
         causes = [*sample.treatments, *sample.covariates]

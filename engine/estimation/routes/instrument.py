@@ -1,8 +1,9 @@
-"""Two-stage least squares, with a check on the instrument's strength."""
+"""Two-stage least squares, jackknifed where the instrument has several terms, with a check on its strength."""
 
 import math
 
 import numpy as np
+from scipy import sparse
 
 from ...basics import Floats, Progress, no_progress
 from ...errors import InputError
@@ -10,7 +11,8 @@ from ...phrasing import listing, number
 from ...stats.regression.cross_fitting import search_terms
 from ...stats.regression.least_squares import residuals
 from ...stats.regression.terms import Design, Factor, Inputs, Term, is_unordered
-from ..estimate import NORMAL_95, Linearised
+from ..anderson_rubin import one_instrument, several_instruments
+from ..estimate import Linearised
 from ..response import Response
 from ..sample import Group, Sample, Setting
 from ..sampling import Plan, capped
@@ -19,6 +21,13 @@ from ..sampling import Plan, capped
 WEAK = 10.0
 #: In standard errors.
 _SURE = 3.0
+
+
+def _orthonormal(rows: Floats, lengths: Floats) -> Floats:
+    """A basis of what is left of rows that had these lengths."""
+    scaled = rows / np.maximum(lengths, 1e-300)[:, None]
+    variances, directions = np.linalg.eigh(scaled @ scaled.T)
+    return (directions[:, variances > 1e-10] / np.sqrt(variances[variances > 1e-10])).T @ scaled
 
 
 class Instrumented(Response):
@@ -36,27 +45,57 @@ class Instrumented(Response):
             raise InputError(f"“{self._treatment.name}” has several categories, and one instrument gives one slope.")
         design = Design(sample.inputs.values, np.arange(sample.rows))
         offered = design(self._instrument_terms())
-        roots = np.sqrt(sample.weights)
-        offered, controls = roots * offered, roots * design(self._control_terms(offered))
-        dose, outcome = residuals(controls, roots * np.array([self._amount({}), sample.outcome.values]))
-        # The part of the treatment that the instrument moves.
-        moved = dose - residuals(residuals(controls, offered), dose) if len(offered) else 0 * dose
-        if moved @ dose <= 1e-12 * sample.rows * self._amount({}).var():
+        controls, roots = design(self._control_terms(offered)), np.sqrt(sample.weights)
+        bend = design([(Factor(route.through[0], "square"),)])
+        stacked = np.vstack([self._amount({}), sample.outcome.values, bend, offered])
+        dose, outcome, bend, *rest = roots * sample.absorber.residuals(controls, stacked)
+        basis = _orthonormal(np.array(rest).reshape(-1, sample.rows), np.linalg.norm(roots * offered, axis=1))
+        if np.sum((basis @ dose) ** 2) <= 1e-12 * sample.weights.sum() * self._amount({}).var():
             raise InputError(
                 f"The instrument “{route.through[0]}” does not move “{self._treatment.name}” in these rows."
             )
+        self._count = len(basis)
+        inflation = sample.rows / max(sample.rows - len(controls) - sample.levels_freedom - 1, 1)
+        by_unit = sparse.csr_array((np.ones(sample.rows), sample.units, np.arange(sample.rows + 1)))
+        scores = (basis * outcome) @ by_unit, (basis * dose) @ by_unit
+        # The part of the treatment that the instrument moves.
+        moved = fitted = basis @ dose @ basis
+        if self._count > 1:
+            # A unit's own treatment is left out of its first stage, or its confounding would pass for the instrument's.
+            moved = fitted - inflation * np.einsum("ki,ki->i", basis, scores[1][:, sample.units])
         self.slope = float(moved @ outcome / (moved @ dose))
-        scale = math.sqrt(sample.rows / max(sample.rows - len(controls) - len(offered), 1)) / (moved @ dose)
-        self._influence = scale * moved * (outcome - self.slope * dose)
-        errors = np.array([np.bincount(sample.units, row) for row in (self._influence, scale * moved * (dose - moved))])
-        self._covariance = errors @ errors.T
+        errors = outcome - self.slope * dose
+        self._influence = math.sqrt(inflation) * moved * errors / (moved @ dose)
         #: The first-stage F statistic, robust to unequal variances and to clusters.
-        self.strength = float(1 / (self._covariance[1, 1] + 1e-12) / len(offered))
+        self.strength = float(
+            fitted
+            @ dose
+            / (inflation * np.sum(((basis * (dose - fitted)) @ by_unit) ** 2) + 1e-12 * dose @ dose / sample.rows)
+        )
+        self._plausible = self._anderson_rubin(*scores, inflation)
         # With one slope, what it leaves of the outcome is unrelated to every curve of the instrument.
-        bend = residuals(np.vstack([controls, moved]), roots * design([(Factor(route.through[0], "square"),)])[0])
-        scores = bend * (outcome - self.slope * dose) - (bend @ dose) * self._influence
-        spread = np.linalg.norm(np.bincount(sample.units, scores))
-        self._has_one_slope = bend @ bend < 1e-9 * sample.rows or abs(scores.sum()) <= _SURE * spread
+        bend = residuals(fitted[None], bend)
+        checks = bend * errors - (bend @ dose) * self._influence
+        spread = np.linalg.norm(np.bincount(sample.units, checks))
+        unordered = is_unordered(sample.through[0])
+        self._has_one_slope = (
+            unordered or bend @ bend < 1e-9 * sample.weights.sum() or abs(checks.sum()) <= _SURE * spread
+        )
+
+    def _anderson_rubin(self, outcome: Floats, dose: Floats, inflation: float) -> tuple[float, float]:
+        """Where the instruments disagree so much that no slope fits them all, the usual interval."""
+        scales = np.linalg.norm(outcome) or 1.0, np.linalg.norm(dose)
+        outcome, dose = outcome / scales[0], dose / scales[1]
+        usual = self.sample.linearised(self.slope, self._influence)
+        if self._count == 1:
+            ends = one_instrument(outcome[0], dose[0], usual.critical_value * math.sqrt(inflation))
+        else:
+            ends = several_instruments(outcome, dose, inflation)
+        low, high = np.array(ends) * scales[0] / scales[1]
+        if self._count > 1 and np.isfinite(high - low):
+            # Nearly such a disagreement leaves a sliver, which shows no precision.
+            low, high = min(low, usual.interval()[0]), max(high, usual.interval()[1])
+        return usual.interval() if math.isnan(low) else (min(low, self.slope), max(high, self.slope))
 
     def _instrument_terms(self) -> list[Term]:
         """Its line, and any curve along which it moves the treatment."""
@@ -71,12 +110,12 @@ class Instrumented(Response):
         """Every covariate's line, and any curve or product that predicts both the instrument and the outcome."""
         sample = self.sample
         if not sample.covariates:
-            return [()]
+            return []
         inputs = Inputs(sample.covariates)
         design = Design(inputs.values, np.arange(sample.rows))
-        lines = inputs.linear_terms()
-        curves = [term for row in offered[:1] for term in search_terms(inputs, row) if term not in lines]
-        left = residuals(design(lines), np.vstack([sample.outcome.values, design(curves)]))
+        lines = inputs.linear_terms()[1:]
+        curves = [term for row in offered[:1] for term in search_terms(inputs, row)[1:] if term not in lines]
+        left = sample.absorber.residuals(design(lines), np.vstack([sample.outcome.values, design(curves)]))
         scores = left[1:] * left[0]
         matters = np.abs(scores.sum(axis=1)) > _SURE * np.linalg.norm(scores, axis=1)
         return lines + curves if matters.any() else lines
@@ -96,16 +135,8 @@ class Instrumented(Response):
         if self.strength >= WEAK or not change:
             return found.interval()
         rest = (found - self.sample.linearised(0, change * self._influence)).margin
-        below, above = sorted(change * (slope - self.slope) for slope in self._anderson_rubin())
+        below, above = sorted(change * (slope - self.slope) for slope in self._plausible)
         return found.value - math.hypot(below, rest), found.value + math.hypot(above, rest)
-
-    def _anderson_rubin(self) -> tuple[float, float]:
-        """The slopes that leave the outcome unrelated to the instrument: valid however weak it is."""
-        (own, shared), (_, first_stage) = NORMAL_95**2 * self._covariance
-        if first_stage >= 1:
-            return -math.inf, math.inf
-        reach = math.sqrt(shared**2 + (1 - first_stage) * own)
-        return self.slope - (shared + reach) / (1 - first_stage), self.slope - (shared - reach) / (1 - first_stage)
 
     @property
     def premises(self) -> tuple[str, ...]:
@@ -134,9 +165,11 @@ class Instrumented(Response):
 
     @property
     def description(self) -> tuple[str, ...]:
-        low, high = self._anderson_rubin()
+        low, high = self._plausible
         return (
-            f"Two-stage least squares: it uses the part of {self.treatment_names} that {self.route.through[0]} moves.",
+            f"Two-stage least squares: it uses the part of {self.treatment_names} that {self.route.through[0]} moves."
+            + f" The instrument has {self._count} terms, so each unit's first stage is fitted without it."
+            * (self._count > 1),
             f"The instrument's strength is F = {number(self.strength)}; under {number(WEAK)} counts as weak. The slope "
             f"is {number(self.slope)}, and its Anderson-Rubin interval, which holds at any strength, is "
             f"{number(low)} to {number(high)}.",

@@ -11,7 +11,6 @@ from ...estimation.contrast import Manipulation
 from ...estimation.effect import summarise
 from ...estimation.response import Response
 from ...estimation.routes.adjusted import Adjusted
-from ...stats.regression.least_squares import residuals
 from ...stats.regression.terms import Design, Factor, Inputs, is_unordered
 
 _BENCHMARK_ROWS = 20_000
@@ -27,8 +26,9 @@ class Sensitivity:
     robustness_values: tuple[float, float]
     #: The effect as a multiple of the bias that `_bias_factor` scales.
     relative_effect: float
-    #: By measured covariate, strongest first: its partial R² with the treatment and the outcome, and the greatest
-    #: bias from a hidden confounder as strong.
+    #: By measured covariate, strongest first: its partial R² with the `treatment` and the `outcome`; the most that a
+    #: hidden one as strong could have (`hidden treatment`, `hidden outcome`); the `bias` that it could then cause;
+    #: and whether that `erases` the effect, by bringing its interval to zero.
     benchmarks: pd.DataFrame
 
 
@@ -41,6 +41,15 @@ def e_value(ratio: float) -> float:
 def robustness_value(relative_effect: float) -> float:
     """Cinelli and Hazlett (2020): the equal partial R² with both ends at which the bias reaches the effect."""
     return 2 / (1 + math.sqrt(1 + 4 / relative_effect**2)) if relative_effect else 0.0
+
+
+def hidden_twin(with_treatment: Floats, with_outcome: Floats) -> tuple[Floats, Floats]:
+    """Cinelli and Hazlett's (2020) bounds on the partial R² of a hidden confounder as strong as a measured one.
+
+    They exceed the measured one's own, which is taken against a residual that still holds the hidden one.
+    """
+    treatment = np.minimum(with_treatment / (1 - with_treatment + 1e-12), 1 - 1e-9)
+    return treatment, np.minimum((1 + treatment) / (1 - treatment) * with_outcome / (1 - with_outcome + 1e-12), 1)
 
 
 def _bias_factor(with_treatment: Floats, with_outcome: Floats) -> Floats:
@@ -60,7 +69,13 @@ def hidden_confounding(fitted: Response, change: Manipulation) -> Sensitivity:
         ratios = [math.exp(min(_LOG_RATIO_PER_SD * size / np.nanstd(sample.outcome.values), 100)) for size in sizes]
     treatment = sample.received(worlds.first) * 1.0 if sample.has_arms else sample.treatments[0].values
     benchmarks = _benchmarks(response, treatment)
-    benchmarks["bias"] = scale * _bias_factor(benchmarks["treatment"].to_numpy(), benchmarks["outcome"].to_numpy())
+    measured = benchmarks[["treatment", "outcome"]].to_numpy().T
+    hidden = hidden_twin(*measured)
+    benchmarks["hidden treatment"], benchmarks["hidden outcome"] = hidden
+    benchmarks["bias"] = scale * _bias_factor(*hidden)
+    # The benchmark is an estimate too, and is given the benefit of one standard error.
+    generous = np.minimum(np.sqrt(measured) + (1 - measured) / math.sqrt(min(sample.rows, _BENCHMARK_ROWS)), 1) ** 2
+    benchmarks["erases"] = scale * _bias_factor(*hidden_twin(*generous)) >= sizes[1]
     return Sensitivity(
         (e_value(ratios[0]), e_value(ratios[1])),
         (robustness_value(sizes[0] / scale), robustness_value(sizes[1] / scale)),
@@ -77,10 +92,14 @@ def _benchmarks(response: Adjusted, treatment: Floats) -> pd.DataFrame:
     terms = inputs.linear_terms()[1:]
     terms += [(Factor(column.name, "square"),) for column in sample.covariates if not is_unordered(column)]
     owners = np.array([term[0].column for term in terms], object)
-    design, ones = Design(inputs.values, rows)(terms), np.ones(len(rows))
+    design, absorber, roots = (
+        Design(inputs.values, rows)(terms),
+        sample.subset(rows).absorber,
+        np.sqrt(sample.weights[rows] / sample.weights[rows].mean()),
+    )
 
     def shares(target: Floats, held: Floats) -> list[float]:
-        left, target = residuals(held, design), residuals(held, target)
+        left, target = (roots * absorber.residuals(held, part) for part in (design, target))
         inverse = np.linalg.inv(left @ left.T + 1e-8 * len(rows) * np.eye(len(left)))
         slopes = inverse @ left @ target
         unexplained = np.sum((target - slopes @ left) ** 2)
@@ -91,7 +110,7 @@ def _benchmarks(response: Adjusted, treatment: Floats) -> pd.DataFrame:
     return pd.DataFrame(
         {
             "covariate": list(inputs.columns),
-            "treatment": np.array(shares(treatment[rows], ones[None]), float),
-            "outcome": np.array(shares(sample.outcome.values[rows], np.array([ones, treatment[rows]])), float),
+            "treatment": np.array(shares(treatment[rows], design[:0]), float),
+            "outcome": np.array(shares(sample.outcome.values[rows], treatment[None, rows]), float),
         }
     )

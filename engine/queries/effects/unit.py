@@ -76,6 +76,7 @@ def unit_effects(
     plan = plan_for(table, graph, names, outcome, contrast, approach, seed)
     # The outcome model alone is needed, and unlike the weights it can take every row.
     sample = draw_sample(table, plan)
+    sample = sample.with_outcomes() if sample.factors else sample
     effects = np.full(len(table.frame), np.nan)
     if plan.route.method == "adjustment":
         effects[sample.positions] = _differences(
@@ -117,7 +118,8 @@ def variation(response: Response, change: Manipulation, covariate: str | None = 
     """
     adjusted, worlds = response.adjusted(_NEEDING), change.worlds(response)
     sample = adjusted.sample
-    offered = [column for column in sample.covariates if covariate in (None, column.name)]
+    named = [column for column in (*sample.covariates, *sample.factors) if column.name == covariate][:1]
+    offered = named if covariate else list(sample.covariates)
     if not offered:
         raise InputError("The effect can only be split by a variable that is adjusted for, and there is none.")
     column = offered[0] if len(offered) == 1 else _likeliest_modifier(adjusted, change)

@@ -12,7 +12,7 @@ from ...estimation.estimate import Linearised
 from ...estimation.multipliers import Multipliers
 from ...estimation.nested import NestedRegression, Stage
 from ...estimation.sample import Sample
-from ...estimation.sampling import require_variation, widened
+from ...estimation.sampling import widened
 from ...estimation.stage_forms import Parts, numeric_parts
 from ...graph.mediation_conditions import MediationDesign
 from ...phrasing import cell, percent
@@ -44,8 +44,7 @@ def table_means(
         names |= route.covariates | route.later_confounders
     if not by_regression:
         names.update(*(formula.variables for formula in design.formulas(design.covariates) if formula))
-    sample = widened(total.response.sample, table, names - {design.outcome})
-    require_variation(sample, [sample.columns[name] for name in sorted(design.mediators)])
+    sample = widened(total.response.sample, table, {treatment, *design.mediators}, names - {design.outcome})
     arms = [sample.columns[treatment].encode(value) for value in (*total.contrast.control, *total.contrast.treated)]
     encoded = [{name: sample.columns[name].encode(value) for name, value in level.items()} for level in levels]
     asked = _Asked(sample, total.multipliers, design, arms, encoded)
@@ -116,9 +115,11 @@ def _mediator_shift(asked: _Asked, baseline: Stage) -> Linearised:
         return shift(parts[0])
     treatment = sample.columns[name]
     towards = 1.0 * (treatment.values == arms[1]) if treatment.levels else treatment.values
-    covariates = [part for one in baseline.inputs[1:] for part in numeric_parts(sample.columns[one])]
-    design = np.column_stack([*parts, *covariates])
-    design = (design - design.mean(axis=0)) / np.maximum(design.std(axis=0), 1e-300)
+    covariates = [
+        part for one in baseline.inputs[1:] if one in sample.columns for part in numeric_parts(sample.columns[one])
+    ]
+    design = sample.absorber.within(np.array([*parts, *covariates])).T
+    design = design / np.maximum(design.std(axis=0), 1e-300)
     # Regressing the treatment on the mediators gives that combination (Fisher's discriminant).
     found = shift(design[:, : len(parts)] @ np.linalg.lstsq(design, towards)[0][: len(parts)])
     return found * np.sign(found.value)

@@ -64,19 +64,21 @@ def cross_fit(
     folds: Integers,
     focus: Collection[str] = (),
     progress: Progress = no_progress,
+    weights: Floats | None = None,
 ) -> CrossFit:
-    """Rows must be shuffled, and inputs without gaps. Rows where `target` is NaN are only predicted.
+    """Rows must be shuffled, and inputs without missing values. Rows where `target` is NaN are only predicted.
 
     A 0/1 target is fitted on the logit scale. Columns in `focus` are never shrunk, and always tried in products.
     """
     known = np.flatnonzero(~np.isnan(target))
+    weights = None if weights is None or np.ptp(weights) == 0 else weights
     cell_count = math.prod(len(column.levels) for column in inputs)
     if 0 < cell_count <= len(target):
-        cells = _CellMeans(inputs, target, known)
+        cells = _CellMeans(inputs, target, known, weights)
         filled = cells.counts.min() >= LEAST_PER_CELL and cells.counts.mean() >= 4 * LEAST_PER_CELL
         if filled or all(column.name in focus for column in inputs):
             return cells
-    return _Blend(Inputs(inputs), target, folds, focus, progress)
+    return _Blend(Inputs(inputs), target, folds, focus, progress, weights)
 
 
 def search_terms(inputs: Inputs, target: Floats, focus: Collection[str] = ()) -> list[Term]:
@@ -94,11 +96,13 @@ class _CellMeans:
     terms: tuple[Term, ...] = ()
     curved: tuple[str, ...] = ()
 
-    def __init__(self, inputs: Sequence[Column], target: Floats, known: Integers) -> None:
+    def __init__(self, inputs: Sequence[Column], target: Floats, known: Integers, weights: Floats | None) -> None:
         self._inputs, self._rows = inputs, len(target)
         cells = self._cells({})[known]
         self.counts = np.bincount(cells, minlength=math.prod(len(column.levels) for column in inputs))
-        self._means = np.bincount(cells, target[known], len(self.counts)) / np.maximum(self.counts, 1)
+        shares = np.ones(len(known)) if weights is None else weights[known]
+        sums, mass = (np.bincount(cells, part, len(self.counts)) for part in (shares * target[known], shares))
+        self._means = sums / np.where(mass > 0, mass, 1)
 
     def _cells(self, changes: Changes) -> Integers:
         cells = np.zeros(self._rows)
@@ -158,7 +162,13 @@ class _Blend:
     """A linear model and two searches in each fold, mixed in the shares that predict held-out rows best."""
 
     def __init__(
-        self, inputs: Inputs, target: Floats, folds: Integers, focus: Collection[str], progress: Progress
+        self,
+        inputs: Inputs,
+        target: Floats,
+        folds: Integers,
+        focus: Collection[str],
+        progress: Progress,
+        weights: Floats | None,
     ) -> None:
         self._inputs, self._rows = inputs, len(target)
         known = np.flatnonzero(~np.isnan(target))[:MOST_TRAINING_ROWS]
@@ -173,14 +183,15 @@ class _Blend:
         numbers = np.unique(folds)
         for fold in numbers:
             training = known[folds[known] != fold]
-            search = TermSearch(inputs, screen, training, target[training], focus)
+            counted = None if weights is None else weights[training]
+            search = TermSearch(inputs, screen, training, target[training], focus, counted)
             fits: list[Fit | _Stretched] = [search.fit()]
             for stage in stages:
                 before = search.terms
                 search.grow(*stage)
                 fits.append(fits[-1] if search.terms == before else search.fit())
             if squashed is not None:
-                search = TermSearch(inputs, screen, training, squashed[training], focus)
+                search = TermSearch(inputs, screen, training, squashed[training], focus, counted)
                 search.grow(*_CAREFUL)
                 fits.append(_Stretched(search.fit(), Design(inputs.values, training), target[training]))
             self._folds.append(_Fold(np.flatnonzero(folds == fold), fits))

@@ -138,6 +138,21 @@ class Logistic(ScoreFamily):
 
 
 @dataclass(frozen=True, eq=False)
+class WeightedLogistic(Logistic):
+    """For a term search, which works row by row."""
+
+    weights: Floats | float = 1.0
+
+    def by_row(self, score: Floats) -> tuple[Floats, Floats, Floats]:
+        logs, slope, information = super().by_row(score)
+        return self.weights * logs, self.weights * slope, self.weights * information
+
+    def working(self, score: Floats) -> tuple[Floats, Floats]:
+        residuals, weights = Logistic(self.target, self.offset).working(score)
+        return residuals, self.weights * weights
+
+
+@dataclass(frozen=True, eq=False)
 class Poisson(ScoreFamily):
     """With a log link. A dispersion makes it negative binomial, with variance mean + dispersion × mean²."""
 

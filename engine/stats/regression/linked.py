@@ -59,6 +59,28 @@ class TermSpace:
         return coordinates, design(self._aliased).T - coordinates @ self._aliases
 
 
+class LevelSpace:
+    """A `TermSpace` with each term's mean in the row's level as further coordinates, which no setting moves.
+
+    The terms' slopes are then those of a regression with an intercept for each level (Mundlak 1978).
+    """
+
+    def __init__(self, space: TermSpace, level_means: Floats) -> None:
+        self._space, self.terms, own = space, space.terms, space.training
+        self._shared = own.T @ level_means / len(own)
+        left = level_means - own @ self._shared
+        variances, directions = np.linalg.eigh(left.T @ left / len(own))
+        new = variances > _ALIASED
+        # A term that is constant within levels is its own mean. Moving it leaves the span.
+        self._whitening, self._aliased = directions[:, new] / np.sqrt(variances[new]), directions[:, ~new]
+        self.level_means, self.training = level_means, np.hstack([own, left @ self._whitening])
+
+    def at(self, values: Mapping[str, Floats], level_means: Floats) -> tuple[Floats, Floats]:
+        coordinates, unspanned = self._space.at(values)
+        left = level_means - coordinates @ self._shared
+        return np.hstack([coordinates, left @ self._whitening]), np.hstack([unspanned, left @ self._aliased])
+
+
 def respond(link: Link, linear: Floats) -> tuple[Floats, Floats]:
     """The mean, and its slope against the linear predictor."""
     if link == "identity":
@@ -72,7 +94,9 @@ class LinkedFit:
     design: Floats
     coefficients: Floats
     residuals: Floats
+    #: Each row's slope of the mean, and its weight.
     slopes: Floats
+    weights: Floats
     #: The inverse of the information matrix.
     inverse: Floats
 
@@ -80,8 +104,8 @@ class LinkedFit:
     def influence(self) -> Floats:
         """How each row moves the coefficients. Its residual is the one it would have if it were left out."""
         pulls = self.design @ self.inverse
-        leverage = self.slopes * np.einsum("ij,ij->i", pulls, self.design)
-        return pulls * (self.residuals / (1 - np.minimum(leverage, 0.75)))[:, None]
+        leverage = self.weights * self.slopes * np.einsum("ij,ij->i", pulls, self.design)
+        return pulls * (self.weights * self.residuals / (1 - np.minimum(leverage, 0.75)))[:, None]
 
     def shrinkage(self, places: list[int]) -> Floats:
         """The change in all coefficients when these move towards zero: the less, the surer they are as a group."""
@@ -90,16 +114,17 @@ class LinkedFit:
         return self.inverse[:, places] @ np.linalg.solve(self.inverse[np.ix_(places, places)], steps)
 
 
-def fit_linked(design: Floats, target: Floats, link: Link) -> LinkedFit:
-    """Quasi-likelihood on orthonormal columns, so a target may be a fraction.
+def fit_linked(design: Floats, target: Floats, link: Link, weights: Floats) -> LinkedFit:
+    """Quasi-likelihood on orthonormal columns, so a target may be a fraction. The weights should average 1.
 
     Under a logit or log link, the first column must be the constant. A log target should average about 1.
     """
     rows, width = design.shape
     if link == "identity":
-        coefficients = target @ design / rows
-        return LinkedFit(design, coefficients, target - design @ coefficients, np.ones(rows), np.eye(width) / rows)
+        inverse = np.eye(width) / rows if np.ptp(weights) == 0 else np.linalg.inv((design.T * weights) @ design)
+        coefficients = (weights * target) @ design @ inverse
+        return LinkedFit(design, coefficients, target - design @ coefficients, np.ones(rows), weights, inverse)
     family = Logistic(target) if link == "logit" else Poisson(target)
-    fit = fit_penalised(family, design.T, Penalty.ridge(np.full(width, SEPARATION_RIDGE)), tolerance=1e-10)
+    fit = fit_penalised(family, design.T, Penalty.ridge(np.full(width, SEPARATION_RIDGE)), weights, tolerance=1e-10)
     mean, slopes = respond(link, design @ fit.coefficients)
-    return LinkedFit(design, fit.coefficients, target - mean, slopes, fit.inverse)
+    return LinkedFit(design, fit.coefficients, target - mean, slopes, weights, fit.inverse)

@@ -7,7 +7,7 @@ import numpy as np
 from scipy.special import expit
 
 from ...basics import Floats, Integers, Mask
-from .families import Gaussian, Logistic
+from .families import Gaussian, Logistic, ScoreFamily, WeightedLogistic
 from .penalised import RIDGE, Penalty, WorkingModel
 from .screening import Screen
 from .terms import Design, Inputs, Term, involves
@@ -41,7 +41,15 @@ class Fit:
 class TermSearch:
     """Starts as a linear model of `target` on the screen's rows `rows`. Terms of `focus` alone are never shrunk."""
 
-    def __init__(self, inputs: Inputs, screen: Screen, rows: Integers, target: Floats, focus: Collection[str]) -> None:
+    def __init__(
+        self,
+        inputs: Inputs,
+        screen: Screen,
+        rows: Integers,
+        target: Floats,
+        focus: Collection[str],
+        weights: Floats | None = None,
+    ) -> None:
         self._screen, self._focus = screen, focus
         self._tally = screen.tally(rows)
         self._design = Design(inputs.values, rows)
@@ -50,7 +58,13 @@ class TermSearch:
             (0.0, 1.0) if self._logistic else (float(target.mean()), float(target.std()) or 1.0)
         )
         self._target = (target - self._centre) / self._spread
-        self._family = Logistic(target) if self._logistic else Gaussian(self._target)
+        self._family: ScoreFamily = Logistic(target) if self._logistic else Gaussian(self._target)
+        if weights is not None:
+            # Unequal weights are worth fewer rows, and a term must gain accordingly more.
+            weights = weights * weights.sum() / (weights @ weights)
+            self._family = (
+                WeightedLogistic(target, weights=weights) if self._logistic else Gaussian(self._target, weights)
+            )
         #: Rows' worth of information: for a rare class, a few times its size.
         self._size = min(len(target), 4 * target.sum(), 4 * (1 - target).sum()) if self._logistic else len(target)
         self._fixed = [term for name in focus for term in inputs.lines(name)]
@@ -120,7 +134,9 @@ class TermSearch:
         for _ in range(rounds):
             residuals, weights = self._family.working(self._linear)
             spare = max(len(residuals) - len(self.terms), 1)
-            noise = 1.0 if self._logistic else max(float(residuals @ residuals) / spare, 1e-9)
+            noise = (
+                1.0 if self._logistic else max(float(np.sum((weights * residuals) ** 2) / weights.mean()) / spare, 1e-9)
+            )
             parents = self._parents()
             self._rounds += 1
             gains = self._screen.gains(self._tally, self._design(parents), residuals, weights)

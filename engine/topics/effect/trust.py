@@ -44,7 +44,7 @@ def overlap_answer(response: Adjusted, change: Manipulation, effect: Effect, ove
             f"left is {'under 0.01' if gap < 0.01 else f'{gap:.2f}'} standard deviations (up to {BALANCED} is usually "
             f"thought small), and the groups carry as much information as {first} and {second} ordinary rows."
         ),
-        method=(response.weights.description, "Balance says nothing about variables that were not measured."),
+        method=(response.weighting, "Balance says nothing about variables that were not measured."),
     )
 
 
@@ -107,8 +107,8 @@ def sensitivity_answer(response: Response, effect: Effect, found: Sensitivity) -
         else "The interval already includes zero.",
     ]
     if len(found.benchmarks):
-        name, with_treatment, with_outcome, bias = found.benchmarks.iloc[0]
-        verdict = "enough to erase the effect" if bias >= abs(effect.value) else "too little to erase the effect"
+        name, with_treatment, with_outcome, *_, bias, erases = found.benchmarks.iloc[0]
+        verdict = "enough to erase the effect" if erases else "too little to erase the effect"
         details.append(
             f"The strongest variable adjusted for, {name}, explains {percent(with_treatment)} and "
             f"{percent(with_outcome)}. A hidden one as strong could move the estimate by "
@@ -125,7 +125,8 @@ def sensitivity_answer(response: Response, effect: Effect, found: Sensitivity) -
         uncertainty=" ".join(details),
         method=(
             "The robustness value follows Cinelli and Hazlett (2020). Measured covariates are scored by partial R² in "
-            "a regression on each one's line and square. The E-value follows VanderWeele and Ding (2017); for an "
+            "a regression on each one's line and square, and a hidden one as strong by their formal bounds. It is "
+            "enough if it could bring the interval to zero. The E-value follows VanderWeele and Ding (2017); for an "
             "outcome that is not yes or no, it rests on their approximate conversion to a risk ratio.",
         ),
         headline={"robustness value": to_zero, "E-value": found.e_values[0]},
@@ -134,7 +135,9 @@ def sensitivity_answer(response: Response, effect: Effect, found: Sensitivity) -
 
 def _tipping_chart(response: Response, found: Sensitivity) -> go.Figure:
     marks = found.benchmarks
-    reach = min(1.0, 1.15 * max(2 * found.robustness_values[0], 0.02, *marks["treatment"], *marks["outcome"]))
+    reach = min(
+        1.0, 1.15 * max(2 * found.robustness_values[0], 0.02, *marks["hidden treatment"], *marks["hidden outcome"])
+    )
     across = np.linspace(reach / 400, reach, 200)
     tipping = go.Scatter(
         x=across,
@@ -146,14 +149,14 @@ def _tipping_chart(response: Response, found: Sensitivity) -> go.Figure:
     )
     names = [label(name) for name in marks["covariate"]]
     dots = go.Scatter(
-        x=marks["treatment"],
-        y=marks["outcome"],
+        x=marks["hidden treatment"],
+        y=marks["hidden outcome"],
         mode="markers+text",
         text=names[:1],
         hovertext=names,
         textposition="middle right",
         marker={"color": ESTIMATED, "size": 9},
-        name="Variables adjusted for",
+        name="A hidden confounder as strong as each variable",
         cliponaxis=False,
     )
     x, y = f"Share explained of {response.treatment_names}", f"Share explained of {response.route.outcome}"

@@ -55,7 +55,7 @@ def _randomisation(inquiry: Inquiry) -> Iterator[Check]:
 
 
 def _confounding(inquiry: Inquiry) -> Iterator[Check]:
-    response, effect, title = inquiry.response(), inquiry.estimate(), "Hidden confounders"
+    response, title = inquiry.response(), "Hidden confounders"
     if not response.adjustment:
         yield Check("Assumptions", "assumed", " ".join(response.premises))
         return
@@ -70,7 +70,7 @@ def _confounding(inquiry: Inquiry) -> Iterator[Check]:
     strongest = found.benchmarks.iloc[0]
     one = f"One as strong as {strongest['covariate']} could"
     finding = f"The data cannot rule out an unmeasured cause of both {both}."
-    if strongest["bias"] >= abs(effect.value):
+    if strongest["erases"]:
         yield Check(title, "caution", f"{finding} {one} erase the effect.")
     else:
         moved = f"move the estimate by {size(response, strongest['bias'])}, which would not erase it"

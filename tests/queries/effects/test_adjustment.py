@@ -214,13 +214,18 @@ def test_sensitivity_formulas_match_published_values():
     assert robustness_value(4.18 / np.sqrt(783)) == pytest.approx(0.139, abs=0.001)
 
 
-def test_a_measured_confounders_benchmark_is_the_bias_of_leaving_it_out():
-    z, first, second = np.random.default_rng(0).normal(size=(3, 5000))
-    frame = pd.DataFrame({"z": z, "t": 0.3 * z + first})
-    frame["y"] = frame.t + 0.3 * z + second
-    found = engine.sensitivity(frame, confounded_graph(frame), "t", "y")
-    assert found.benchmarks.loc[0, ["treatment", "outcome"]].tolist() == pytest.approx([0.083, 0.076], abs=0.02)
-    assert 0.07 < found.benchmarks.bias[0] < 0.14
+def test_the_benchmark_is_the_bias_from_a_hidden_twin():
+    z, hidden, first, second = np.random.default_rng(0).normal(size=(4, 5000))
+    frame = pd.DataFrame({"z": z, "t": z + hidden + first, "y": z + hidden + second})
+    asked = frame, confounded_graph(frame), "t", "y"
+    (twin,) = engine.sensitivity(*asked, by=0.1).benchmarks.to_dict("records")
+    # The partial R² of z is 1/3 with t and 1/10 with y; that of the twin, given z, is 1/2 and 1/3.
+    assert [twin[name] for name in ("treatment", "outcome")] == pytest.approx([1 / 3, 1 / 10], abs=0.02)
+    assert [twin[f"hidden {name}"] for name in ("treatment", "outcome")] == pytest.approx([1 / 2, 1 / 3], abs=0.05)
+    assert twin["bias"] == pytest.approx(0.05, rel=0.12)
+    assert twin["erases"]
+    real = engine.sensitivity(frame.assign(y=frame.y + 2 * frame.t), *asked[1:], by=0.1)
+    assert not real.benchmarks.erases[0]
 
 
 def test_weighting_balances_and_the_simpler_estimates_differ_as_they_should():

@@ -1,0 +1,146 @@
+"""Adjusting for a factor of many levels: rows are compared only with others of the same level."""
+
+import math
+from collections.abc import Sequence
+
+import numpy as np
+
+from ..basics import Floats
+from ..errors import InputError
+from ..phrasing import listing, quoted
+from ..stats.regression.cross_fitting import LEAST_FOR_CURVES, search_terms
+from ..stats.regression.least_squares import inverse_gram
+from ..stats.regression.terms import Design, Factor, Inputs, Term, involves, is_unordered, product
+from .sample import Group, Sample, Setting
+
+_ROWS_PER_TERM = 30
+_MOST_INSURED = 40
+#: In standard errors.
+_SURE = 3.0
+
+
+class WithinFit:
+    """A fixed-effects regression, which serves as an outcome model and gives its own weights.
+
+    No folds are held out, since a level's few rows say little about each other; the terms are few and unshrunk.
+    """
+
+    terms: tuple[Term, ...] = ()
+    curved: tuple[str, ...] = ()
+    description = "a regression with an intercept for each level, and the curves and products that the data call for"
+
+    def __init__(self, sample: Sample) -> None:
+        self._sample, self._absorber = sample, sample.absorber
+        self._names = [column.name for column in sample.treatments]
+        self._lines = [term for name in self._names for term in sample.inputs.lines(name)]
+        self._terms = sample.inputs.linear_terms()[1:]
+        varying = self._absorber.within(self._evaluated(self._lines, {}))
+        if not varying.any(axis=1).all():
+            factors = quoted(column.name for column in sample.factors)
+            raise InputError(
+                f"{quoted(self._names)} does not vary among rows with the same {factors}, so their effects cannot be "
+                f"told apart. If {factors} only groups the rows, take it out of the graph and make it the unit."
+            )
+        #: The share of the rows whose level shows one treatment only.
+        self.uncompared = float(sample.shares(Group()) @ (np.abs(varying).max(axis=0) < 1e-9))
+        self._modifiers: Floats = np.zeros((0, sample.rows))
+        if sample.rows >= LEAST_FOR_CURVES:
+            self._terms = list(dict.fromkeys([*self._terms, *self._insurance(), *self._found()]))
+            self._modifiers = self._usual_treatment(varying)
+        self._fit()
+        self._prune()
+
+    def _evaluated(self, terms: Sequence[Term], setting: Setting) -> Floats:
+        return Design(self._sample.inputs.changed(setting), np.arange(self._sample.rows))(terms)
+
+    def _design(self, setting: Setting, modifiers: Floats) -> Floats:
+        products = self._evaluated(self._lines, setting)[:, None] * modifiers
+        return np.vstack([self._evaluated(self._terms, setting), *products])
+
+    def _insurance(self) -> list[Term]:
+        """Terms that stay without evidence: each covariate's bend and, between arms, its product with the treatment."""
+        sample = self._sample
+        columns = [column for column in sample.covariates if column.name not in sample.absorbed]
+        terms: list[Term] = [(Factor(column.name, "square"),) for column in columns if not is_unordered(column)]
+        lines = [term for column in columns for term in sample.inputs.lines(column.name)]
+        terms += [product(arm, *line) for line in lines for arm in self._lines if sample.has_arms]
+        return terms[: min(_MOST_INSURED, (sample.rows - sum(self._absorber.sizes)) // _ROWS_PER_TERM)]
+
+    def _found(self) -> list[Term]:
+        """Shapes that predict the outcome, or the treatment (Belloni et al. 2014), once the levels are removed."""
+        sample = self._sample
+
+        def search(inputs: Inputs, target: Floats, focus: Sequence[str]) -> list[Term]:
+            design = self._evaluated(inputs.linear_terms()[1:], {})
+            left = self._absorber.within(design)
+            slopes = inverse_gram(left) @ left @ target
+            return search_terms(inputs, target - self._absorber.fitted(target - slopes @ design), focus)[1:]
+
+        found = search(sample.inputs, sample.outcome.values, self._names)
+        for line in self._evaluated(self._lines[:3], {}) if sample.covariates else ():
+            found += search(Inputs(sample.covariates), line, ())
+        return found
+
+    def _usual_treatment(self, varying: Floats) -> Floats:
+        """Each level's mean treatment, and its square, may modify the effect (Arkhangelsky and Imbens 2024).
+
+        Without them, the levels where the treatment varies most would count for more than their share.
+        """
+        if len(self._sample.factors) > 1 or len(varying) > 1:
+            return self._modifiers
+        usual, information = self._absorber.fitted(self._evaluated(self._lines, {})[0]), varying[0] ** 2
+        shown = usual[information > 1e-18]
+        centred = np.clip(usual, shown.min(), shown.max()) - np.average(usual, weights=information)
+        powers = np.array([centred, centred**2 - np.average(centred**2, weights=information)])
+        return powers[: len(np.unique(shown.round(9))) - 1]
+
+    def _fit(self) -> None:
+        sample = self._sample
+        self._actual = self._design({}, self._modifiers)
+        left = self._absorber.within(self._actual)
+        self._solver = inverse_gram(left * np.sqrt(sample.weights)) @ left * sample.weights
+        self._slopes = self._solver @ sample.outcome.values
+        self._errors = self._absorber.within(sample.outcome.values) - self._slopes @ left
+        #: Residuals are smaller than the noise by this factor, for the freedom that the fit took.
+        self.inflation = math.sqrt(sample.rows / max(sample.rows - sample.levels_freedom - len(left), 1))
+
+    def _prune(self) -> None:
+        """An amount keeps one slope unless the data are sure of more: each level shows little of any curve."""
+        sample, count = self._sample, len(self._terms)
+        errors = [sample.linearised(0, own * self._errors).error for own in self._solver]
+        sure = np.abs(self._slopes) > _SURE * self.inflation * np.array(errors)
+        needed = [sample.has_arms or term in self._lines or not involves(term, self._names) for term in self._terms]
+        modifying = sure[count : count + len(self._modifiers)].copy()
+        modifying[:1] |= sample.has_arms or modifying.any()
+        kept = sure[:count] | needed
+        if not (kept.all() and modifying.all()):
+            self._terms = [term for term, keep in zip(self._terms, kept, strict=True) if keep]
+            self._modifiers = self._modifiers[modifying]
+            self._fit()
+
+    def predict(self, changes: Setting | None = None) -> Floats:
+        moved = self._slopes @ (self._design(changes, self._modifiers) - self._actual) if changes else 0.0
+        return self._sample.outcome.values - self._errors + moved
+
+    pooled = predict
+
+    def weights(self, setting: Setting, group: Group) -> Floats:
+        """The smallest that give each level its share of the group, and balance every term."""
+        sample, absorber, shares = self._sample, self._absorber, self._sample.shares(group)
+        if sample.has_arms and setting:
+            sample.arm(setting, group.within)
+        inside = np.zeros((0, sample.rows)) if group.within is None else 1.0 * group.within[None]
+        actual, wanted = (
+            np.vstack([self._design(one, np.vstack([self._modifiers, inside])), inside]) for one in ({}, setting)
+        )
+        start, left = sample.weights * absorber.fitted(shares / sample.weights), absorber.within(actual)
+        lacking = wanted @ shares - actual @ start
+        return start + lacking @ inverse_gram(left * np.sqrt(sample.weights)) @ left * sample.weights
+
+    @property
+    def premise(self) -> str:
+        factors = listing(self._sample.absorbed)
+        return (
+            f"The effect is learned by comparing rows with the same {factors}. Where those never differ in "
+            f"{listing(self._names)}, or differ by less than is asked, it is taken to carry over."
+        )
