@@ -27,7 +27,7 @@ def score_interval(means: Sequence[Linearised], rows: Sequence[float], errors: S
     if len(means) == 1:
         return means[0].value - reaches[0][0], means[0].value + reaches[0][1]
     first, second = means
-    correlation = float(first.influence @ second.influence) / (first.error * second.error or 1)
+    correlation = float(first.influence @ second.influence) / (first.error * second.error + 1e-12)
     below, above = (
         math.sqrt(max(one**2 + other**2 - 2 * correlation * one * other, 0))
         for one, other in zip(reaches[0], reaches[1][::-1], strict=True)

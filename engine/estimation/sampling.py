@@ -15,6 +15,7 @@ from ..stats.rows import shuffled_rows, take
 from ..table.column import Column
 from ..table.table import Table
 from ..table.wild_values import wild_cells
+from .censoring import with_censored_filled
 from .events import as_input, as_numbers, is_amount
 from .outcome import Outcome
 from .route import Route, has_too_many_levels
@@ -72,6 +73,8 @@ def draw_sample(table: Table, plan: Plan) -> Sample:
     order = shuffled_rows([*sample.columns.values(), *design, *on_the_way, sample.outcome], plan.seed)
     sample = checked(_complete(sample.subset(order), take(design, order)).renumbered())
     sample = _with_factors(sample)
+    if (sides := table.censoring(route.outcome)) is not None:
+        sample = with_censored_filled(sample, sides[sample.positions])
     if not sample.observed.all():
         causes = _predictors([*sample.columns.values(), *take(on_the_way, sample.positions)])
         assumption = f"Rows with no {route.outcome} are like those that match them in {_names(causes)}."

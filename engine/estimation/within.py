@@ -15,8 +15,10 @@ from .sample import Group, Sample, Setting
 
 _ROWS_PER_TERM = 30
 _MOST_INSURED = 40
-#: In standard errors.
-_SURE = 3.0
+#: In 95% margins, which widen when a few levels carry a term.
+_SURE = 1.6
+#: A term that rests on fewer levels than this, in effect, describes those levels and not the treatment.
+_LEAST_LEVELS = 12
 
 
 class WithinFit:
@@ -107,8 +109,11 @@ class WithinFit:
     def _prune(self) -> None:
         """An amount keeps one slope unless the data are sure of more: each level shows little of any curve."""
         sample, count = self._sample, len(self._terms)
-        errors = [sample.linearised(0, own * self._errors).error for own in self._solver]
-        sure = np.abs(self._slopes) > _SURE * self.inflation * np.array(errors)
+        margins = [sample.linearised(0, own * self._errors).margin for own in self._solver]
+        sure = np.abs(self._slopes) > _SURE * self.inflation * np.array(margins)
+        levels = sample.factors[0].values.astype(int)
+        information = np.array([np.bincount(levels, own**2) for own in self._solver])
+        sure &= information.sum(axis=1) ** 2 > _LEAST_LEVELS * np.sum(information**2, axis=1)
         needed = [sample.has_arms or term in self._lines or not involves(term, self._names) for term in self._terms]
         modifying = sure[count : count + len(self._modifiers)].copy()
         modifying[:1] |= sample.has_arms or modifying.any()

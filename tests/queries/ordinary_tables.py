@@ -29,9 +29,7 @@ class Study:
 
     def table(self):
         read = engine.read_table(io.BytesIO(self.frame.to_csv(index=False).encode()))
-        return engine.prepare(
-            read, engine.Preparation(roles=self.roles or engine.Roles(unit=self.cluster) if True else None)
-        )  # TEMP
+        return engine.prepare(read, engine.Preparation(roles=self.roles))
 
     def effect(self):
         return engine.effect(self.table(), self.graph, "t", "y", **self.options)

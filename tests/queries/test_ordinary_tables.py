@@ -47,7 +47,9 @@ def test_a_panel_gives_the_two_way_fixed_effects_slope():
 
 def test_effects_that_vary_by_store_average_over_all_stores():
     study = kinds.stores(seeded(), 1000, 40_000, varying=1)
-    slope = formulas.ols("y ~ t + x", study.frame[["t", "x", "y"]] - study.frame.groupby("store").transform("mean")).fit()
+    slope = formulas.ols(
+        "y ~ t + x", study.frame[["t", "x", "y"]] - study.frame.groupby("store").transform("mean")
+    ).fit()
     assert slope.params["t"] < 0.8
     assert study.effect().value == pytest.approx(1, abs=0.12)
 
@@ -69,7 +71,11 @@ def test_mediation_paths_and_subgroups_adjust_for_every_store(count):
     edges = [("t", "m"), ("m", "y"), ("t", "y"), *((name, end) for name in ("store", "x") for end in "tmy")]
     asked = frame, engine.Graph(edges), "t", "y"
     report = engine.mediation(*asked)
-    assert [near(report.natural_indirect, 1), near(report.natural_direct, 1.5), width(report.natural_indirect) < 0.5] == [True] * 3
+    assert [
+        near(report.natural_indirect, 1),
+        near(report.natural_direct, 1.5),
+        width(report.natural_indirect) < 0.5,
+    ] == [True] * 3
     assert engine.path_effect(*asked, [["t", "m", "y"]]).value == pytest.approx(report.natural_indirect.value)
     groups = engine.subgroup_effects(*asked, "x").groups
     assert near(groups[0].effect, 2)
@@ -98,8 +104,17 @@ def test_weights_count_as_repeated_rows_in_any_scale():
 
     def figures(data):
         report, causes = engine.mediation(data, graph, "t", "y"), engine.causation(data, graph, "t", "y")
-        treated, crude = engine.effect(data, graph, "t", "y", among="treated"), engine.simpler_estimates(data, graph, "t", "y")
-        return [report.total.value, report.natural_indirect.value, treated.value, causes.both.upper, next(iter(crude.values())).value]
+        treated, crude = (
+            engine.effect(data, graph, "t", "y", among="treated"),
+            engine.simpler_estimates(data, graph, "t", "y"),
+        )
+        return [
+            report.total.value,
+            report.natural_indirect.value,
+            treated.value,
+            causes.both.upper,
+            next(iter(crude.values())).value,
+        ]
 
     for scale in 1, 1e-9:
         weighted = engine.prepare(cells.assign(w=scale * cells.w), engine.Preparation(roles=engine.Roles(weight="w")))
@@ -126,7 +141,9 @@ def test_no_number_lies_beyond_what_the_outcome_can_be():
     for seed in range(8):
         random = seeded(seed)
         score = random.uniform(-1, 1, 1500)
-        frame = pd.DataFrame({"score": score, "t": 1 * (score < 0), "y": random.binomial(2, expit(1 + np.sin(4 * score))) / 2})
+        frame = pd.DataFrame(
+            {"score": score, "t": 1 * (score < 0), "y": random.binomial(2, expit(1 + np.sin(4 * score))) / 2}
+        )
         found = engine.effect(frame, confounded_graph(frame), "t", "y")
         assert found.poor_overlap
         assert -1 <= found.low <= found.value <= found.high <= 1
@@ -145,9 +162,13 @@ def test_tiny_units_change_no_interval():
 def test_published_panel_and_cutoff(reference):
     beer = engine.read_table(reference / "studies" / "beer_tax.csv")
     graph = confounded_graph(beer.frame[["state", "year", "beertax", "deaths_per_10k"]], "beertax", "deaths_per_10k")
-    found = engine.shift_effect(beer, graph, "beertax", "deaths_per_10k", by=1, approach=engine.Approach(cluster="state"))
+    found = engine.shift_effect(
+        beer, graph, "beertax", "deaths_per_10k", by=1, approach=engine.Approach(cluster="state")
+    )
     assert found.value == pytest.approx(-0.64, abs=0.005)
     transfers = engine.read_table(reference / "studies" / "transfers.csv")
-    graph = confounded_graph(transfers.frame[["Income_Centered", "Participation", "Support"]], "Participation", "Support")
+    graph = confounded_graph(
+        transfers.frame[["Income_Centered", "Participation", "Support"]], "Participation", "Support"
+    )
     found = engine.effect(transfers, graph, "Participation", "Support")
     assert -1 <= found.low < found.value < found.high <= 1

@@ -53,12 +53,12 @@ class Observed:
         places, cause = strata.of(table), table.column(name)
         x = claim.cause.holds(cause)
         if coarsened := len(cause.levels) != 2:
-            table = replace(table, frame=table.frame.assign(**{name: x}), kinds={**table.kinds, name: "binary"})
+            table = table.changed({name: x}, {name: "binary"})
         if claim.subgroup:
             inside = claim.subgroup.holds(table.column(claim.subgroup.column)) == 1
             if not inside.any():
                 raise InputError(f"There is no row where {claim.subgroup.text}.")
-            table, places, x = replace(table, frame=table.frame[inside]), places[inside], x[inside]
+            table, places, x = table.take(inside), places[inside], x[inside]
         if not (x == 1).any() or not (x == 0).any():
             share = "every" if (x == 1).any() else "no"
             raise InputError(f"{claim.cause.text} in {share} usable row, so there is nothing to compare.")
