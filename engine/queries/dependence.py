@@ -10,6 +10,7 @@ from ..basics import DEFAULT_SEED, Floats
 from ..errors import InputError
 from ..stats.rows import shuffled_rows, take
 from ..stats.tensor import span
+from ..stats.units import resemblance, typical_size, with_units
 from ..table.column import Column
 from ..table.table import Data, as_table
 
@@ -44,14 +45,23 @@ def dependence_map(data: Data, seed: int = DEFAULT_SEED) -> DependenceMap:
     names = table.variables[:MOST_COLUMNS]
     if len(names) < 2:
         raise InputError("A dependence map needs at least two columns in use.")
-    columns = [table.column(name) for name in names]
+    columns = with_units(table, [table.column(name) for name in names])
     if len(table.frame) > MOST_ROWS:
         columns = take(columns, shuffled_rows(columns, seed)[:MOST_ROWS])
     curves = [_curves(column) for column in columns]
+    # Chance goes further in columns whose rows are alike within units.
+    units, alike, others = columns[0].units, np.zeros(len(names)), 0.0
+    if units is not None:
+        alike = np.array(
+            [max((resemblance(curve, units) for curve in np.nan_to_num(own.T)), default=0) for own in curves]
+        )
+        others = typical_size(units) - 1
     strength, bent = np.eye(len(names)), []
     for i, j in combinations(range(len(names)), 2):
         shared = ~np.isnan(columns[i].values) & ~np.isnan(columns[j].values)
-        strength[i, j] = strength[j, i] = _maximal_correlation(curves[i][shared], curves[j][shared])
+        strength[i, j] = strength[j, i] = _maximal_correlation(
+            curves[i][shared], curves[j][shared], 1 + others * alike[i] * alike[j]
+        )
         if strength[i, j] > 2 * _BENT_BY and "nominal" not in (columns[i].kind, columns[j].kind):
             steady = abs(np.corrcoef(curves[i][shared, 0], curves[j][shared, 0])[0, 1])
             bent += [(names[i], names[j])] if strength[i, j] > max(steady + _BENT_BY, 1.5 * steady) else []
@@ -69,7 +79,7 @@ def _curves(column: Column) -> Floats:
     return (2 * values.rank(pct=True).to_numpy()[:, None] - 1) ** np.arange(1, degree + 1)
 
 
-def _maximal_correlation(first: Floats, second: Floats) -> float:
+def _maximal_correlation(first: Floats, second: Floats, design_effect: float) -> float:
     rows = len(first)
     if rows < _FEWEST_ROWS:
         return np.nan
@@ -77,5 +87,5 @@ def _maximal_correlation(first: Floats, second: Floats) -> float:
     if not first.size or not second.size:
         return 0.0
     # About the largest squared correlation that these many curves reach on unrelated columns.
-    chance = min((np.sqrt(first.shape[1]) + np.sqrt(second.shape[1])) ** 2 / rows, 0.99)
+    chance = min((np.sqrt(first.shape[1]) + np.sqrt(second.shape[1])) ** 2 * design_effect / rows, 0.99)
     return float(np.sqrt(np.clip((np.linalg.norm(first.T @ second, 2) ** 2 - chance) / (1 - chance), 0, 1)))

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+import numpy as np
 import pandas as pd
 
 from ..basics import Floats
@@ -17,7 +18,7 @@ _BARS = 16
 @dataclass(frozen=True)
 class ColumnProfile:
     missing: float
-    #: Rows per bin, or per level.
+    #: Rows per bin, or per level, counted by any weights.
     histogram: tuple[int, ...]
     #: The range, or the levels in their order.
     values: str
@@ -25,16 +26,21 @@ class ColumnProfile:
 
 def profile(data: Data) -> dict[str, ColumnProfile]:
     table = as_table(data)
-    return {name: _profile(table.series(name), table.kind_in_use(name)) for name in table.kinds}
+    if (weights := table.weights()) is not None:
+        weights = np.nan_to_num(weights) * len(weights) / np.nansum(weights)
+    return {name: _profile(table.series(name), table.kind_in_use(name), weights) for name in table.kinds}
 
 
-def _profile(series: pd.Series, kind: str) -> ColumnProfile:
+def _profile(series: pd.Series, kind: str, weights: Floats | None) -> ColumnProfile:
     present = series.dropna()
     missing = 1 - len(present) / max(len(series), 1)
+    weights = None if weights is None else weights[series.notna().to_numpy()]
     if present.empty:
         return ColumnProfile(missing, (), "")
     if kind in LEVELLED_KINDS:
         counts = present.value_counts(sort=False).loc[lambda counts: counts > 0]
+        if weights is not None:
+            counts = pd.Series(weights).groupby(present.reset_index(drop=True), observed=True).sum().round().astype(int)
         counts = counts.nlargest(_BARS) if len(counts) > _BARS and kind == "nominal" else counts.sort_index()
         names = [level_name(level)[:40] for level in counts.index]
         values = (" < " if kind == "ordinal" else ", ").join(names[: _BARS - 1]) + ", …" * (len(names) >= _BARS)
@@ -42,13 +48,15 @@ def _profile(series: pd.Series, kind: str) -> ColumnProfile:
     low, high = present.min(), present.max()
     if kind == "date":
         return ColumnProfile(
-            missing, _histogram(present.astype("int64").to_numpy(float)), f"{low.date()} to {high.date()}"
+            missing, _histogram(present.astype("int64").to_numpy(float), weights), f"{low.date()} to {high.date()}"
         )
-    return ColumnProfile(missing, _histogram(present.to_numpy(float)), f"{cell(float(low))} to {cell(float(high))}")
+    return ColumnProfile(
+        missing, _histogram(present.to_numpy(float), weights), f"{cell(float(low))} to {cell(float(high))}"
+    )
 
 
-def _histogram(numbers: Floats) -> tuple[int, ...]:
-    return tuple(Bins.over(numbers, _BARS).counts(numbers).tolist())
+def _histogram(numbers: Floats, weights: Floats | None) -> tuple[int, ...]:
+    return tuple(Bins.over(numbers, _BARS).counts(numbers, weights).round().astype(int).tolist())
 
 
 def repeated_columns(data: Data) -> dict[str, str]:

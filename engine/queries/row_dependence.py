@@ -1,47 +1,28 @@
-"""Signs that rows are not independent: they follow one another in time, or repeat a subject."""
+"""Signs that rows follow one another in time."""
 
-import re
 from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 
 from ..basics import Floats
-from ..table.kinds import is_named_as_identifier, name_words
 from ..table.table import Data, Table, as_table
 
 _ROWS, _FEWEST_ROWS, _MOST_BLOCKS = 5_000, 30, 20
 _SERIAL_CORRELATION, _STANDARD_ERRORS = 0.3, 4.5
-_FEWEST_SUBJECTS, _ROWS_PER_SUBJECT = 5, 1.5
-_SUBJECT_NAME = re.compile(
-    r"subj(ect)?|patient|participant|person|individual|respondent|user|customer|firm|unit|animal"
-)
 
 
 @dataclass(frozen=True)
 class RowDependence:
     #: The rank correlation of each row with the next, for the columns where it is high, highest first.
     serial: dict[str, float]
-    #: A column that seems to name the subject of each row, and how many subjects it names.
-    subject: str | None
-    subjects: int
     rows: int
 
 
 def row_dependence(data: Data) -> RowDependence:
     table = as_table(data)
-    counts = {
-        name: series.nunique()
-        for name, series in table.frame.items()
-        if is_named_as_identifier(name) or _SUBJECT_NAME.fullmatch(name_words(name))
-    }
-    repeated = [
-        name
-        for name, count in counts.items()
-        if _FEWEST_SUBJECTS <= count <= table.frame[name].count() / _ROWS_PER_SUBJECT
-    ]
-    subject = max(repeated, key=counts.__getitem__, default=None)
-    return RowDependence(_serial_correlations(table), subject, counts.get(subject, 0), len(table.frame))
+    # Within a unit, rows may resemble each other in any way.
+    return RowDependence({} if table.roles.unit_columns else _serial_correlations(table), len(table.frame))
 
 
 def _serial_correlations(table: Table) -> dict[str, float]:

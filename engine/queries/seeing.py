@@ -6,9 +6,10 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import stdtrit
 
-from ..basics import Floats
+from ..basics import Floats, Integers, Mask
 from ..errors import InputError
 from ..stats.bins import Bins
+from ..stats.units import standard_error, unit_sums, units_of
 from ..table.column import level_name
 from ..table.conditions import Condition, rows_meeting
 from ..table.table import Data, as_table
@@ -22,7 +23,7 @@ class Seen:
     given: tuple[Condition, ...]
     #: The levels, or the centres of equal bins.
     places: tuple[str, ...] | Floats
-    #: The share of rows at each place: among those that meet the conditions, and among all.
+    #: The share of rows at each place, by weight if there is one: among those that meet the conditions, and among all.
     shares: Floats
     overall_shares: Floats
     #: The level whose share `value` is, or None if it is a mean. `low` and `high` are its 95% interval.
@@ -48,28 +49,51 @@ def seeing(data: Data, column: str, given: Sequence[Condition] = ()) -> Seen:
     """
     table = as_table(data)
     seen = table.column(column)
-    present = ~np.isnan(seen.values)
-    everyone, chosen = seen.values[present], seen.values[present & rows_meeting(table, given)]
+    weights, units = table.weights(), units_of(table)
+    weights = np.ones(len(seen.values)) if weights is None else weights
+    present = ~np.isnan(seen.values + weights)
+    met = present & rows_meeting(table, given)
+    everyone, chosen = seen.values[present], seen.values[met]
     if len(chosen) < 2:
         where = f" where {' and '.join(map(str, given))}" if given else ""
         raise InputError(f"Fewer than two rows have a value of “{column}”{where}. Widen the conditions.")
     bins = Bins(0, 1, len(seen.levels)) if seen.levels else Bins.over(everyone, _BINS)
     places = tuple(map(level_name, seen.levels)) or bins.centres
-    shares, overall_shares = bins.counts(chosen) / len(chosen), bins.counts(everyone) / len(everyone)
+    parts, overall_parts = weights[met] / weights[met].sum(), weights[present] / weights[present].sum()
+    shares, overall_shares = bins.counts(chosen, parts), bins.counts(everyone, overall_parts)
+    # The rows of a single unit describe that unit.
+    units = None if units is None or np.ptp(units[met]) == 0 else units[met]
     if seen.levels:
         # For two levels, "yes"; otherwise the level that the conditions move most.
-        place = -1 if seen.kind == "binary" else int(np.argmax(np.abs(shares - overall_shares) + 1e-9 * shares))
-        level, value, overall = level_name(seen.levels[place]), shares[place], overall_shares[place]
-        low, high = _wilson(value, len(chosen))
+        place = (
+            len(shares) - 1
+            if seen.kind == "binary"
+            else int(np.argmax(np.abs(shares - overall_shares) + 1e-9 * shares))
+        )
+        level, value, overall = level_name(seen.levels[place]), min(shares[place], 1), overall_shares[place]
+        low, high = _wilson(value, _effective_rows(chosen == place, parts, units))
     else:
-        level, value, overall = None, chosen.mean(), everyone.mean()
-        margin = stdtrit(len(chosen) - 1, 0.975) * chosen.std(ddof=1) / np.sqrt(len(chosen))
-        low, high = value - margin, value + margin
+        level, value, overall = None, parts @ chosen, overall_parts @ everyone
+        error, freedom = standard_error(parts * (chosen - value), units)
+        low, high = value - stdtrit(freedom, 0.975) * error, value + stdtrit(freedom, 0.975) * error
     figures = float(value), float(low), float(high), float(overall)
     return Seen(seen.name, tuple(given), places, shares, overall_shares, level, *figures, len(chosen), len(everyone))
 
 
-def _wilson(share: float, rows: int) -> tuple[float, float]:
+def _effective_rows(cases: Mask, parts: Floats, units: Integers | None) -> float:
+    """As many independent rows of equal weight as would tell this share equally well (Korn and Graubard 1998)."""
+    if units is None and np.ptp(parts) == 0:
+        return len(cases)
+    if cases.all() or not cases.any():
+        return float(1 / np.sum((parts if units is None else unit_sums(parts, units)) ** 2))
+    share = parts @ cases
+    error, freedom = standard_error(parts * (cases - share), units)
+    return float(
+        np.clip(share * (1 - share) * (_Z / (stdtrit(freedom, 0.975) * max(error, 1e-12))) ** 2, 1, len(cases))
+    )
+
+
+def _wilson(share: float, rows: float) -> tuple[float, float]:
     centre = (share * rows + _Z**2 / 2) / (rows + _Z**2)
     margin = _Z * np.sqrt(rows * share * (1 - share) + _Z**2 / 4) / (rows + _Z**2)
     return max(centre - margin, 0), min(centre + margin, 1)

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..basics import Floats, Integers
+from ..basics import Floats
 
 _SAMPLE_ROWS = 20_000
 
@@ -32,6 +32,8 @@ class Bins:
     def centres(self) -> Floats:
         return self.first_centre + self.width * np.arange(self.count)
 
-    def counts(self, values: Floats) -> Integers:
+    def counts(self, values: Floats, weights: Floats | None = None) -> np.ndarray:
         inside = np.clip(values, self.first_centre, self.centres[-1])
-        return np.bincount(np.rint((inside - self.first_centre) / self.width).astype(int), minlength=self.count)
+        return np.bincount(
+            np.rint((inside - self.first_centre) / self.width).astype(int), weights, minlength=self.count
+        )

@@ -21,6 +21,8 @@ def shuffled_rows(columns: Sequence[Column], seed: int = DEFAULT_SEED) -> Intege
     Any leading part is a random subsample. Gaps are allowed.
     """
     ranks = [_rank_hashes(column.values) for column in sorted(columns, key=lambda column: column.name)]
+    if columns[0].units is not None:
+        ranks.append(hash_array(columns[0].units))
     content = np.sum(ranks, axis=0)
     key = np.zeros_like(content)
     salts: set[int] = set()
@@ -35,7 +37,8 @@ def shuffled_rows(columns: Sequence[Column], seed: int = DEFAULT_SEED) -> Intege
 
 
 def take(columns: Sequence[Column], rows: Integers | slice) -> list[Column]:
-    return [replace(column, values=column.values[rows]) for column in columns]
+    units = next((column.units[rows] for column in columns if column.units is not None), None)
+    return [replace(column, values=column.values[rows], units=units) for column in columns]
 
 
 def without_gaps(columns: Sequence[Column]) -> Mask:

@@ -7,7 +7,7 @@ from typing import Any, Literal
 import numpy as np
 import pandas as pd
 
-from ..basics import Floats, Value
+from ..basics import Floats, Integers, Value
 from ..errors import InputError
 from .limits import MOST_LEVELS
 
@@ -43,6 +43,8 @@ class Column:
     levels: tuple[Value, ...] = ()
     #: The date from which a date column's days are counted.
     origin: pd.Timestamp | None = None
+    #: Each row's unit, where a method has asked for it with `stats.units.with_units`.
+    units: Integers | None = None
 
     @classmethod
     def from_series(cls, name: str, series: pd.Series, kind: Kind) -> "Column":

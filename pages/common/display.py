@@ -14,6 +14,7 @@ import plotly.graph_objects as go
 import streamlit as st
 
 from engine.errors import InputError, NotIdentified
+from engine.table.code_values import UnsettledCode
 from engine.topics.common.answer import Answer
 from engine.topics.common.spreadsheet import to_csv
 
@@ -145,6 +146,10 @@ def explained_errors() -> Iterator[None]:
     """Show the engine's refusal in place, and carry on with the rest of the page."""
     try:
         yield
+    except UnsettledCode as error:
+        from pages.sections.data.codes import ask_about_code  # It draws with this module.
+
+        ask_about_code(error)
     except InputError as error:
         text(str(error), "error")
     except NotIdentified as error:

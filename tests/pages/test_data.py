@@ -13,8 +13,9 @@ from engine.table.conditions import Condition
 from engine.table.derived import Cut
 from engine.table.preparation import Preparation, prepare
 from engine.table.reading import read_table
+from engine.table.roles import Roles
 from engine.topics.what_if.question import Scenario, WhatIfQuestion
-from tests.table.samples import as_csv, mixed
+from tests.table.samples import as_csv, mixed, subjects
 
 from .app import open_page, page_text
 
@@ -217,3 +218,37 @@ def test_a_change_of_kind_or_order_can_be_undone():
     assert analysis(app).study(TABLE).table.kinds["city"] == TABLE.kinds["city"]
     press(app, "Undo")
     assert analysis(app).preparation == Preparation()
+
+
+def test_one_click_changes_the_roles_and_a_weight_is_only_offered():
+    app = on_tab("Prepare", read_table(as_csv(subjects(0).assign(finalwgt=np.arange(400) + 0.5)).encode()))
+    assert "same “subject_id” belong together (80 groups)" in words(app) and "may be a sampling weight" in words(app)
+    press(app, "Use as the weight")
+    assert analysis(app).preparation.roles == Roles("subject_id", weight="finalwgt")
+    press(app, "They are independent")
+    assert "taken to be independent" in words(app) and "80 groups by “subject_id”" in words(app)
+    press(app, "Use as the unit")
+    widget(app.multiselect, "Unit").set_value([]).run()
+    assert analysis(app).preparation.roles == Roles(weight="finalwgt")
+    press(app, "Undo")
+    assert analysis(app).preparation.roles is None
+
+
+def test_copies_can_be_brought_back_and_a_wild_cell_taken_out():
+    frame = subjects(0)[["x", "y"]]
+    app = on_tab("Prepare", read_table(as_csv(pd.concat([frame.mask(frame == frame.x[7], 54321)] * 2)).encode()))
+    assert "400 of the 800 rows are kept" in words(app) and "In “x”, 54321 lies far" in words(app)
+    press(app, "Treat as missing")
+    press(app, "Count every row")
+    assert "800 rows and" in words(app) and "lies far" not in words(app)
+
+
+@pytest.mark.parametrize("page", ["intervene", "direction", "what_if"])
+@pytest.mark.parametrize("choice", ["Treat -200 as missing", "-200 is a real value"])
+def test_an_impossible_code_is_settled_where_the_question_is_asked(page, choice):
+    frame = subjects(0)[["x", "y"]].abs()
+    table = read_table(as_csv(frame.assign(y=frame.y.mask(frame.index < 9, -200))).encode())
+    app = open_page(page, table, Analysis("coded.csv", table.fingerprint, graph=Graph([("x", "y")])))
+    assert "no answer until you say what -200 in “y” means" in words(app) and "ew-sentence" not in page_text(app)
+    press(app, choice)
+    assert "no answer until" not in words(app) and "likely a code" not in words(app)

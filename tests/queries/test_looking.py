@@ -1,15 +1,19 @@
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 import pytest
 from scipy import signal, stats
 
+from engine import Preparation, Roles, prepare, read_table
 from engine.errors import InputError
 from engine.queries.dependence import dependence_map
 from engine.queries.profile import profile
 from engine.queries.row_dependence import row_dependence
 from engine.queries.seeing import seeing
 from engine.table.conditions import Condition
-from engine.table.table import plain_table
+from engine.table.table import as_table, plain_table
+from tests.table.samples import subjects
 
 ROWS = 2_000
 
@@ -58,14 +62,37 @@ def test_a_time_series_is_serial_and_a_sorted_file_is_not(frame):
     assert not row_dependence(frame.sort_values("group")).serial
 
 
-def test_repeated_subjects_are_noticed(frame):
-    assert row_dependence(frame.assign(patient_id=np.arange(ROWS) % 500)).subjects == 500
-    assert row_dependence(frame.assign(patient_id=np.arange(ROWS))).subject is None
-
-
 def test_a_profile_counts_every_row_once():
     found = profile(
         plain_table(pd.DataFrame({"hour": np.arange(240) % 24, "size": ["small", "large", "medium", None] * 60}))
     )
     assert found["hour"].histogram == (20,) * 12
     assert (found["size"].missing, found["size"].values) == (0.25, "small < medium < large")
+
+
+def test_seeing_allows_for_units():
+    covered = []
+    for seed in range(200):
+        table = as_table(subjects(seed, groups=30, each=10).assign(high=lambda frame: frame.y > 0))
+        mean, share = seeing(table, "x"), seeing(table, "high")
+        covered.append((mean.low < 0 < mean.high, share.low < 0.5 < share.high))
+    assert np.mean(covered, axis=0) == pytest.approx(0.95, abs=0.035)
+
+
+def test_unrelated_columns_of_few_subjects_show_no_dependence():
+    assert (
+        np.mean([dependence_map(subjects(seed, 20, 50)[["x", "y", "subject_id"]]).strength.x.y for seed in range(10)])
+        < 0.05
+    )
+
+
+def test_averages_are_of_the_weighted_population():
+    frame = pd.DataFrame({"old": [1] * 60 + [0] * 40, "w": [0.5] * 60 + [3.0] * 40})
+    table = prepare(frame, Preparation(roles=Roles(weight="w")))
+    assert (seeing(table, "old").value, profile(table)["old"].histogram) == (pytest.approx(0.2), (80, 20))
+
+
+def test_a_survey_gives_the_published_share_and_error(reference):
+    table = read_table(reference / "studies" / "nhanes2.csv")
+    seen = seeing(prepare(table, Preparation(roles=replace(table.roles, weight="finalwgt"))), "highbp")
+    assert seen.value == pytest.approx(0.369, abs=0.0005)

@@ -32,3 +32,10 @@ def as_workbook(sheets, **options):
         for name, frame in sheets.items():
             frame.to_excel(writer, sheet_name=name, index=False, **options)
     return file.getvalue()
+
+
+def subjects(seed, groups=80, each=5):
+    """Four unrelated columns, each with half its variance between subjects."""
+    random, who = np.random.default_rng(seed), np.arange(groups).repeat(each)
+    values = random.normal(size=(groups, 4))[who] + random.normal(size=(len(who), 4))
+    return pd.DataFrame(values, columns=list("wxyz")).assign(subject_id=who)

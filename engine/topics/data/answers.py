@@ -22,17 +22,24 @@ def size_sentence(table: Table) -> str:
     return f"{counted(len(table.frame), 'row')} and {counted(len(table.kinds), 'column')}{in_use}."
 
 
+def roles_sentence(table: Table) -> str:
+    roles, units = table.roles, table.units()
+    sentence = "Rows are taken to be independent."
+    if units is not None:
+        groups = counted(int(units.max()) + 1, "group")
+        sentence = (
+            f"Rows with the same {quoted(roles.unit_columns)} belong together ({groups}), and intervals allow for that."
+        )
+    weight = f" Each counts by its “{roles.weight}”." if roles.weight else ""
+    return sentence + weight + (f" “{roles.batch}” names the batch." if roles.batch else "")
+
+
 def row_cautions(found: RowDependence) -> tuple[str, ...]:
     consequence = "Tests and intervals assume independent rows, so they will look surer than they should."
     cautions = []
     if found.rows < _FEW_ROWS:
         cautions.append(f"With only {counted(found.rows, 'row')}, expect most answers to be “the data cannot tell”.")
-    if found.subject is not None:
-        cautions.append(
-            f"Rows seem to repeat the same subjects: “{found.subject}” names {found.subjects:,} of them in "
-            f"{found.rows:,} rows. {consequence} If so, keep one row per subject, such as one visit."
-        )
-    elif found.serial:
+    if found.serial:
         cautions.append(
             f"Each row resembles the one before it in {quoted(found.serial, 4)} "
             f"(correlation up to {number(max(found.serial.values()), 2)}), as rows in time order do. {consequence} "
@@ -97,7 +104,7 @@ def _dependence_map(found: DependenceMap) -> go.Figure:
     )
 
 
-def seeing_answer(seen: Seen) -> Answer:
+def seeing_answer(seen: Seen, assumptions: tuple[str, ...] = ()) -> Answer:
     shown = number if seen.level is None else percent
     claim = f"averages {shown(seen.value)}" if seen.level is None else f"is {seen.level} in {shown(seen.value)} of rows"
     if seen.given:
@@ -110,6 +117,7 @@ def seeing_answer(seen: Seen) -> Answer:
         sentence,
         charts=(_seen_chart(seen),),
         uncertainty=f"95% interval: {shown(seen.low)} to {shown(seen.high)}.",
+        assumptions=assumptions,
         cautions=(
             "This is seeing, not doing: it describes rows that happen to have these values, and they may differ in "
             "other ways too. For what would happen if you set a value, go to Intervene.",

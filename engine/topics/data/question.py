@@ -10,9 +10,10 @@ from ...queries.seeing import seeing
 from ...table.column import LEVELLED_KINDS, level_name
 from ...table.conditions import Condition
 from ...table.table import Table
+from ...table.wild_values import wild_note, wild_values
 from ..common.answer import Answer
 from ..common.study import Study
-from .answers import dependence_answer, row_cautions, seeing_answer, size_sentence
+from .answers import dependence_answer, roles_sentence, row_cautions, seeing_answer, size_sentence
 
 
 @dataclass(frozen=True)
@@ -44,13 +45,22 @@ class DataQuestion:
     def overview(self, study: Study) -> Answer:
         table = study.table
         cautions = row_cautions(study.run(row_dependence, table))
-        return Answer("The data", size_sentence(table), cautions=cautions, method=table.notes)
+        cautions += tuple(wild_note(name, values) for name, values in study.run(wild_values, table).items())
+        return Answer(
+            "The data",
+            size_sentence(table),
+            cautions=cautions,
+            assumptions=(study.run(roles_sentence, table),),
+            method=table.notes,
+        )
 
     def dependence(self, study: Study) -> Answer:
         return dependence_answer(study.run(dependence_map, study.table, study.seed))
 
     def seeing(self, study: Study) -> Answer:
-        return seeing_answer(study.run(seeing, study.table, str(self.seen), self.given))
+        table = study.table
+        assumptions = (study.run(roles_sentence, table),) * bool(table.roles.columns)
+        return seeing_answer(study.run(seeing, table, str(self.seen), self.given), assumptions)
 
     def answers(self, study: Study) -> list[Answer]:
         return [self.overview(study)] + ([] if self.seen is None else [self.seeing(study)])
@@ -68,7 +78,9 @@ class DataQuestion:
 
 def level_names(table: Table, name: str) -> tuple[str, ...]:
     """Empty for a column of numbers or dates."""
-    return tuple(map(level_name, table.column(name).levels)) if table.kind_in_use(name) in LEVELLED_KINDS else ()
+    return (
+        tuple(map(level_name, table.column_as_stored(name).levels)) if table.kind_in_use(name) in LEVELLED_KINDS else ()
+    )
 
 
 def first_condition(table: Table, name: str) -> Condition:

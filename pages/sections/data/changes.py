@@ -52,9 +52,8 @@ def refuse(reason: str) -> None:
     st.session_state[_OBJECTION] = reason
 
 
-def with_code(code: float, names: list[str]) -> dict[str, tuple[float, ...]]:
-    """The missing-value codes, with one more in these columns."""
-    marked = preparation().missing_codes
+def with_code(marked: dict[str, tuple[float, ...]], code: float, names: list[str]) -> dict[str, tuple[float, ...]]:
+    """With one more number in these columns."""
     return marked | {name: tuple(sorted({*marked.get(name, ()), code})) for name in names}
 
 

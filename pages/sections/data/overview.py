@@ -5,13 +5,15 @@ import streamlit as st
 from engine.examples import examples
 from engine.phrasing import counted
 from engine.table.missing_codes import code_note
+from engine.table.table import COPIES_NOTE, UNIT_NOTE
 from engine.topics.common.study import Study
 from pages.common import session
 from pages.common.display import bullets, text
 from pages.sections.next_steps import go_button
 
-from .codes import flagged_codes, warn_of_codes
+from .codes import flagged_codes, point_out_wild_cells, warn_of_codes
 from .loading import choose_dataset
+from .roles import roles_line
 from .uploads import ask_about_doubts, explain_refusal, offer_to_read_again
 
 _NOTES_IN_VIEW = 6
@@ -33,10 +35,15 @@ def overview(study: Study) -> None:
         if example := examples().get(analysis.example or ""):
             text(f"Source: {example.source} Licence: {example.licence}.", "note")
         shown = ask_about_doubts() | {code_note(code, names) for code, names in flagged_codes(study).items()}
+        roles_line(study)
         warn_of_codes(study, study.table.variables)
+        shown |= point_out_wild_cells(study)
         for caution in answer.cautions:
-            text(caution, "caution")
-        _notes([note for note in study.table.notes if note not in shown])
+            if caution not in shown:
+                text(caution, "caution")
+        _notes(
+            [note for note in study.table.notes if note not in shown and not note.startswith((UNIT_NOTE, COPIES_NOTE))]
+        )
 
 
 def _notes(notes: list[str]) -> None:

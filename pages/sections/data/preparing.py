@@ -15,7 +15,6 @@ from engine.topics.common.study import Study
 from engine.topics.data.question import first_condition, fitted
 from pages.common import session
 from pages.common.display import explained_errors, literal, text
-from pages.common.widgets import bound
 
 from .changes import change, preparation, refuse, with_code
 from .conditions import edit_condition
@@ -27,7 +26,7 @@ _DRAFT = "draft filter"
 def prepare_tab(study: Study) -> None:
     table, current = study.table, preparation()
     # Filters, logs and cuts act on the file's own columns, before any row is dropped or any level pooled.
-    unfiltered = Preparation(current.missing_codes, current.kinds, current.orders, pool_rare=False)
+    unfiltered = Preparation(current.missing_codes, current.kinds, current.orders, keep_copies=current.keep_copies)
     source = study.run(prepare, session.source() or table, unfiltered.without_mention_of(current.added))
     numeric = [
         name for name, kind in source.kinds.items() if kind != "binary" and source.frame[name].dtype.kind in "iuf"
@@ -45,23 +44,18 @@ def prepare_tab(study: Study) -> None:
         _offer_transforms(table, numeric)
     with third:
         _offer_lags(table)
-    bound(
-        st.toggle,
-        "pool rare levels",
-        current.pool_rare,
-        lambda pool: change(pool_rare=pool),
-        "Pool rare levels",
-        help="Levels of a nominal column with only a few rows are merged, because little can be learned about each.",
-    )
 
 
 def _steps(current: Preparation) -> Iterator[tuple[str, dict[str, Any]]]:
     """Each step in words, with the change that undoes it."""
-    marked = current.missing_codes
-    for code in sorted(set().union(*marked.values())):
-        names = quoted(name for name, codes in marked.items() if code in codes)
-        rest = {name: others for name, codes in marked.items() if (others := _without(codes, code))}
-        yield f"In {names}, {level_name(code)} counts as missing.", {"missing_codes": rest}
+    if current.keep_copies:
+        yield "Rows that are repeated exactly all count.", {"keep_copies": False}
+    for field, meaning in (("missing_codes", "counts as missing"), ("real_values", "is a real value")):
+        marked = getattr(current, field)
+        for code in sorted(set().union(*marked.values())):
+            names = quoted(name for name, codes in marked.items() if code in codes)
+            rest = {name: others for name, codes in marked.items() if (others := _without(codes, code))}
+            yield f"In {names}, {level_name(code)} {meaning}.", {field: rest}
     for name, kind in current.kinds.items():
         yield f"The kind of “{name}” is changed to {kind}.", {"kinds": _without_key(current.kinds, name)}
     for name, order in current.orders.items():
@@ -80,6 +74,10 @@ def _steps(current: Preparation) -> Iterator[tuple[str, dict[str, Any]]]:
             yield f"New column “{made.name}”, made from “{made.column}”.", undone
     if current.lags.columns:
         yield f"New columns {quoted(current.lags.names)}.", {"lags": Lags()}
+    if current.pool_rare:
+        yield "Rare levels are pooled, so adjusting for their column leaves some confounding.", {"pool_rare": False}
+    if current.roles is not None:
+        yield "How the rows relate is set, not inferred.", {"roles": None}
 
 
 def _without(items: tuple[Any, ...], item: Any) -> tuple[Any, ...]:
@@ -142,7 +140,7 @@ def _mark_missing(name: str, code: float | None) -> None:
     if code is None:
         refuse("First type the number that means “missing”.")
     else:
-        change(missing_codes=with_code(code, [name]))
+        change(missing_codes=with_code(preparation().missing_codes, code, [name]))
 
 
 def _add(field: str, made: Log | Cut) -> None:

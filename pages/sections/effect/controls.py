@@ -7,6 +7,7 @@ import streamlit as st
 
 from engine.estimation.events import is_amount
 from engine.estimation.route import open_methods
+from engine.phrasing import listing
 from engine.topics.common.study import Study
 from engine.topics.common.values import study_column
 from engine.topics.effect.question import AlsoSet, EffectQuestion, Extra, settable
@@ -78,13 +79,14 @@ def _more_options(study: Study, question: EffectQuestion, form: Form) -> None:
     if question.method == "instrument":
         names = [item.name for item in found.instruments]
         form(st.selectbox, "instrument", "Instrument", names, index=None, placeholder="The strongest")
+    unit = study.table.roles.unit_columns
     form(
         st.selectbox,
         "cluster",
         "Rows are grouped by",
         [name for name in study.table.kinds if name not in study.focus],
         index=None,
-        placeholder="Nothing: rows are independent",
+        placeholder=f"{listing(unit)} (the table’s unit)" if unit else "Nothing: rows are independent",
         help="For repeated measures: the person or site whose rows resemble each other. Every tab allows for it.",
     )
 

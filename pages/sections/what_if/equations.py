@@ -9,7 +9,7 @@ from engine.analysis import Analysis
 from engine.model.parsing import parse_model, with_equations
 from engine.model.simulation import draw_noise
 from engine.model.syntax import EquationError, quoted
-from engine.table.table import as_table
+from engine.table.table import plain_table
 from engine.topics.common.study import Study
 from engine.topics.common.study_model import fitted_model, study_model
 from engine.topics.what_if.defaults import STARTER, STARTER_UNIT
@@ -91,7 +91,7 @@ def typed_model(study: Study) -> None:
 
 def _generate(study: Study, rows: int) -> None:
     model, analysis = study_model(study), session.analysis()
-    table = as_table(model.frame(draw_noise(model, rows, study.seed).actual))
+    table = plain_table(model.frame(draw_noise(model, rows, study.seed).actual))
     question = WhatIfQuestion(generated_by=study.equations)
     session.start(table, replace(analysis, name="Generated from a typed model", equations="", what_if=question))
 

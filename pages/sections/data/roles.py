@@ -1,0 +1,79 @@
+"""How the rows relate: one line that says so, and the roles that the columns suggest."""
+
+from dataclasses import replace
+from typing import Any
+
+import streamlit as st
+
+from engine.phrasing import counted, quoted
+from engine.table.role_offers import role_offers
+from engine.table.roles import Roles
+from engine.table.table import COPIES_NOTE, Table
+from engine.topics.common.study import Study
+from engine.topics.data.answers import roles_sentence
+from pages.common import session
+from pages.common.display import text
+from pages.common.widgets import bound
+
+from .changes import change
+
+
+def roles_line(study: Study) -> None:
+    table = study.table
+    with st.container(horizontal=True, vertical_alignment="center"):
+        text(study.run(roles_sentence, table))
+        if table.roles.unit_columns:
+            st.button("They are independent", on_click=_set, kwargs={"unit": None})
+        with st.popover("Change", key="roles"):
+            _editor(table)
+    offers = study.run(role_offers, table)
+    if offers.unit:
+        names = quoted(Roles(offers.unit.unit).unit_columns)
+        sentence = (
+            f"The rows fall into {counted(offers.unit.groups, 'group')} by {names}. If those of one group resemble "
+            "each other, intervals are too narrow until you say so."
+        )
+        _offer(sentence, "Use as the unit", unit=offers.unit.unit)
+    if offers.weight:
+        sentence = f"“{offers.weight}” may be a sampling weight. With it, averages describe the sampled population."
+        _offer(sentence, "Use as the weight", weight=offers.weight)
+    if offers.batch:
+        _offer(f"“{offers.batch}” may name the batch that each row comes from.", "Use as the batch", batch=offers.batch)
+    for note in table.notes:
+        if note.startswith(COPIES_NOTE):
+            with st.container(horizontal=True, vertical_alignment="center"):
+                text(note, "caution")
+                st.button("Count every row", on_click=change, kwargs={"keep_copies": True})
+
+
+def _offer(sentence: str, title: str, **role: Any) -> None:
+    with st.container(horizontal=True, vertical_alignment="center"):
+        text(sentence, "hint")
+        st.button(title, on_click=_set, kwargs=role)
+
+
+def _set(**role: Any) -> None:
+    change(roles=replace(session.study().table.roles, **role))
+
+
+def _editor(table: Table) -> None:
+    names, roles = list(table.kinds), table.roles
+    numeric = [name for name in names if table.frame[name].dtype.kind in "iuf"]
+    bound(
+        st.multiselect,
+        "roles.unit",
+        roles.unit_columns,
+        lambda chosen: _set(unit=chosen if len(chosen) > 1 else next(iter(chosen), None)),
+        "Unit",
+        names,
+        placeholder="None: rows are independent",
+        help="The person, store or site whose rows resemble each other. Several columns may name it together.",
+    )
+    for role, title, options in (("weight", "Sampling weight", numeric), ("batch", "Batch", names)):
+
+        def store(name: str | None, role: str = role) -> None:
+            _set(**{role: name})
+
+        bound(
+            st.selectbox, f"roles.{role}", getattr(roles, role), store, title, options, index=None, placeholder="None"
+        )
