@@ -34,7 +34,7 @@ class Case:
     method: str
     graph: engine.Graph
 
-    def rows(self):
+    def rows(self, unit=None):
         random = np.random.default_rng(0)
         hidden, lean, gain = random.normal(size=ROWS), *map(by_school, random.normal(size=(2, SCHOOLS)))
         w = flips(random, expit(hidden))
@@ -43,7 +43,7 @@ class Case:
         m = flips(random, expit(-1 + t * (2 + 2 * gain)))
         y = flips(random, expit(-1 + m * (2 + 2 * gain) + hidden))
         frame = pd.DataFrame({"w": w, "z": z, "t": t, "m": m, "y": y, "school": by_school(np.arange(SCHOOLS))})
-        return engine.prepare(frame, engine.Preparation())
+        return engine.prepare(frame, engine.Preparation(roles=engine.Roles(unit)))
 
 
 CASES = [
@@ -103,14 +103,15 @@ def test_the_crude_figure_is_the_plain_difference(case):
 
 @by_route
 def test_clusters_reach_every_query(case):
-    def widths(approach):
-        asked = case.rows(), case.graph, "t", "y"
+    def widths(approach, unit=None):
+        asked = case.rows(unit), case.graph, "t", "y"
         report, both = engine.mediation(*asked, approach=approach), engine.causation(*asked, approach=approach).both
         found = [report.total, report.total_indirect, engine.path_effect(*asked, edges=CHAIN, approach=approach)]
         found += [engine.dose_response(*asked, approach=approach)[1].mean]
         return np.array([*(width(one) for one in found if one), both.high - both.upper])
 
     assert (widths(BY_SCHOOL) > 1.3 * widths(None)).all()
+    assert widths(None, "school") == pytest.approx(widths(BY_SCHOOL))
 
 
 @pytest.mark.parametrize("source", ["table", "typed", "fitted"])
