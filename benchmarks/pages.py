@@ -5,6 +5,8 @@ import tempfile
 import time
 from pathlib import Path
 
+import psutil
+
 from engine.examples import examples
 from tests.browser import driver
 from tests.browser.test_walks import build_study
@@ -96,12 +98,17 @@ def on_uploads():
     print_table("Seconds from click to answer: first / cached. The first on Data includes the upload", results)
 
 
+def _cpu_seconds():
+    """Of the server, its workers and the browser together, which a busy machine disturbs less than the clock."""
+    return sum(sum(process.cpu_times()[:4]) for process in psutil.Process().children(recursive=True))
+
+
 def _seconds_to_reload(page):
-    """From the start of the navigation until the page's first answer is back, as it was."""
-    answer = driver.sentences(page)[0]
+    """By the clock and in CPU time, from the start of the navigation until the page's first answer is back."""
+    answer, cpu = driver.sentences(page)[0], _cpu_seconds()
     page.reload(wait_until="commit")
     back = "answer => document.querySelector('.ew-sentence')?.textContent === answer && performance.now() / 1000"
-    seconds = page.wait_for_function(back, arg=answer).json_value()
+    seconds = page.wait_for_function(back, arg=answer, polling=25).json_value(), _cpu_seconds() - cpu
     driver.settle(page)
     return seconds
 
@@ -119,9 +126,10 @@ def reloading():
             seconds = {}
             for title in PAGES:
                 driver.go_to(page, title)
-                seconds[title] = statistics.median(_seconds_to_reload(page) for _ in range(3))
+                clock, cpu = map(statistics.median, zip(*(_seconds_to_reload(page) for _ in range(3)), strict=True))
+                seconds[title] = f"{clock:.1f} / {cpu:.1f}"
             results.append({"Upload": f"{rows:,} × {columns}"} | seconds)
-    print_table("Seconds from a reload to the same answer, the median of three", results)
+    print_table("Seconds from a reload to the same answer, the median of three: clock / CPU", results)
 
 
 def main():
