@@ -55,6 +55,11 @@ def _owner() -> str:
     return _digest(st.get_option("server.baseUrlPath"), st.user.get("iss"), st.user.get("sub"))
 
 
+def _room() -> int:
+    """The most characters of rows that the browser can send back. Streamlit hangs up on a larger message."""
+    return int(0.96e6 * st.get_option("server.maxWidgetStateSize"))
+
+
 def _restore(sent: object) -> None:
     try:
         draft = msgspec.convert(sent, _HandedOver)
@@ -89,8 +94,8 @@ def _rows(table: Table, key: str) -> str:
     """The table as a saved file in base 64, or "" if it is too large. Made once, however often it is asked for."""
     if st.session_state.get(_ROWS, ("",))[0] != key:
         content = b"" if table.frame.size > _MOST_CELLS else saved_file.save(Snapshot(Analysis()).with_table(table))
-        fits = len(content) <= settings.draft_bytes()
-        st.session_state[_ROWS] = key, base64.b64encode(content).decode() if fits else ""
+        rows = base64.b64encode(content).decode() if len(content) <= settings.draft_bytes() else ""
+        st.session_state[_ROWS] = key, rows if len(rows) <= _room() else ""
     return st.session_state[_ROWS][1]
 
 
@@ -127,7 +132,7 @@ def keep(link_parameters: Sequence[str]) -> None:
     with st.container(key="drafts"):
         rerun_on_reconnection("reconnection")
         # Data that differs in each run has the browser answer again, should a rerun have swallowed its answer.
-        _exchange({"awaited": awaited() and uuid.uuid4().hex, "parameters": list(link_parameters)})
+        _exchange({"awaited": awaited() and uuid.uuid4().hex, "room": _room(), "parameters": list(link_parameters)})
         if problem := st.session_state.pop(_PROBLEM, ""):
             text(problem, "error")
 

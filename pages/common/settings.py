@@ -28,8 +28,7 @@ def cache_bytes() -> int:
 
 
 def draft_bytes() -> int:
-    """The largest saved table that a browser keeps. It has to come back in one message, which holds 200 MB."""
-    return min(_whole_number("ELSEWISE_DRAFT_MB", 50), 100) * 10**6
+    return _whole_number("ELSEWISE_DRAFT_MB", 50) * 10**6
 
 
 def workers() -> int:

@@ -60,13 +60,15 @@ class Keeper {
     if (data.draft && data.draft.work !== this.failed) await this.keep(data.draft, data.rows);
   }
 
-  async resume({ awaited, parameters }) {
+  async resume({ awaited, parameters, room }) {
     let draft = {};
     try {
       const last = tabDraft(this.owner);
       const link = addressLink(parameters);
       const linkWins = link && (link !== last?.link || (!this.visit && cameFromOutside()));
       if (last && !linkWins) draft = await handOver(this.owner, last);
+      // It was stored when the server took larger messages.
+      if (draft.rows?.length > room) draft = { name: draft.name };
       if (!draft.analysis) setTabDraft(this.owner, null);
       // With no draft, a link opens as it was shared, and there is nothing to explain.
       if (!draft.analysis && link) draft = {};
