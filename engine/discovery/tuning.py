@@ -28,6 +28,8 @@ FIRST_PENALTY = 3.0
 LEAST_FREEDOM = 0.08
 #: The prior variance of each factor's coefficient in the log spread: spreads change mildly and smoothly.
 SPREAD_PRIOR = 0.1 * 0.4 ** np.arange(FACTORS)
+#: No residual widens the fitted spread more than one of this many times the mean, or outliers would invent edges.
+LARGEST_RESIDUAL = 5.0
 #: Rows further out than this many robust deviations lose weight. Normal noise seldom gets there.
 OUTLYING = 3.0
 #: Refits of the mean under new weights. Each costs a fit, and gains less than the one before.

@@ -16,6 +16,9 @@ from .interactions import with_interactions
 from .regressions import Solution, additive_design, least_squares, occam_cost, score_evidence
 from .variables import Variable
 
+#: What `log_density` gives. It is slow, so a caller that has it passes it on.
+_Density = tuple[Floats, float]
+
 
 def numeric_marginal(child: Variable) -> Conditional:
     values = child.response[child.present]
@@ -32,9 +35,9 @@ def numeric_conditional(
     weights = _robust_weights(response / 3)
     design = additive_design(parents, rows, tuning.MOST_CURVES)
     plain = least_squares(design, response, weights)
-    best = _refined(plain, factors, response, weights)
     marginal_logs, marginal_cost = marginal
     logs, shape_cost = log_density(response - plain.coefficients @ plain.design.features)
+    best = _refined(plain, factors, response, weights, (logs, shape_cost))
     plain_evidence = logs.sum() - shape_cost - plain.cost
     best = replace(best, additive=best.evidence < plain_evidence + tuning.NEARLY_ADDITIVE * len(response))
     if not marginal_cost or (best.additive and not shape_cost):
@@ -49,11 +52,12 @@ def numeric_conditional(
     return max(best, other, key=lambda model: model.evidence)
 
 
-def _refined(solution: Solution, factors: Floats, response: Floats, weights: Floats | None) -> Conditional:
+def _refined(
+    start: Solution, factors: Floats, response: Floats, weights: Floats | None, density: _Density | None = None
+) -> Conditional:
     """Add interactions, then refit with weights for as long as unequal spread or outliers make that pay."""
-    if len(factors) > 1:
-        solution = with_interactions(solution, factors, response, weights)
-    best, weights = _with_noise(solution, factors, response)
+    solution = with_interactions(start, factors, response, weights) if len(factors) > 1 else start
+    best, weights = _with_noise(solution, factors, response, density if solution is start else None)
     for _ in range(tuning.MOST_REWEIGHTINGS):
         if weights is None:
             break
@@ -66,11 +70,13 @@ def _refined(solution: Solution, factors: Floats, response: Floats, weights: Flo
     return best
 
 
-def _with_noise(solution: Solution, factors: Floats, response: Floats) -> tuple[Conditional, Floats | None]:
+def _with_noise(
+    solution: Solution, factors: Floats, response: Floats, density: _Density | None = None
+) -> tuple[Conditional, Floats | None]:
     """The model with this mean, and the weights for a better mean if equal ones will not do."""
     fitted = solution.coefficients @ solution.design.features
     noise = response - fitted
-    logs, cost = log_density(noise)
+    logs, cost = density or log_density(noise)
     precision: Floats | float = 1.0
     if len(factors) > 1:
         factors = np.concatenate([factors, _level_factors(fitted)[None]])
@@ -134,6 +140,11 @@ def _log_spread(residuals: Floats, factors: Floats) -> tuple[Floats, float] | No
     variance = min(dispersion, 0.7)
     penalty = Penalty.ridge(variance * np.concatenate([[1e-6], *[1 / tuning.SPREAD_PRIOR] * len(picked)]))
     fit = fit_penalised(
-        Spread(sizes / typical), features, penalty, start=np.zeros(len(features)), steps=6, tolerance=1.0
+        Spread(sizes / typical, tuning.LARGEST_RESIDUAL),
+        features,
+        penalty,
+        start=np.zeros(len(features)),
+        steps=6,
+        tolerance=1.0,
     )
     return np.minimum(np.maximum(fit.coefficients @ features, -8), 8), occam_cost(fit, 1, variance) + tuning.OPTION_COST

@@ -62,7 +62,8 @@ class Solution:
     #: With the penalties that were chosen.
     design: ParentFeatures
     coefficients: Floats
-    covariance: Floats
+    #: Its cross-products are the coefficients' covariance.
+    root: Floats
     cost: float
     #: The log-likelihood that was maximised, less the cost.
     evidence: float
@@ -70,7 +71,8 @@ class Solution:
     def worth(self, parent: int) -> tuple[float, float]:
         """By Wald's test, the log-likelihood that is lost without this parent's curve, and without its bends."""
         own = np.flatnonzero(self.design.owners == parent)[::-1]
-        losses = (inverse_root(self.covariance[own][:, own]) @ self.coefficients[own]) ** 2 / 2
+        root = self.root[:, own]
+        losses = (inverse_root(root.T @ root) @ self.coefficients[own]) ** 2 / 2
         return float(losses.sum()), float(losses[:-1].sum())
 
 
@@ -118,7 +120,7 @@ def least_squares(design: ParentFeatures, response: Floats, weights: Floats | No
     if rows / 2 * np.log(straight_variance / variance) < cost - lines:
         coefficients, variance, cost = whitened @ root[:free], straight_variance, lines
         root[free:] = np.eye(len(root))[free:]
-    return Solution(design, coefficients, variance * root.T @ root, cost, -rows / 2 * np.log(variance) - cost)
+    return Solution(design, coefficients, variance**0.5 * root, cost, -rows / 2 * np.log(variance) - cost)
 
 
 def logit_fit(family: Ordinal | Multinomial, design: ParentFeatures, counts: Floats) -> tuple[Floats, Solution]:
@@ -129,7 +131,7 @@ def logit_fit(family: Ordinal | Multinomial, design: ParentFeatures, counts: Flo
     free = int(np.sum(fit.penalty.groups == 0))
     cost = (free - len(family.outcomes) + 1) / 2 * np.log(counts.sum()) + _smoothing_cost(fit, free)
     fitted = replace(design, owners=design.owners[likelihood.layout])
-    solution = Solution(fitted, fit.coefficients, fit.inverse, cost, fit.log_likelihood - cost)
+    solution = Solution(fitted, fit.coefficients, fit.root, cost, fit.log_likelihood - cost)
     return family.shares(design.features, fit.coefficients), solution
 
 

@@ -169,12 +169,14 @@ class Poisson(ScoreFamily):
         return self.target * score - cumulant, (self.target - mean) / excess, mean / excess
 
 
+@dataclass(frozen=True, eq=False)
 class Spread(ScoreFamily):
     """The target is absolute residuals, which heavy tails upset less than squares. The score is the log of their mean.
 
-    This is Laplace's likelihood, but no residual pulls harder than one of `_LONGEST_PULL` times the mean.
+    This is Laplace's likelihood, but no residual pulls harder than one of `largest` times the mean.
     """
 
+    largest: float = _LONGEST_PULL
     known_noise, unit_information = False, True
 
     def link(self, mean: float) -> float:
@@ -182,8 +184,8 @@ class Spread(ScoreFamily):
 
     def by_row(self, score: Floats) -> tuple[Floats, Floats, Floats]:
         sizes = self.target * np.exp(-np.maximum(score, -600))
-        capped = np.minimum(sizes, _LONGEST_PULL)
-        logs = -score - capped * (1 + np.log(np.maximum(sizes / _LONGEST_PULL, 1)))
+        capped = np.minimum(sizes, self.largest)
+        logs = -score - capped * (1 + np.log(np.maximum(sizes / self.largest, 1)))
         return logs, capped - 1, np.ones(len(score))
 
 

@@ -71,7 +71,9 @@ class PenalisedFit(NamedTuple):
 def inverse_root(matrix: Floats, added: Floats | float = 0.0) -> Floats:
     """The inverse of the lower Cholesky factor, with `added` on the diagonal and a trace more against collinearity."""
     raised = matrix.copy()
-    raised.flat[:: len(matrix) + 1] = matrix.diagonal() * (1 + 1e-11) + added
+    diagonal = raised.reshape(-1)[:: len(matrix) + 1]
+    diagonal *= 1 + 1e-11
+    diagonal += added
     if not len(matrix):
         return raised
     return dtrtri(dpotrf(raised.T, lower=1, overwrite_a=1)[0], lower=1, overwrite_c=1)[0]
