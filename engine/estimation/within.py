@@ -15,6 +15,8 @@ from .sample import Group, Sample, Setting
 
 _ROWS_PER_TERM = 30
 _MOST_INSURED = 40
+#: With fewer rows a level, its share of treated rows is too coarse to be worth a square without evidence.
+_ROWS_FOR_SQUARE = 10
 #: In 95% margins, which widen when a few levels carry a term.
 _SURE = 1.6
 #: A term that rests on fewer levels than this, in effect, describes those levels and not the treatment.
@@ -115,7 +117,7 @@ class WithinFit:
         information = np.array([np.bincount(levels, own**2) for own in self._solver])
         sure &= information.sum(axis=1) ** 2 > _LEAST_LEVELS * np.sum(information**2, axis=1)
         needed = [sample.has_arms or term in self._lines or not involves(term, self._names) for term in self._terms]
-        modifying = sure[count : count + len(self._modifiers)].copy()
+        modifying = sure[count:] | (sample.has_arms and sample.rows >= _ROWS_FOR_SQUARE * self._absorber.sizes[0])
         modifying[:1] |= sample.has_arms or modifying.any()
         kept = sure[:count] | needed
         if not (kept.all() and modifying.all()):
