@@ -15,7 +15,7 @@ from ..topics.registry import TOPICS
 from .snapshot import Snapshot
 
 #: These look around the table, so they give way. Without a column, any other topic would give a different answer.
-_EXPLORING = ("data", "direction", "structure")
+_EXPLORING = ("data", "intake", "direction", "structure")
 #: Every other field of an analysis, or of a table, needs the columns that it names.
 _NEEDING_NO_COLUMN = {
     Analysis: {"name", "example", "preparation", "knowledge", "treatment", "outcome", "page", "tabs", "visited"}

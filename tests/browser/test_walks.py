@@ -32,8 +32,6 @@ def test_upload_find_estimate_ask_what_if_and_share(page, browser):
     go_to(page, "Intervene")
     assert sentences(page) == ["What do you want to know?"]
     choose(page, "Change (the treatment)", "leaf area (cm²)")
-    if page.get_by_role("button", name="Get the answer").count():
-        click(page, "Get the answer")
     assert "raises harvest (kg)" in sentences(page)[0]
 
     go_to(page, "What-if")

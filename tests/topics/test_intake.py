@@ -8,7 +8,8 @@ import engine
 from engine.analysis import Analysis
 from engine.export.findings import findings
 from engine.export.saved_file import load, save
-from engine.export.snapshot import Snapshot
+from engine.export.snapshot import Snapshot, to_json
+from engine.export.trimming import trimmed
 from engine.table.table import as_table
 from engine.topics.intake.question import IntakeQuestion
 
@@ -139,3 +140,21 @@ def test_the_interval_holds_a_real_experiments_own_difference(reference, file, o
     found = estimate(table, outcome=outcome, treatment=treatment, assignment=assignment)
     control, treated = table.frame.groupby(found.route.treatments[0], observed=True)[found.route.outcome].mean()
     assert found.low < treated - control < found.high
+
+
+def test_a_column_that_only_the_form_names_can_be_kept_out_of_a_link():
+    question, study = filled(programme(), after=("hours",))
+    analysis = Analysis(intake=question, graph=question.graph(study), treatment="treat", outcome="outcome")
+    shared = trimmed(Snapshot(replace(analysis, withheld=("hours",)), study.table)).snapshot
+    assert b"hours" not in to_json(shared)
+    assert shared.analysis.intake == replace(question, after=())
+
+
+def test_a_unit_counts_as_earlier_only_if_its_own_rows_can_be_compared():
+    def before(shops):
+        table = replace(as_table(programme().assign(shop=shops)), roles=engine.Roles(unit="shop"))
+        return filled(table)[0].before
+
+    shops = np.arange(1500) % 20
+    assert before([f"s{shop}" for shop in shops]) == ("age", "shop")
+    assert before([f"s{shop}" for shop in 2 * shops + programme().treat]) == ("age",)
