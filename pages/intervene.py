@@ -1,13 +1,18 @@
 import streamlit as st
 
-from pages.common import widgets
+from engine.topics.registry import DESIGNS
+from pages.common import session, widgets
 from pages.common.display import text
 from pages.sections import causation, mediation, paths
+from pages.sections.design import design_page
 from pages.sections.effect import effect, identification, trust, variation
 from pages.sections.first_steps import require_graph
 from pages.sections.intake import revision
 from pages.sections.next_steps import next_step, share_step
 
+if (design := session.analysis().design) and design in DESIGNS:
+    design_page(design)
+    st.stop()
 study = require_graph()
 widgets.choose_focus(study)
 revision(study)

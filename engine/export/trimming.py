@@ -12,6 +12,7 @@ from ..table.preparation import Preparation
 from ..table.table import Table
 from ..topics.common.study import Runner, Study
 from ..topics.registry import TOPICS
+from .findings import in_force
 from .snapshot import Snapshot
 
 #: These look around the table, so they give way. Without a column, any other topic would give a different answer.
@@ -19,7 +20,7 @@ _EXPLORING = ("data", "intake", "direction", "structure")
 #: Every other field of an analysis, or of a table, needs the columns that it names.
 _NEEDING_NO_COLUMN = {
     Analysis: {"name", "example", "preparation", "knowledge", "treatment", "outcome", "page", "tabs", "visited"}
-    | {"withheld", *TOPICS},
+    | {"withheld", "design", *TOPICS},
     Table: {"frame", "kinds", "former_kinds", "notes", "real_values", "made_from", "censored", "copies"},
 }
 _SHARER = "Whoever shared this table"
@@ -61,7 +62,7 @@ def _columns_read(question: Any, study: Study) -> set[str]:
 
 def _columns_in_answers(analysis: Analysis, study: Study) -> set[str]:
     used = set(_texts([analysis, study.table]))
-    for name, question in analysis.asked().items():
+    for name, question in in_force(analysis).items():
         if name not in _EXPLORING:
             used |= _columns_read(question, study) | set(_texts(_resolved(question, study)))
     return used
@@ -101,9 +102,10 @@ def trimmed(snapshot: Snapshot, run: Runner | None = None) -> Trimmed:
         return Trimmed(replace(snapshot, analysis=replace(analysis, withheld=())))
     _check_not_needed(names, analysis, whole)
     table = _without(whole.table, names, _notes(snapshot.table, analysis.preparation, whole.table, names))
-    narrow, asked = replace(whole, loaded=table), analysis.asked()
+    narrow, asked = replace(whole, loaded=table), in_force(analysis)
     cut_short = [name for name in asked if not _columns_read(asked[name], whole).isdisjoint(names)]
     questions: dict[str, Any] = {name: _narrowed(question, names, whole, narrow) for name, question in asked.items()}
+    questions |= {name: type(getattr(analysis, name))() for name in TOPICS if name not in asked}
     unasked = [name for name in cut_short if questions[name] == type(asked[name])()]
     shared = replace(
         analysis,

@@ -4,6 +4,7 @@ from dataclasses import dataclass, field, fields
 from typing import TypeVar
 
 from .causation.question import CausationQuestion
+from .common.design import Offer
 from .data.question import DataQuestion
 from .direction.question import DirectionQuestion
 from .effect.question import EffectQuestion
@@ -23,10 +24,17 @@ class Topic:
     title: str
     #: A typed model has no table, and skips these topics.
     needs_table: bool = False
+    #: A study design has its page to itself while it is the analysis's `design`, and is not asked otherwise.
+    is_design: bool = False
+    offer: Offer | None = None
 
 
 def _topic(question: type[Asked], page: str, title: str, needs_table: bool = False) -> Asked:
     return field(default_factory=question, metadata={"topic": Topic(page, title, needs_table)})
+
+
+def _design(question: type[Asked], title: str, offer: Offer | None = None) -> Asked:
+    return field(default_factory=question, metadata={"topic": Topic("intervene", title, True, True, offer)})
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -42,9 +50,12 @@ class Questions:
     paths: PathsQuestion = _topic(PathsQuestion, "intervene", "Which paths carry the effect?")
     causation: CausationQuestion = _topic(CausationQuestion, "intervene", "Was the cause necessary, or enough?")
     what_if: WhatIfQuestion = _topic(WhatIfQuestion, "what_if", "What would have happened?")
+    #: The study design that answers on the Intervene page, in place of the graph.
+    design: str | None = None
 
 
-TOPICS: dict[str, Topic] = {item.name: item.metadata["topic"] for item in fields(Questions)}
+TOPICS: dict[str, Topic] = {item.name: item.metadata["topic"] for item in fields(Questions) if item.metadata}
+DESIGNS = tuple(name for name, topic in TOPICS.items() if topic.is_design)
 #: Each page, with its topics. The first is the one that it opens with.
 PAGE_TOPICS = {
     topic.page: tuple(name for name in TOPICS if TOPICS[name].page == topic.page) for topic in TOPICS.values()

@@ -30,6 +30,9 @@ def require_graph() -> Study:
     if not study.graph.edges:
         if study.loaded is None:
             offer_graph(study)
+        elif analysis.design:
+            text("This page answers from a graph, and your study design does without one.", "sentence")
+            go_button("Back to the answer", "intervene", primary=True)
         else:
             _ask_first(study)
         st.stop()

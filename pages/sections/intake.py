@@ -5,20 +5,18 @@ from functools import partial
 
 import streamlit as st
 
+from engine.graph.dag import Graph
 from engine.graph.diagram import Diagram
-from engine.topics.common.study import Assignment, Study
+from engine.topics.common.study import Study
 from engine.topics.intake.question import IntakeQuestion
 from engine.topics.intake.suggestions import measures
+from engine.topics.offers import DESIGN_OF, OFFERS, filled_form, offered
 from pages.common import session
 from pages.common.display import explained_errors, text
 from pages.common.navigation import page_script
 from pages.common.widgets import Form, bound, open_tab
 from pages.sections.graph import changes
 
-_ASSIGNMENTS: dict[Assignment, tuple[str, str]] = {
-    "choice": ("By choice", "People, rules or circumstances decided."),
-    "random": ("At random", "An experiment or an A/B test."),
-}
 _SENT = "intake forms sent"
 
 
@@ -52,9 +50,9 @@ def _assignment(study: Study, question: IntakeQuestion, grounds: Mapping[str, st
             st.radio,
             "assignment",
             "How was it decided who got it?",
-            list(_ASSIGNMENTS),
-            format_func=lambda name: _ASSIGNMENTS[name][0],
-            captions=[caption for _, caption in _ASSIGNMENTS.values()],
+            offered(question),
+            format_func=lambda name: OFFERS[name].label,
+            captions=[OFFERS[name].caption for name in offered(question)],
             horizontal=True,
         )
         _explain(grounds, "assignment")
@@ -92,26 +90,31 @@ def _timing(study: Study, question: IntakeQuestion, grounds: Mapping[str, str]) 
 def _send(study: Study, question: IntakeQuestion) -> None:
     session.update(knowledge=question.knowledge(study))
     session.refocus(question.treatment or None, question.outcome)
-    if not question.treatment or not question.assignment:
+    assignment = question.assignment or "choice"
+    if not question.treatment and assignment not in DESIGN_OF:
         open_tab("graph", changes.FIND)
         st.switch_page(page_script("graph"))
-    changes.change(Diagram(question.graph(study)))
-    session.update(intake=question, assigned={question.treatment: question.assignment})
+    changes.change(Diagram(question.graph(study) if OFFERS[assignment].builds_graph else Graph()))
+    design = DESIGN_OF.get(assignment)
+    assigned = {question.treatment: assignment} if OFFERS[assignment].builds_graph else {}
+    session.update(intake=question, assigned=assigned, design=design)
+    if design:
+        session.update(**{design: getattr(session.analysis(), design).begun(study, question.opening)})
     open_tab("intervene", "Effect")
     st.session_state[_SENT] = st.session_state.get(_SENT, 0) + 1
     st.rerun()
 
 
 def intake_form(study: Study) -> None:
-    question = session.analysis().intake.resolved(study)
-    grounds = question.grounds(study)
+    question, grounds = filled_form(session.analysis(), study)
     _ends(study, question, grounds)
     with st.container():
-        if question.treatment:
+        if len(offered(question)) > 1:
             _assignment(study, question, grounds)
     with st.container():
-        _timing(study, question, grounds)
-    label = "Get the answer" if question.treatment else "Search for its causes"
+        if OFFERS[question.assignment or "choice"].builds_graph:
+            _timing(study, question, grounds)
+    label = "Get the answer" if question.treatment or question.assignment in DESIGN_OF else "Search for its causes"
     if st.button(label, key="intake.send", type="primary"):
         with explained_errors():
             _send(study, question)
@@ -120,7 +123,7 @@ def intake_form(study: Study) -> None:
 def revision(study: Study) -> None:
     """The form again, folded, for those who came by it."""
     with st.container():
-        if study.loaded is not None and study.assigned:
+        if study.loaded is not None and (study.assigned or session.analysis().design):
             # A new key folds it once it has been sent.
             with st.expander(
                 "Revise your question", icon=":material/edit:", key=f"intake {st.session_state.get(_SENT)}"

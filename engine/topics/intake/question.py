@@ -10,6 +10,7 @@ from ...graph.knowledge import Knowledge
 from ...phrasing import listing
 from ...queries.effects.randomisation import unbalanced_columns
 from ..common.answer import Answer
+from ..common.design import Opening
 from ..common.study import Assignment, Study
 from . import names
 from .suggestions import (
@@ -30,7 +31,8 @@ class IntakeQuestion:
     #: An empty name stands for "not chosen" and for "I don't know yet".
     outcome: str | None = None
     treatment: str | None = None
-    assignment: Assignment | None = None
+    #: "choice", "random", or the offer of another study design.
+    assignment: str | None = None
     #: Fixed before the treatment was decided, and measured after it. The timing of any other column is not known.
     before: tuple[str, ...] | None = None
     after: tuple[str, ...] | None = None
@@ -63,6 +65,10 @@ class IntakeQuestion:
     @property
     def _ends(self) -> tuple[str, str]:
         return self.treatment or "", self.outcome or ""
+
+    @property
+    def opening(self) -> Opening:
+        return Opening(*self._ends, self.before or ())
 
     def _unbalanced(self, study: Study) -> list[str]:
         if not (self.treatment and self.before):
@@ -111,6 +117,8 @@ class IntakeQuestion:
             return ""
         if self.assignment == "random":
             return f"Left out, which is safe in an experiment: {listing(untimed, 12)}."
+        if self.assignment != "choice":
+            return ""
         return (
             f"Timing not known: {listing(untimed, 12)}. Adjusting for such a column is right if it came before "
             f"{self.treatment}, and wrong if it came after. The answer will allow for both, so it will be less precise."

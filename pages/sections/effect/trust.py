@@ -15,7 +15,8 @@ from .controls import asked, choose_change
 TAB = "Can I trust it?"
 
 
-def _checklist(verdict: Answer) -> None:
+def show_verdict(verdict: Answer) -> None:
+    text(verdict.sentence, "sentence")
     st.html(Path(__file__).with_suffix(".css"))
     items = (
         f'<li><span class="ew-grade ew-grade-{check.grade}">{check.grade.capitalize()}</span>'
@@ -29,15 +30,17 @@ def section() -> None:
     study, question = asked("trust")
     choose_change(study, question)
     inquiry, thorough = question.inquiry(study), "reruns" in question.extras
-    verdict = verdict_answer(inquiry, thorough)
-    text(verdict.sentence, "sentence")
-    _checklist(verdict)
+    show_verdict(verdict_answer(inquiry, thorough))
     if not thorough:
         with st.container(horizontal=True, vertical_alignment="center"):
             st.button("Run the slower checks", on_click=_ask_for_reruns)
             text("They test the graph against the data, and repeat the estimate on halves and a placebo.", "note")
+    show_details(question.trust_details(study))
+
+
+def show_details(answers: list[Answer]) -> None:
     with st.container(gap="xsmall"):
-        for answer in question.trust_details(study):
+        for answer in answers:
             with st.expander(answer.title):
                 show(answer)
 

@@ -20,6 +20,8 @@ def ask_the_graph(study: Study, label: str, page: str) -> None:
     def ask() -> None:
         # A choice that arrives with this click has already been stored.
         now = session.analysis()
+        if page == "intervene":
+            session.update(design=None)
         if (now.treatment, now.outcome) == chosen != study.focus:
             session.refocus(*study.focus)
 

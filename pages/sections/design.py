@@ -1,0 +1,40 @@
+"""What the pages of all study designs share."""
+
+from collections.abc import Callable, Mapping
+from functools import partial
+from importlib import import_module
+
+import streamlit as st
+
+from engine.topics.common.design import DesignQuestion, verdict
+from engine.topics.common.study import Study
+from pages.common import session, widgets
+from pages.common.display import text
+from pages.sections.effect import trust
+from pages.sections.intake import revision
+from pages.sections.next_steps import next_step, share_step
+
+
+def design_page(name: str) -> None:
+    """A design's section is the module of its name, with a function `section(study)`."""
+    study = session.study()
+    revision(study)
+    import_module(f".{name}", __package__).section(study)
+
+
+def _trust(study: Study, question: DesignQuestion) -> None:
+    trust.show_verdict(verdict(question.checks(study)))
+    trust.show_details(question.trust_details(study))
+
+
+def design_tabs(study: Study, question: DesignQuestion, sections: Mapping[str, Callable[[], None]]) -> None:
+    """These tabs, then the verdict on the resolved question, and the foot of the page."""
+    opened = widgets.tabs("intervene", {**sections, trust.TAB: partial(_trust, study, question)})
+    if opened == trust.TAB:
+        share_step()
+    else:
+        next_step("before you report an effect, see how fragile it is.", "Check this estimate", "intervene", trust.TAB)
+    if study.graph.edges:
+        with st.container(horizontal=True, vertical_alignment="center"):
+            text("Mediation, paths and the other questions follow the graph.", "note")
+            st.button("Answer from the graph", on_click=partial(session.update, design=None), type="tertiary")
