@@ -22,6 +22,7 @@ from .estimation.route import Approach as Approach
 from .examples import load_example as load_example
 from .export.saved_file import read_saved as read_saved
 from .graph.dag import Graph as Graph
+from .graph.doubt import answered as answered
 from .graph.formats import read_graph as read_graph
 from .graph.formats import to_dagitty as to_dagitty
 from .graph.formats import to_dot as to_dot

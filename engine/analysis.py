@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from .basics import DEFAULT_SEED, Value
 from .errors import InputError
 from .estimation.route import Approach
-from .graph.dag import Edge, Graph
+from .graph.dag import Graph
 from .graph.knowledge import Knowledge
 from .table.preparation import Preparation, prepare
 from .table.table import Table
@@ -28,7 +28,6 @@ class Analysis(Questions):
     preparation: Preparation = field(default_factory=Preparation)
     knowledge: Knowledge = field(default_factory=Knowledge)
     graph: Graph = field(default_factory=Graph)
-    unsure: tuple[Edge, ...] = ()
     #: A whole model when there is no table; otherwise replacements for fitted mechanisms.
     equations: str = ""
     treatment: str | None = None
@@ -92,9 +91,7 @@ class Analysis(Questions):
         treatment, outcome = self._focus()
         # Choices made for several treatments at once may not suit the first alone.
         approach = Approach(cluster=self.effect.cluster) if self.effect.also_set else self.effect.approach
-        study = Study(
-            table, self.graph, self.unsure, self.knowledge, self.equations, treatment, outcome, self.seed, run, approach
-        )
+        study = Study(table, self.graph, self.knowledge, self.equations, treatment, outcome, self.seed, run, approach)
         return replace(study, assigned=self.assigned, guesses=self.guesses)
 
     def awaits_question(self, page: str) -> bool:

@@ -97,6 +97,8 @@ EXACT_CORRELATION = 0.9999
 STANDARD_ERRORS, OBLIQUE_STANDARD_ERRORS = 0.75, 2.0
 #: The hint of a hidden cause: its level over all pairs, and the degree of its polynomials, which reaches the tails.
 CONFOUNDING_LEVEL, CONFOUNDING_DEGREE = 0.05, 4
+#: The noise that is added to residuals before they are ranked, in interquartile ranges.
+CONFOUNDING_BLUR = 0.1
 #: Its chi-squared law needs the first count. Enough rows reject any model, so it looks at no more than the second.
 FEWEST_CONFOUNDING_ROWS, MOST_CONFOUNDING_ROWS = 50, 3_000
 

@@ -60,7 +60,7 @@ class Contrast:
             raise InputError(
                 f"The two values of {response.treatment_names} are the same: both {both}. Make them differ."
             )
-        checked = (first, second) if response.learns else ()
+        checked = (first, second) if response.reads_rows else ()
         cautions = [note for setting in checked for item in columns for note in _outside(item, setting[item.name])]
         for setting in checked if response.sample.has_arms else ():
             response.sample.arm(setting)
@@ -85,7 +85,7 @@ class Shifting:
         if column.levels:
             raise InputError(f"“{column.name}” is not an amount, so it cannot be shifted. Compare two of its values.")
         shifted = column.values * column.encode(self.times) + column.encode(self.by)
-        if not response.learns:
+        if not response.reads_rows:
             return Worlds({column.name: shifted}, {}, Group())
         beyond = float(np.mean((shifted < column.values.min()) | (shifted > column.values.max())))
         sentence = f"This change takes {percent(beyond)} of the rows outside {_span(column)}"

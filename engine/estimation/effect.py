@@ -32,6 +32,8 @@ def summarise(response: Response, change: Manipulation) -> Effect:
 def as_effect(response: Response, worlds: Worlds, difference: Difference) -> Effect:
     sample, (first, second, found) = response.sample, difference
     has_ratios = sample.is_chance and not response.cautions and all(0 < mean.value < 1 for mean in (first, second))
+    # A ratio's interval is the best graph's alone.
+    has_ratios &= found.on_best_graph.low == found.low and found.on_best_graph.high == found.high
 
     def ratio(scale: Callable[[Linearised], Linearised]) -> Estimate | None:
         if not has_ratios:

@@ -2,16 +2,55 @@
 
 import math
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
+from typing import Self
 
 import numpy as np
 from scipy.special import stdtrit
 
 from ..basics import Floats
+from ..graph.doubt import OpenQuestion
+from ..graph.rivals import Rival
 
 NORMAL_95 = 1.959964
 #: Overlap is poor when more than this share of the rows has next to no counterpart under the other treatment.
 POOR_OVERLAP = 0.1
+
+
+@dataclass(frozen=True)
+class RivalEstimate:
+    """What one graph makes of a quantity, with its 95% interval."""
+
+    rival: Rival
+    value: float
+    low: float
+    high: float
+
+    def holds(self, value: float) -> bool:
+        return self.low <= value <= self.high
+
+    def moved(self, shift: float) -> "RivalEstimate":
+        return RivalEstimate(self.rival, self.value + shift, self.low + shift, self.high + shift)
+
+
+@dataclass(frozen=True)
+class Doubt:
+    """How an estimate depends on what the graph leaves open."""
+
+    #: On the best graph alone, and on the others.
+    best: RivalEstimate
+    rivals: tuple[RivalEstimate, ...]
+    #: The one that would narrow the interval most, if any would.
+    question: OpenQuestion | None = None
+
+    @property
+    def dissenting(self) -> tuple[RivalEstimate, ...]:
+        """The rivals that give no limit, or whose estimate and the best graph's lie outside each other's intervals."""
+        return tuple(
+            one
+            for one in self.rivals
+            if math.isinf(one.high - one.low) or not (one.holds(self.best.value) or self.best.holds(one.value))
+        )
 
 
 @dataclass(frozen=True)
@@ -26,6 +65,19 @@ class Estimate:
     cautions: tuple[str, ...] = ()
     #: The share of the rows that the data have next to no counterpart for.
     unsupported: float = 0.0
+    #: None if the graph is taken as given. Otherwise `value` is the best graph's, and the interval spans its rivals.
+    doubt: Doubt | None = field(default=None, repr=False)
+    #: What the data show, where a drawn graph says that there is no effect and they clearly disagree.
+    contradiction: RivalEstimate | None = field(default=None, repr=False)
+
+    @property
+    def on_best_graph(self) -> Self:
+        return replace(self, low=self.doubt.best.low, high=self.doubt.best.high, doubt=None) if self.doubt else self
+
+    @property
+    def is_disputed(self) -> bool:
+        """Whether graphs that fit the data about equally well give clearly different answers."""
+        return bool(self.doubt and self.doubt.dissenting)
 
     @property
     def excludes_zero(self) -> bool:

@@ -1,16 +1,23 @@
 """From a question to a plan, and from a plan to a fitted response."""
 
 from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import replace
+from functools import partial
 from typing import TypeAlias
 
 from ..basics import DEFAULT_SEED, Progress, no_progress
 from ..errors import NotIdentified
 from ..graph.dag import Graph
+from ..graph.identification import Identification
+from ..graph.rivals import rivalry, with_missed_edge
 from ..model.model import Model
 from ..table.column import Column
 from ..table.table import Data, Table, as_table
 from .contrast import Manipulation, Shifting
+from .doubting import Rivals
 from .events import Event, column_name
+from .model_rivals import model_rivals
 from .outcome import Outcome
 from .response import Response
 from .route import Approach, Route, choose_route, identify_in
@@ -62,26 +69,44 @@ def plan_for(
         outcome = Event(name, "is", approach.event)
     if isinstance(source, Model):
         found = identify_in(None, source.graph, treatments, name)
-        route = Route("simulation", found.treatments, found.outcome)
+        route, rivals = Route("simulation", found.treatments, found.outcome), None
     else:
         found = identify_in(source, graph, treatments, name)
         try:
-            route = choose_route(source, found, approach)
+            route = _route(source, found, approach)
+            rivals = rivalry(found, route.adjusted_for, partial(_stands, source, route, approach))
         except NotIdentified as error:
             if required:
                 raise
-            route = Route("not identified", found.treatments, found.outcome, obstacle=str(error))
+            route, rivals = Route("not identified", found.treatments, found.outcome, obstacle=str(error)), None
     # A model takes only the legal values of a variable, unless each unit's own is changed.
     learns = isinstance(source, Table) or isinstance(change, Shifting)
     as_amounts = learns and change.reads_amounts([column_of(source, treatment) for treatment in route.treatments])
-    return Plan(route, Outcome.asked(column_of(source, name), outcome), as_amounts, approach.cluster, seed)
+    return Plan(route, Outcome.asked(column_of(source, name), outcome), as_amounts, approach.cluster, seed, rivals)
+
+
+def _route(table: Table, found: Identification, approach: Approach) -> Route:
+    if missed := with_missed_edge(found):
+        linked, safe = missed
+        chosen = safe if approach.adjust_for is None else approach.adjust_for
+        return choose_route(table, linked, replace(approach, adjust_for=chosen))
+    return choose_route(table, found, approach)
+
+
+def _stands(table: Table, route: Route, approach: Approach, rival: Identification) -> bool:
+    with suppress(NotIdentified):
+        return choose_route(table, rival, approach) == route
+    return False
 
 
 def fit_response(source: Source, plan: Plan, progress: Progress = no_progress) -> Response:
     """The slow step. Every question about one treatment and outcome is then quick."""
     if isinstance(source, Model):
-        return Simulated(source, plan)
-    return ROUTES[plan.route.method](plan, draw_sample(source, plan), progress)
+        return Simulated(source, plan, model_rivals(source, plan.route.treatments, plan.outcome, plan.as_amounts))
+    response = ROUTES[plan.route.method](plan, draw_sample(source, plan), progress)
+    if plan.rivalry:
+        response.rivals = Rivals(plan.rivalry, response.sample, source.column, plan.route.adjusted_for)
+    return response
 
 
 def respond(

@@ -9,6 +9,7 @@ import numpy as np
 from ..basics import Floats, Mask, Progress, no_progress
 from ..errors import InputError, NotIdentified
 from ..phrasing import listing, percent
+from .doubting import SPANS_RIVALS, Rivals
 from .estimate import POOR_OVERLAP, Estimate, Linearised
 from .sample import Group, Sample, Setting
 from .sampling import Plan
@@ -35,6 +36,8 @@ class Response(ABC):
     #: False if it also assumes a form for the effect, such as one slope for all.
     by_graph_alone: ClassVar[bool] = True
     is_simulated: ClassVar[bool] = False
+    #: Set by `fit_response` where the graph leaves something open.
+    rivals: Rivals | None = None
 
     def __init__(self, plan: Plan, sample: Sample, progress: Progress = no_progress) -> None:
         self.plan, self.route, self.sample = plan, plan.route, sample
@@ -108,7 +111,11 @@ class Response(ABC):
             value, low, high = (
                 one if math.isinf(one) else float(np.clip(one, *possible)) for one in (value, low, high)
             )
-        return Estimate(value, low, high, self.sample.rows_used, self.assumptions, cautions, unsupported)
+        own = Estimate(value, low, high, self.sample.rows_used, self.assumptions, cautions, unsupported)
+        return self.over_rivals(own, group, *settings)
+
+    def over_rivals(self, own: Estimate, group: Group, *settings: Setting) -> Estimate:
+        return self.rivals.widened(own, group, *settings) if self.rivals else own
 
     def compare(self, first: Setting, second: Setting, group: Group) -> Difference:
         means = self.mean(first, group), self.mean(second, group)
@@ -116,8 +123,15 @@ class Response(ABC):
 
     @property
     def assumptions(self) -> tuple[str, ...]:
+        if self.rivals and not self.rivals.rivalry.asserted:
+            return (*self.premises, *self.sample.assumptions, SPANS_RIVALS)
         given = "The graph is taken as given: the interval does not allow for a wrong graph."
         return (*self.premises, *(*self.sample.assumptions, given) * self.learns)
+
+    @property
+    def reads_rows(self) -> bool:
+        """Whether this answer or a rival's is learned from the sample's rows."""
+        return self.learns or bool(self.plan.rivalry and self.plan.rivalry.rivals and not self.plan.rivalry.asserted)
 
     @property
     def treatment_names(self) -> str:

@@ -52,6 +52,11 @@ class Route:
     #: Why there is no route, if there is none.
     obstacle: str = ""
 
+    @property
+    def adjusted_for(self) -> tuple[str, ...] | None:
+        """None on any other route than adjustment."""
+        return self.covariates if self.method == "adjustment" else None
+
 
 def identify_in(table: Table | None, graph: Graph, treatments: Sequence[str], outcome: str) -> Identification:
     """A node without a column counts as unmeasured."""

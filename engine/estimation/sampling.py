@@ -9,6 +9,7 @@ import pandas as pd
 
 from ..basics import DEFAULT_SEED, Floats, Mask
 from ..errors import InputError
+from ..graph.rivals import Rivalry
 from ..phrasing import cell, counted, listing, quoted
 from ..stats.regression.cross_fitting import FOLDS, cross_fit
 from ..stats.rows import shuffled_rows, take
@@ -43,6 +44,8 @@ class Plan:
     as_amounts: bool = False
     cluster: str | None = None
     seed: int = DEFAULT_SEED
+    #: None if the graph is taken as given.
+    rivalry: Rivalry | None = None
 
 
 def whole_sample(plan: Plan, columns: dict[str, Column]) -> Sample:

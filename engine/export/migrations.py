@@ -11,9 +11,14 @@ def _with_independent_rows(analysis: Stored) -> None:
     analysis["preparation"] = {"pool_rare": True, **analysis.get("preparation", {}), "roles": {}}
 
 
+def _with_doubt_in_the_graph(analysis: Stored) -> None:
+    if unsure := analysis.pop("unsure", None):
+        analysis["graph"]["unsure"] = unsure
+
+
 #: By the format that they start from, the steps that change a stored analysis in place into the next format.
 _STEPS: dict[int, tuple[Callable[[Stored], None], ...]] = {
-    1: (_with_independent_rows,),
+    1: (_with_independent_rows, _with_doubt_in_the_graph),
 }
 FORMAT = max(_STEPS) + 1
 

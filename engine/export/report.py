@@ -76,7 +76,7 @@ def report(snapshot: Snapshot, found: Sequence[Finding], run: Runner | None = No
         lead=next((finding for finding in shown if finding.topic == TOPICS["effect"].title), None),
         study=study,
         table=study.loaded,
-        drawing=draw(analysis.graph, unsure=analysis.unsure, positions=analysis.structure.positions),
+        drawing=draw(analysis.graph, positions=analysis.structure.positions),
         findings=[finding for finding in shown if finding.answers or finding.refusal],
         versions={"Elsewise": __version__, "Python": platform.python_version()}
         | {name: version(name) for name in _LIBRARIES},

@@ -99,7 +99,7 @@ def _graph(written: Mapping[str, Statement], graph: Graph) -> Graph:
     for name, statement in written.items():
         edges = [(parent, name) for parent in _parents(statement, graph.nodes)]
         try:
-            graph = Graph([*graph.edges, *edges], graph.confounded, graph.nodes)
+            graph = replace(graph, edges=[*graph.edges, *edges])
         except InputError as error:
             raise statement.place.error(f"“{name}” would depend on itself. {error}") from None
     return graph

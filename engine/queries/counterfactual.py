@@ -10,6 +10,8 @@ import pandas as pd
 
 from ..basics import DEFAULT_SEED
 from ..errors import InputError, NotIdentified
+from ..estimation.estimate import Estimate
+from ..estimation.outcome import Outcome
 from ..model.abduction import DRAWS, abduct, observed_bounds
 from ..model.confounding import unidentified, unmodelled_ties
 from ..model.continuous import Continuous
@@ -20,6 +22,7 @@ from ..model.mechanism import World
 from ..model.model import Model
 from ..model.simulation import Change, Noise, Scale, Set, Shift, simulate
 from ..phrasing import cell, listing, number
+from .unit_doubt import UnitRivals
 
 #: With everything observed, only discrete variables' noise is left to draw, and it is stratified.
 DRAWS_WHEN_COMPLETE = 1_000
@@ -27,6 +30,9 @@ _FEW_EFFECTIVE = 400
 _DRAWS_CHECKED = 5
 #: A value this share of its column's range from every row is outside the data.
 _GAP_SHARE = 0.1
+BEST_GRAPH_ALONE = (
+    "This follows the arrows as they are drawn. Other graphs fit the data about as well, and may disagree."
+)
 
 
 @dataclass(frozen=True)
@@ -47,6 +53,8 @@ class Counterfactual:
     withheld: tuple[str, ...]
     assumptions: tuple[str, ...]
     cautions: tuple[str, ...]
+    #: On a graph with doubt, the average change in `target` over its rivals. The draws are the best graph's.
+    effect: Estimate | None
     _actual: Callable[[], pd.DataFrame] = field(repr=False)
 
     @cached_property
@@ -94,6 +102,12 @@ def counterfactual(
     exact = all(is_certain(values) for values in world.values())
     shown = slice(1 if exact and complete and draws is None else None)
     ignored = [f"“{name}”" for name in known if name not in model.columns]
+    effect = None
+    if model.graph.has_doubt and target is not None:
+        outcome = Outcome.of(model.columns[target])
+        change = float(np.mean(outcome.scores(world[target]) - outcome.scores(noise.actual[target])))
+        own = Estimate(change, change, change, model.rows_used)
+        effect = UnitRivals(model).widened(own, map(str, do or {}), noise.actual, world, outcome)
     return Counterfactual(
         model.frame({name: values[shown] for name, values in world.items()}),
         exact,
@@ -103,7 +117,12 @@ def counterfactual(
             *assumptions(model, responding(noise, world, do or {}), observed),
             *([f"Not in the model, and so not used: {listing(ignored)}."] if ignored else []),
         ),
-        (*evidence_cautions(model, noise, observed), *outside_data(model, noise, world, do or {})),
+        (
+            *([BEST_GRAPH_ALONE] if model.graph.has_doubt and do and (not effect or effect.is_disputed) else []),
+            *evidence_cautions(model, noise, observed),
+            *outside_data(model, noise, world, do or {}),
+        ),
+        effect,
         partial(model.frame, {name: values[shown] for name, values in noise.actual.items()}),
     )
 

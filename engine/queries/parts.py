@@ -31,7 +31,7 @@ class Total:
             self.cautions = (*self.worlds.cautions, *response.sample.cautions)
         else:
             self.effect, self.difference = as_effect(response, self.worlds, compared), compared.first - compared.second
-            self.cautions, found = self.effect.cautions, self.effect
+            self.cautions, found = self.effect.cautions, self.effect.on_best_graph
             # With few events the total's interval is wider than its rows suggest, and so must its parts' be.
             reach, margin = max(found.high - found.value, found.value - found.low), self.difference.margin
             if found.is_bounded and reach > margin * (1 + 1e-6):

@@ -2,13 +2,14 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, fields, replace
-from functools import cache
+from functools import cache, partial
 
 import numpy as np
 
 from ..basics import DEFAULT_SEED, Floats, Progress, Value, no_progress
 from ..errors import InputError, NotIdentified
 from ..estimation.contrast import Contrast
+from ..estimation.doubting import SPANS_RIVALS
 from ..estimation.effect import Effect
 from ..estimation.estimate import Estimate, Linearised
 from ..estimation.events import Event, column_name, shown_value
@@ -30,6 +31,7 @@ from ..model.simulation import Feed, Noise, Set, simulate
 from ..phrasing import quoted
 from ..table.table import Data, Table
 from .parts import Total, summary, unmeasured_nodes
+from .rival_parts import LinearPaths, RivalParts
 
 Choice = frozenset[CausalPath]
 
@@ -115,6 +117,10 @@ def follow_paths(
             found |= _estimated(source, total, routes, some, progress)
         else:
             found |= _simulated(source, total, routes, some, progress)
+        rivals = RivalParts(source, graph, total, routes.nodes)
+        for choice in some:
+            estimate, notes = found[choice]
+            found[choice] = estimate and rivals.widened(estimate, partial(LinearPaths.along, paths=choice)), notes
     treatment, effects = column_of(source, routes.treatment), []
     for choice in chosen:
         estimate, notes = found[choice]
@@ -144,6 +150,7 @@ def _basis(total: Total, rows: int, witness: str | None) -> Estimate:
         return total.basis(rows, total.response.assumptions, ())
     form = f"The fitted model has the right form: “{witness}” has the same noise under both treatment values."
     graph = "The graph is right, with no common cause missing, and the interval takes it as given."
+    graph = SPANS_RIVALS if total.effect and total.effect.doubt else graph
     return total.basis(rows, [graph, *total.response.sample.assumptions, *([form] if witness else [])], ())
 
 

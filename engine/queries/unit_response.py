@@ -14,6 +14,7 @@ from scipy.special import stdtrit
 
 from ..basics import DEFAULT_SEED, Floats, Value
 from ..errors import InputError
+from ..estimation.estimate import Estimate
 from ..estimation.outcome import Outcome
 from ..model.abduction import DRAWS, abduct
 from ..model.evidence import Evidence, encoded
@@ -30,6 +31,7 @@ from .counterfactual import (
     responding,
     supposed_world,
 )
+from .unit_doubt import UnitRivals
 
 OTHER_MODELS = 30
 _DRAWS_PER_OTHER_MODEL, _DRAWS_PER_CURVE_POINT = 100, 500
@@ -42,6 +44,7 @@ class Unit:
     observed: frozenset[str]
     #: The same unit under each of the other plausible models. Empty for a typed model.
     others: tuple[tuple[Model, Noise], ...]
+    rivals: UnitRivals
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,15 +54,20 @@ class Response:
     #: The outcome's score in each draw, without the change and with it.
     before: Floats
     after: Floats
-    #: The 95% interval that the model's uncertainty gives the average of `after`, and the average change.
+    #: The 95% interval of the average of `after`, from the model's uncertainty and the graph's rivals.
     model_interval: tuple[float, float] | None
-    change_margin: float
+    #: The average change, with the same kind of interval and the graph's doubt.
+    effect: Estimate
     assumptions: tuple[str, ...]
     cautions: tuple[str, ...]
 
     @property
     def change(self) -> float:
-        return float(np.mean(self.after - self.before))
+        return self.effect.value
+
+    @property
+    def change_margin(self) -> float:
+        return max(self.effect.high - self.change, self.change - self.effect.low)
 
 
 @dataclass(frozen=True, eq=False)
@@ -81,7 +89,7 @@ def prepare_unit(model: Model, evidence: Evidence, seed: int = DEFAULT_SEED) -> 
         # Evidence that is barely possible under the fitted model can be out of reach of another.
         with suppress(InputError):
             others.append((other, abduct(other, evidence, _DRAWS_PER_OTHER_MODEL, seed)))
-    return Unit(model, noise, observed, tuple(others))
+    return Unit(model, noise, observed, tuple(others), UnitRivals(model))
 
 
 def _margin(averages: Sequence[Any]) -> Any:
@@ -93,6 +101,13 @@ def _band(mean: Any, margin: Any, outcome: Outcome) -> Floats:
     return band.clip(0, 1) if outcome.is_chance else band
 
 
+def _over_rivals(band: Floats, before: float, effect: Estimate, outcome: Outcome) -> Floats:
+    if not effect.doubt or (effect.low, effect.high) == (effect.doubt.best.low, effect.doubt.best.high):
+        return band
+    wide = np.array([min(band[0], before + effect.low), max(band[1], before + effect.high)])
+    return wide.clip(0, 1) if outcome.is_chance else wide
+
+
 def respond(unit: Unit, do: Mapping[str, Any], outcome: Outcome) -> Response:
     model, noise, name = unit.model, unit.noise, outcome.name
     changes = intervention(model, do)
@@ -100,14 +115,18 @@ def respond(unit: Unit, do: Mapping[str, Any], outcome: Outcome) -> Response:
     after = outcome.scores(world[name])
     afters = [outcome.scores(simulate(other, own, changes)[name]).mean() for other, own in unit.others]
     befores = [outcome.scores(own.actual[name]).mean() for _, own in unit.others]
-    low, high = _band(after.mean(), _margin(afters), outcome)
+    before = outcome.scores(noise.actual[name])
+    change, margin = float(np.mean(after - before)), float(_margin(list(np.subtract(afters, befores))))
+    own = Estimate(change, change - margin, change + margin, model.rows_used)
+    effect = unit.rivals.widened(own, map(str, do), noise.actual, world, outcome)
+    low, high = _over_rivals(_band(after.mean(), _margin(afters), outcome), before.mean(), effect, outcome)
     return Response(
         world,
         outcome,
-        outcome.scores(noise.actual[name]),
+        before,
         after,
         (float(low), float(high)) if unit.others else None,
-        float(_margin(list(np.subtract(afters, befores)))),
+        effect,
         tuple(assumptions(model, responding(noise, world, do), unit.observed)),
         (*evidence_cautions(model, noise, unit.observed), *outside_data(model, noise, world, do)),
     )
@@ -129,7 +148,7 @@ def unit_response(
     Returns:
         The outcome's draws `before` and `after` the change (for a chance, 0 or 1), and their mean `change`.
         `model_interval` is the 95% interval of the mean of `after`, or None for a typed model, and `change_margin`
-        is half the width of that of `change`.
+        is how far that of `change` reaches. Both span the rivals of a graph with doubt, which `effect.doubt` lists.
     """
     model.graph.require(target)
     return respond(prepare_unit(model, evidence, seed), do, Outcome.of(model.columns[target], level))
@@ -157,4 +176,12 @@ def response_curve(
     own = scores(supposed_world(unit.model, *repeated(unit.noise), outcome.name))
     margin = _margin([scores(simulate(other, *repeated(noise))).mean(axis=1) for other, noise in unit.others])
     mean = own.mean(axis=1)
-    return ResponseCurve(name, at, mean, np.quantile(own, [0.025, 0.975], axis=1), _band(mean, margin, outcome))
+    band, actual = _band(mean, margin, outcome), unit.noise.actual
+    if unit.model.graph.has_doubt:
+        before, changed = outcome.scores(actual[outcome.name]).mean(), [*(set(do) - {name}), name]
+        world = simulate(unit.model, unit.noise, rest)
+        for place, value in enumerate(at):
+            change = Estimate(mean[place] - before, band[0, place] - before, band[1, place] - before, 0)
+            effect = unit.rivals.widened(change, sorted(changed), actual, {**world, name: np.array([value])}, outcome)
+            band[:, place] = _over_rivals(band[:, place], before, effect, outcome)
+    return ResponseCurve(name, at, mean, np.quantile(own, [0.025, 0.975], axis=1), band)

@@ -111,6 +111,10 @@ def show(answer: Answer, body: Callable[[], None] | None = None) -> None:
     text(answer.sentence, "sentence")
     if answer.uncertainty:
         text(answer.uncertainty)
+    if answer.question:
+        from .questions import ask_about_graph  # It draws with this module.
+
+        ask_about_graph(answer.question, answer.title)
     cautions = *headlines.watch(answer), *answer.cautions
     if len(cautions) > 1:
         bullets(cautions, "caution")

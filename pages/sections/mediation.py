@@ -47,7 +47,7 @@ def section() -> None:
         return
     report = question.report(study)
     _show_conditions(report.design)
-    show(mediation_answer(report, study.unsure))
+    show(mediation_answer(report))
 
 
 def _choose_levels(study: Study, question: MediationQuestion, name: str) -> None:

@@ -53,3 +53,10 @@ def test_a_format_1_link_to_an_example_opens_the_table_that_its_author_had(name,
 def test_a_damaged_old_document_is_refused(analysis):
     with pytest.raises(InputError, match="damaged"):
         from_json(json.dumps(first_document() | {"analysis": analysis}).encode())
+
+
+def test_the_unsure_edges_of_format_1_move_into_its_graph():
+    document = first_document()
+    edge = document["analysis"]["graph"]["edges"][0]
+    document["analysis"]["unsure"] = [edge]
+    assert from_json(json.dumps(document).encode()).analysis.graph.unsure == (tuple(edge),)

@@ -36,9 +36,17 @@ AWKWARD = pd.DataFrame(
 def snapshot():
     analysis = Analysis(
         name='a "file".csv',
-        graph=Graph([("size", "weight (kg)")], confounded=[("0", "size")]),
+        graph=Graph(
+            [("size", "weight (kg)")],
+            confounded=[("0", "size")],
+            unsure=[("size", "weight (kg)")],
+            found=[("size", "weight (kg)")],
+            searched=["size", "weight (kg)"],
+            possibly_confounded=[("size", "weight (kg)")],
+            knowledge=Knowledge(before=[("0", "size")]),
+            skipped=[("0", "weight (kg)")],
+        ),
         knowledge=Knowledge(tiers=[["size"], ["weight (kg)"]]),
-        unsure=(("size", "weight (kg)"),),
         page="graph",
         seed=np.int64(7),
     )

@@ -34,7 +34,7 @@ def test_adopting_brings_the_unsure_edges_and_opens_the_editor(chain, tab):
     assert "cannot tell the direction" in page_text(app)
     analysis = press(app, "Adopt this graph")
     assert {frozenset(edge) for edge in analysis.graph.edges} == {frozenset("ab"), frozenset("bc")}
-    assert analysis.unsure == analysis.graph.edges
+    assert analysis.graph.unsure == analysis.graph.edges
     assert analysis.tabs["graph"] == DRAW
 
 
@@ -104,7 +104,7 @@ def test_an_import_sets_the_question_and_keeps_unsure_edges_and_both_are_exporte
     app.text_area[0].set_value("pdag { a [exposure] b [outcome] a -- b -> c }").run()
     analysis = press(app, "Import this graph")
     assert (analysis.treatment, analysis.outcome) == ("a", "b")
-    assert analysis.unsure == analysis.graph.unsure == (("a", "b"),)
+    assert analysis.graph.unsure == (("a", "b"),)
     assert '"a" [exposure]' in app.code[0].value
 
 

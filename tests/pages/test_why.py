@@ -92,11 +92,12 @@ def test_users_text_stays_text():
     assert all("<b>t" not in chart.proto.spec.replace("\\u003c", "<") for chart in app.get("plotly_chart"))
 
 
-def test_unsure_edges_are_mentioned():
+def test_an_unsure_edge_on_the_way_is_asked_about():
     table, analysis = load_example("framing")
-    study = replace(analysis, unsure=(("anxiety", "wrote to Congress"),)).study(table)
+    study = replace(analysis, graph=replace(analysis.graph, unsure=[("anxiety", "wrote to Congress")])).study(table)
     for answer in analysis.mediation.answers(study)[1], analysis.paths.along_chosen(study):
-        assert "could not tell the direction of anxiety → wrote to Congress" in answer.cautions[-1]
+        assert "depending on which comes first" in answer.sentence
+        assert answer.question.pair == ("anxiety", "wrote to Congress")
 
 
 def test_a_second_file_is_kept_as_counts_by_stratum():

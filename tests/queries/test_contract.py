@@ -138,6 +138,52 @@ def test_paths_through_a_front_door_are_not_confounded():
         assert found.value == pytest.approx(truth, abs=0.15)
 
 
+def doubtful():
+    """A search's graph in which z may be a confounder or a mediator, and the two give opposite signs."""
+    z, *noise = np.random.default_rng(4).normal(size=(4, 2000))
+    t = 1 * (z + noise[0] > 0)
+    m = t + noise[1]
+    frame = pd.DataFrame({"z": z, "t": t, "m": m, "y": 1 * (0.5 * (t + m) - 2 * z + noise[2] > 0.5)})
+    edges = [*CHAIN, ("t", "y"), ("z", "t"), ("z", "y")]
+    return frame, engine.Graph(edges, unsure=[("z", "t")], found=edges, searched=list(frame))
+
+
+def test_a_graphs_doubt_reaches_every_result():
+    frame, graph = doubtful()
+    asked = frame, graph, "t", "y"
+    effect, given = engine.effect(*asked), engine.effect(frame, graph.as_given(), "t", "y")
+    crude = frame.y[frame.t == 1].mean() - frame.y[frame.t == 0].mean()
+    assert effect.low < crude < 0 < given.low and interval(effect.on_best_graph) == interval(given)
+    report, along = engine.mediation(*asked), engine.path_effect(*asked, [["t", "y"]])
+    assert report.total == along.total == engine.unit_effects(*asked).attrs["overall"] == effect
+    assert [dose.mean for dose in engine.dose_response(*asked)] == list(effect.means[::-1])
+    assert engine.subgroup_effects(*asked).overall == effect
+    assert report.natural_direct.low < 0 < report.natural_direct.on_best_graph.low
+    assert report.natural_direct.value + report.total_indirect.value == pytest.approx(effect.value)
+    assert engine.causation(*asked).both.low == 0 < engine.causation(frame, graph.as_given(), "t", "y").both.low
+    model = engine.fit(frame, graph)
+    assert engine.effect(model, graph, "t", "y").low < crude
+    assert engine.unit_response(model, {"t": 0}, {"t": 1}, "y").effect.low < crude
+    assert engine.counterfactual(model, {"t": 0}, {"t": 1}, target="y").effect.low < crude
+
+
+def test_a_graphs_doubt_reaches_every_headline():
+    frame, graph = doubtful()
+    analysis = Analysis(graph=graph, treatment="t", outcome="y")
+    study = analysis.study(as_table(frame))
+    answers = [
+        analysis.effect.answers(study)[0],
+        analysis.effect.dose(study),
+        analysis.effect.variation(study),
+        analysis.mediation.answers(study)[1],
+        replace(analysis.paths, paths=(("t", "y"), ("t", "m", "y"))).along_chosen(study),
+        *analysis.causation.answers(study),
+        replace(analysis.what_if, unit={"t": 0}, do={"t": 1}).resolved(study).pearl(study),
+    ]
+    assert [one.title for one in answers if "depending on which comes first" not in one.sentence] == []
+    assert {one.question.pair for one in answers} == {("t", "z")}
+
+
 def poorly_overlapping(kind):
     z, *noise = np.random.default_rng(1).normal(size=(4, 1000))
     t = 1.0 * ((np.abs(z) < 0.5) & (noise[0] > 0)) if kind == "band" else z + 0.1 * noise[0]

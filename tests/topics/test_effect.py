@@ -87,6 +87,7 @@ def test_poor_overlap_changes_the_headline_and_trimming_names_who_remains():
 
 
 def test_an_unsure_edge_shows_the_estimate_both_ways():
-    inquiry = EffectQuestion().inquiry(study(simpson(), unsure=(("sex", "t"),)))
-    assert "unsure" in inquiry.effect().cautions[0]
-    assert "between −4.57 percentage points and 5.37 percentage points" in inquiry.trust()[-1].sentence
+    graph = replace(confounded_graph(simpson()), unsure=[("sex", "t")])
+    inquiry = EffectQuestion().inquiry(study(simpson(), graph))
+    assert inquiry.effect().question.text == "Which was fixed first: sex or t?"
+    assert "from −4.57 percentage points to 5.37 percentage points" in inquiry.trust()[0].sentence

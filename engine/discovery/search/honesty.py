@@ -88,10 +88,13 @@ def dependent_residuals(scores: Scores, state: State) -> list[Arrow]:
     """Pairs whose noises fail a smooth test of independence (Kallenberg and Ledwina 1999), corrected for all pairs."""
     degree = tuning.CONFOUNDING_DEGREE
     count, rows = len(state.order), min(scores.rows, tuning.MOST_CONFOUNDING_ROWS)
-    ranks = np.full((count, scores.rows), np.nan)
+    ranks, random = np.full((count, scores.rows), np.nan), np.random.default_rng(0)
     for child, family in enumerate(state.families):
         if (known := ~np.isnan(family.logs)).any():
-            ranks[child, known] = shares_below(scores.conditional(child, family.parents).noise)
+            noise = scores.conditional(child, family.parents).noise
+            # Where noise has a sharp edge, the least error of the fit would reorder the rows along it.
+            blur = tuning.CONFOUNDING_BLUR * np.subtract(*np.quantile(noise, [0.75, 0.25]))
+            ranks[child, known] = shares_below(noise + blur * random.standard_normal(len(noise)))
     present = np.isfinite(ranks[:, :rows]).astype(float)
     polynomials = legvander(2 * ranks[:, :rows] - 1, degree) * np.sqrt(2 * np.arange(degree + 1) + 1)
     shapes = np.nan_to_num(polynomials[..., 1:]).transpose(0, 2, 1)

@@ -12,7 +12,8 @@ from ...model.confounding import unidentified
 from ...model.model import Model, from_amounts
 from ...model.simulation import Noise, Set, draw_noise, evaluate, simulate
 from ...table.column import Column
-from ..estimate import Linearised
+from ..doubting import Rivals
+from ..estimate import Estimate, Linearised
 from ..multipliers import REPLICATES
 from ..response import Response
 from ..sample import Group, Setting
@@ -32,10 +33,10 @@ class Simulated(Response):
     is_simulated = True
     description = (f"{DRAWS:,} units were drawn from the model, and each was followed in every world.",)
 
-    def __init__(self, model: Model, plan: Plan) -> None:
+    def __init__(self, model: Model, plan: Plan, rivals: Rivals | None = None) -> None:
         if reason := unidentified(model, plan.route.treatments).get(plan.route.outcome):
             raise NotIdentified(reason)
-        self.model = model
+        self.model, self.rivals = model, rivals
         self._noise = draw_noise(model, DRAWS, plan.seed)
         super().__init__(plan, replace(whole_sample(plan, _drawn(model, self._noise)), notes=model.notes))
 
@@ -78,6 +79,19 @@ class Simulated(Response):
 
     def mean(self, setting: Setting, group: Group) -> Linearised:
         return self.means(self._outcomes(setting), group)[0]
+
+    def over_rivals(self, own: Estimate, group: Group, *settings: Setting) -> Estimate:
+        """The rivals are estimated on the model's rows, so what is set for each drawn unit is carried over to them."""
+
+        if not (rivals := self.rivals):
+            return own
+
+        def for_rows(name: str, values: Floats | float) -> Floats | float:
+            drawn, own = self.sample.columns[name].values, rivals.sample.columns[name].values
+            return np.polyval(np.polyfit(drawn, values, 1), own) if np.ndim(values) else values
+
+        carried = ({name: for_rows(name, values) for name, values in setting.items()} for setting in settings)
+        return rivals.widened(own, Group(received=group.received), *carried)
 
     def cumulative(self, setting: Setting, group: Group, edges: Floats) -> Floats:
         places = np.searchsorted(edges, self.plan.outcome.scores(self._outcomes(setting)(self.model, self._noise)[0]))

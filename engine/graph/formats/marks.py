@@ -5,6 +5,7 @@ from collections.abc import Collection, Sequence
 import networkx as nx
 
 from ..dag import Edge, Graph
+from ..pointing import pointed
 from .written import CIRCLE, HEAD, TAIL, WrittenEdge, refusal
 
 
@@ -35,8 +36,10 @@ def as_graph(nodes: Sequence[str], written: Sequence[WrittenEdge], ancestral: bo
         circled = set(unsure)
         unsure += [edge for edge in graph.edges if not _visible(edge, graph, circled, skeleton)]
     stated = set(map(frozenset, directed))
-    pointed = _pointed(graph, [pair for pair in undirected if frozenset(pair) not in stated], skeleton)
-    return Graph([*directed, *pointed], confounded, nodes, (*unsure, *undirected))
+    loose = [pair for pair in undirected if frozenset(pair) not in stated]
+    return Graph(
+        [*directed, *pointed(graph.nodes, graph.edges, loose, skeleton)], confounded, nodes, (*unsure, *undirected)
+    )
 
 
 def _visible(edge: Edge, graph: Graph, circled: Collection[Edge], skeleton: nx.Graph) -> bool:
@@ -55,26 +58,3 @@ def _visible(edge: Edge, graph: Graph, circled: Collection[Edge], skeleton: nx.G
         colliders += (spouses & parents) - reached
         reached |= spouses
     return False
-
-
-def _pointed(graph: Graph, undirected: list[Edge], skeleton: nx.Graph) -> list[Edge]:
-    """Directions that close no cycle and, where that is possible, make no new collider (Dor and Tarsi 1992).
-
-    Each step takes away a node that can come last. Among those, it prefers the order in which the edges were written.
-    """
-    left, loose, pointed = nx.DiGraph(graph.edges), nx.DiGraph(undirected), list[Edge]()
-    left.add_nodes_from(graph.nodes)
-    loose.add_nodes_from(graph.nodes)
-
-    def makes_no_collider(name: str) -> bool:
-        neighbours = set(nx.all_neighbors(loose, name))
-        causes = neighbours.union(left.predecessors(name))
-        return all(causes.difference(skeleton[other]) == {other} for other in neighbours)
-
-    for _ in graph.nodes if undirected else ():
-        sinks = sorted((name for name in left if not left.succ[name]), key=lambda name: len(loose.succ[name]))
-        last = next(filter(makes_no_collider, sinks), sinks[0])
-        pointed += [(other, last) for other in nx.all_neighbors(loose, last)]
-        left.remove_node(last)
-        loose.remove_node(last)
-    return pointed

@@ -114,6 +114,13 @@ def all_bounds(shares: Shares) -> tuple[Bounds, Bounds, Bounds]:
     )
 
 
+def spanned(own: Bounds, rival: Bounds) -> Bounds:
+    """With intervals that hold a rival graph's as well."""
+    other = rival.point or rival
+    point = own.point and replace(own.point, low=min(own.point.low, other.low), high=max(own.point.high, other.high))
+    return replace(own, low=min(own.low, rival.low), high=max(own.high, rival.high), point=point)
+
+
 def with_monotone_points(bounds: list[Bounds], shares: Shares, rows: int, assumptions: tuple[str, ...]) -> list[Bounds]:
     """Necessity, sufficiency and both, when the cause never prevents the effect."""
 

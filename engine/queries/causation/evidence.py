@@ -8,7 +8,7 @@ import numpy as np
 from ...basics import Floats
 from ...errors import InputError, NotIdentified
 from ...estimation.contrast import Contrast
-from ...estimation.estimate import Estimate
+from ...estimation.estimate import Estimate, Linearised
 from ...estimation.events import Event
 from ...estimation.fitting import fit_response, plan_for
 from ...estimation.multipliers import REPLICATES, Multipliers
@@ -17,6 +17,7 @@ from ...estimation.route import Approach, Route
 from ...estimation.sample import Group
 from ...estimation.sampling import Plan
 from ...graph.identification import Identification
+from ...graph.rivals import rivalry, with_missed_edge
 from ...table.table import Table
 from .bounds import Shares
 from .strata import Strata, Trial
@@ -67,14 +68,17 @@ class Observed:
         sides = Contrast((treated,), (control,))
         if coarsened or claim.conditioned:
             # A front door or a general formula holds only for everyone, and for a cause that was not coarsened.
-            names = _adjustment_set(found, claim.conditioned)
+            linked, safe = with_missed_edge(found) or (found, None)
+            names = _adjustment_set(linked, claim.conditioned, safe) if linked.affects else None
             route = Route(
-                "not identified" if names is None else "adjustment",
+                "no path" if not linked.affects else "not identified" if names is None else "adjustment",
                 (name,),
                 found.outcome,
                 tuple(sorted(names or claim.conditioned)),
             )
-            plan = Plan(route, Outcome.asked(table.column(found.outcome), claim.effect), False, approach.cluster, seed)
+            rivals = None if route.method == "not identified" else rivalry(found, route.adjusted_for)
+            outcome = Outcome.asked(table.column(found.outcome), claim.effect)
+            plan = Plan(route, outcome, False, approach.cluster, seed, rivals)
         else:
             plan = plan_for(table, found.graph, [name], claim.effect, sides, approach, seed, required=False)
         self.response = fit_response(table, plan)
@@ -103,6 +107,8 @@ class Observed:
             compared = self.response.compare(given, kept, Group())
         except NotIdentified:
             return self.shares, None
+        if not self.response.has_estimate:
+            return replace(self.shares, forced=(self.shares.y, self.shares.y)), compared.estimate
         if len(self.labels) == 1:
             forced = [self._multipliers.draws(mean)[None] for mean in (compared.first, compared.second)]
         else:
@@ -118,6 +124,23 @@ class Observed:
         first, second = (own + self._uncertain(whole - own) for own, whole in zip(seen, forced, strict=True))
         return replace(self.shares, forced=(first, second)), compared.estimate
 
+    def by_rivals(self, own: Shares, effect: Estimate) -> list[Shares]:
+        """The same under each rival graph that reaches beyond the best one's interval."""
+        if not (effect.doubt and self.response.rivals and own.forced):
+            return []
+        best, shares = effect.doubt.best, []
+        means = [self.response.rivals.quick(Group(), setting)[1] for setting in self._settings]
+        for one in effect.doubt.rivals:
+            if not (best.holds(one.low) and best.holds(one.high)):
+                first, second = (side[one.rival] for side in means)
+                given, kept = own.forced
+                forced = (self._moved(given, first), self._moved(kept, second)) if first and second else None
+                shares.append(replace(own, forced=forced))
+        return shares
+
+    def _moved(self, forced: Floats, mean: Linearised) -> Floats:
+        return forced + (self._multipliers.draws(mean) - forced.sum(axis=0)) * self.shares.everyone[:, :1]
+
     def with_trials(self, trials: Mapping[str, Trial]) -> Shares:
         if absent := [label for label in self.labels if label not in trials]:
             raise InputError(f"The experiment has no counts for {absent[0]}. Give its rows, or drop the covariates.")
@@ -125,11 +148,14 @@ class Observed:
         return replace(self.shares, forced=(given * self.shares.everyone, kept * self.shares.everyone))
 
 
-def _adjustment_set(found: Identification, conditioned: frozenset[str]) -> frozenset[str] | None:
+def _adjustment_set(
+    found: Identification, conditioned: frozenset[str], preferred: Sequence[str] | None
+) -> frozenset[str] | None:
     """A valid set that holds these columns. One that the graph lacks is taken to be a harmless earlier trait."""
     graph, adjustment = found.graph, found.adjustment
     inside = conditioned.intersection(graph.nodes)
-    options = found.optimal_set, adjustment.candidates & graph.ancestors({*inside, *found.treatments, found.outcome})
+    first = found.optimal_set if preferred is None else frozenset(preferred)
+    options = first, adjustment.candidates & graph.ancestors({*inside, *found.treatments, found.outcome})
     return next(
         (names | conditioned for names in options if names is not None and adjustment.is_valid(names | inside)), None
     )

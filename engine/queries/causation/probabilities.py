@@ -8,16 +8,18 @@ import numpy as np
 
 from ...basics import DEFAULT_SEED
 from ...errors import InputError
-from ...estimation.estimate import POOR_OVERLAP
+from ...estimation.doubting import SPANS_RIVALS
+from ...estimation.estimate import POOR_OVERLAP, Estimate
 from ...estimation.events import Event, default_event
 from ...estimation.route import Approach
 from ...graph.dag import Graph, Names, name_set
 from ...graph.identification import Identification, identify
+from ...graph.rivals import with_missed_edge
 from ...model.model import Model
 from ...model.simulation import draw_noise
 from ...phrasing import percent
 from ...table.table import Data, Table, as_table, plain_table
-from .bounds import Bounds, Shares, all_bounds, surely_negative, with_monotone_points
+from .bounds import Bounds, Shares, all_bounds, spanned, surely_negative, with_monotone_points
 from .evidence import CausalClaim, Observed, trial_shares
 from .strata import Strata, Trial, count_trial, pooled
 
@@ -51,6 +53,8 @@ class Causation:
     notes: tuple[str, ...]
     #: The share of the rows that the data have next to no counterpart for.
     unsupported: float = 0.0
+    #: The cause's average effect, where the graph gave it. Its doubt is in each of the bounds' `low` and `high`.
+    effect: Estimate | None = None
 
     @property
     def poor_overlap(self) -> bool:
@@ -68,6 +72,8 @@ class _Evidence:
     notes: tuple[str, ...] = ()
     assumptions: tuple[str, ...] = ()
     unsupported: float = 0.0
+    effect: Estimate | None = None
+    rivals: list[Shares] = field(default_factory=list)
 
 
 def causation(
@@ -120,6 +126,10 @@ def causation(
     bounds = [Bounds(0.0, 0.0, 0.0, 0.0)] * 3 if evidence.source == "no path" else list(all_bounds(evidence.shares))
     if monotonic:
         bounds = _with_points(bounds, evidence, claim, assumptions)
+    for rival in evidence.rivals:
+        others = list(all_bounds(rival))
+        pointed = with_monotone_points(others, rival, evidence.rows, ()) if monotonic and rival.forced else others
+        bounds = list(map(spanned, bounds, pointed))
     cause, effect = (
         event.opposite_text(described.column(event.column) if described else None)
         for event in (claim.cause, claim.effect)
@@ -140,6 +150,7 @@ def causation(
         cautions=tuple(evidence.cautions),
         notes=evidence.notes,
         unsupported=evidence.unsupported,
+        effect=evidence.effect,
     )
 
 
@@ -185,6 +196,8 @@ def _weighed(observed: Observed, found: Identification, trials: Mapping[str, Tri
     """An experiment outranks the graph, which is then checked against it."""
     (by_graph, effect), sample = observed.by_graph(), observed.sample
     evidence = _Evidence(by_graph, "graph", sample.rows_used, notes=sample.account, assumptions=sample.assumptions)
+    if trials is None and effect:
+        evidence.effect, evidence.rivals = effect, observed.by_rivals(by_graph, effect)
     if trials is not None:
         evidence.shares, evidence.source, evidence.trial = observed.with_trials(trials), "both", pooled(trials)
         if by_graph.forced and evidence.shares.forced:
@@ -194,7 +207,7 @@ def _weighed(observed: Observed, found: Identification, trials: Mapping[str, Tri
                     "The experiment disagrees with what the graph makes of the table. The graph may lack a common "
                     "cause of treatment and outcome. These bounds rest on the experiment."
                 )
-    elif not found.affects:
+    elif not (found.affects or with_missed_edge(found)):
         return replace(evidence, source="no path")
     elif effect is None:
         evidence.source = "observation"
@@ -258,6 +271,8 @@ def _assumptions(claim: CausalClaim, source: EvidenceSource, graph: Graph, table
         ],
         "observation": [],
     }[source]
+    if graph.has_doubt and source in ("graph", "no path"):
+        stated = [SPANS_RIVALS]
     if claim.subgroup and source in ("experiment", "both"):
         stated.append(f"The experiment's counts are of those for whom {claim.subgroup.text}.")
     if outside := sorted(claim.conditioned.difference(graph.nodes)):

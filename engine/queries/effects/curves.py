@@ -1,5 +1,6 @@
 """More than one number: the outcome's whole distribution, and its mean along the treatment."""
 
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 
@@ -7,7 +8,7 @@ import numpy as np
 
 from ...basics import Floats, Progress, Value, no_progress
 from ...errors import InputError
-from ...estimation.contrast import Manipulation
+from ...estimation.contrast import Contrast, Manipulation
 from ...estimation.estimate import Estimate
 from ...estimation.response import Response
 from ...estimation.sample import Group
@@ -30,6 +31,12 @@ class Distributions:
 class Dose:
     value: Value
     mean: Estimate
+
+
+@dataclass(frozen=True)
+class Swing:
+    contrast: Contrast
+    effect: Estimate
 
 
 def distributions(response: Response, change: Manipulation) -> Distributions | None:
@@ -78,3 +85,19 @@ def trace_doses(response: Response, progress: Progress = no_progress) -> list[Do
     if len(doses) < 2:
         raise InputError(f"Too few values of “{column.name}” have enough rows for a curve.")
     return doses
+
+
+def widest_swing(response: Response, doses: Sequence[Dose]) -> Swing:
+    """The effect between the two points of a curve that lie furthest apart on any graph."""
+
+    def curves(dose: Dose) -> list[float]:
+        mean = dose.mean
+        others = mean.doubt.rivals if mean.doubt else ()
+        return [mean.value, (mean.contradiction or mean).value, *(one.value for one in others)]
+
+    heights = np.array([curves(dose) for dose in doses])
+    steepest = heights[:, np.ptp(heights, axis=0).argmax()]
+    first, last = sorted((int(steepest.argmin()), int(steepest.argmax()))) if np.ptp(steepest) else (0, -1)
+    contrast, (column,) = Contrast((doses[last].value,), (doses[first].value,)), response.sample.treatments
+    settings = [{column.name: column.encode(doses[place].value)} for place in (last, first)]
+    return Swing(contrast, response.compare(settings[0], settings[1], Group()).estimate)

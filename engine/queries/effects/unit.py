@@ -15,7 +15,7 @@ from ...estimation.contrast import Manipulation, Worlds, named_contrast
 from ...estimation.effect import Effect, as_effect, summarise
 from ...estimation.estimate import NORMAL_95, Estimate
 from ...estimation.events import Event
-from ...estimation.fitting import plan_for
+from ...estimation.fitting import fit_response, plan_for
 from ...estimation.response import Response
 from ...estimation.route import Approach
 from ...estimation.routes.adjusted import outcome_model
@@ -44,7 +44,7 @@ class Subgroup:
 class Variation:
     covariate: Column
     groups: tuple[Subgroup, ...]
-    #: Of "the effect is the same in all these groups". NaN under poor overlap, where it would test only the model.
+    #: Of "the effect is the same in all these groups". NaN under poor overlap, or if rival graphs disagree.
     p_value: float
     #: Rows in groups too small, or too one-sided, to estimate.
     rows_left_out: int
@@ -70,7 +70,8 @@ def unit_effects(
         data, graph, treatment, outcome, treated, control, approach, seed, progress: As for `effect`.
 
     Returns:
-        The effects on the table's own index, with NaN for a row that was left out. They have no intervals.
+        The effects on the table's own index, with NaN for a row that was left out. They have no intervals, and are
+        those of the best graph. If that has doubt, `attrs["overall"]` is the average effect over its rivals.
     """
     table, (names, contrast) = as_table(data), named_contrast(treatment, treated, control)
     plan = plan_for(table, graph, names, outcome, contrast, approach, seed)
@@ -86,7 +87,10 @@ def unit_effects(
         effects[sample.positions] = 0
     else:
         Unidentified(plan, sample).adjusted(_NEEDING)
-    return pd.Series(effects, table.frame.index, name="effect")
+    series = pd.Series(effects, table.frame.index, name="effect")
+    if graph.has_doubt:
+        series.attrs["overall"] = summarise(fit_response(table, plan), contrast)
+    return series
 
 
 def _differences(model: CrossFit, worlds: Worlds) -> Floats:
@@ -137,12 +141,16 @@ def variation(response: Response, change: Manipulation, covariate: str | None = 
     if len(groups) < 2:
         raise InputError(f"There are too few rows to compare the effect between values of “{column.name}”.")
     values = np.array([group.effect.value for group in groups])
-    errors = np.array([group.effect.high - group.effect.value for group in groups]) / NORMAL_95
+    errors = (np.array([group.effect.on_best_graph.high for group in groups]) - values) / NORMAL_95
     precisions = 1 / (errors**2 + 1e-18 * np.abs(values).max() ** 2 + 1e-300)
     spread = precisions @ (values - np.average(values, weights=precisions)) ** 2
     left_out = int(members.sum()) - sum(group.effect.rows_used for group in groups)
     overall = summarise(response, change)
-    p_value = np.nan if overall.poor_overlap else min(1.0, len(offered) * float(chdtrc(len(groups) - 1, spread)))
+    p_value = (
+        np.nan
+        if overall.poor_overlap or overall.is_disputed
+        else min(1.0, len(offered) * float(chdtrc(len(groups) - 1, spread)))
+    )
     return Variation(column, tuple(groups), p_value, left_out, overall)
 
 

@@ -8,6 +8,7 @@ import numpy as np
 from ...basics import DEFAULT_SEED, Progress, Value, no_progress
 from ...errors import InputError
 from ...estimation.contrast import Contrast
+from ...estimation.doubting import SPANS_RIVALS
 from ...estimation.estimate import Estimate, Linearised
 from ...estimation.events import Event, as_input, column_name, shown_value
 from ...estimation.fitting import Source, as_source, column_of, fit_response, plan_for
@@ -23,6 +24,7 @@ from ...phrasing import quoted
 from ...table.column import Column
 from ...table.table import Data, as_table
 from ..parts import Total, summary, unmeasured_nodes
+from ..rival_parts import Part, RivalParts
 from .from_model import simulated_means
 from .from_table import table_means
 from .result import IndirectSensitivity, Means, Mediation
@@ -116,8 +118,10 @@ def split_effect(
     assumptions = (*_assumptions(design, typed=not means.rows_used), *response.sample.assumptions)
     basis = total.basis(means.rows_used, assumptions, [*means.cautions, *_undetermined(draws, total, design)])
     parts: dict[str, Any] = {name: summary(values, basis) for name, values in draws.items()}
+    rivals = RivalParts(source, design.graph, total, design.mediators)
+    parts = {name: part and rivals.widened(part, _linear_part(name, design.mediators)) for name, part in parts.items()}
     if parts.get("natural_indirect") and parts.get("total_indirect") and total.effect:
-        if total.effect.excludes_zero:
+        if total.effect.excludes_zero and not (total.effect.is_disputed or parts["total_indirect"].is_disputed):
             for name, part in ("necessary_fraction", "total_indirect"), ("sufficient_fraction", "natural_indirect"):
                 parts[name] = summary(draws[part] / (draws["natural_direct"] + draws["total_indirect"]), basis)
         if means.bias_slope is not None and np.isfinite(means.bias_slope.value):
@@ -166,6 +170,15 @@ def _differences(means: Means, total: Total, natural: bool) -> dict[str, Lineari
     return parts
 
 
+def _linear_part(name: str, mediators: frozenset[str]) -> Part:
+    """What stands for this part where every relation is a line."""
+    if "interaction" in name or name.startswith("controlled_indirect"):
+        return lambda paths: paths.through(mediators) and 0.0
+    if name.endswith("_direct"):
+        return lambda paths: paths.avoiding(mediators)
+    return lambda paths: paths.through(mediators)
+
+
 def _undetermined(draws: dict[str, Draws], total: Total, design: MediationDesign) -> list[str]:
     """A caution, or a refusal, about parts that the rows never vary enough to show."""
     known = [np.isfinite(values).all() for values in draws.values()]
@@ -196,7 +209,8 @@ def _assumptions(design: MediationDesign, typed: bool) -> tuple[str, ...]:
     given = design.route.covariates | design.route.later_confounders
     beyond = f" Adjusted for: {quoted(sorted(given))}." if given else ""
     return (
-        f"The graph is right, and the intervals take it as given.{beyond}",
+        (SPANS_RIVALS if design.graph.has_doubt else "The graph is right, and the intervals take it as given.")
+        + beyond,
         f"No common cause of {mediators} and {outcome} is missing from the graph. Randomising {treatment} does not "
         "ensure this.",
         "The mediators are measured without error.",

@@ -6,8 +6,11 @@ from ...basics import Floats
 
 
 def inverse_gram(design: Floats) -> Floats:
-    """A generalised inverse of the cross-products that does not depend on the terms' units."""
-    gram = design @ design.T
+    return generalised_inverse(design @ design.T)
+
+
+def generalised_inverse(gram: Floats) -> Floats:
+    """Of cross-products. It does not depend on the terms' units."""
     norms = np.sqrt(gram.diagonal())
     scale = np.outer(norms, norms) + 1e-300
     inverse = np.linalg.pinv(gram / scale, rcond=1e-10, hermitian=True)

@@ -8,7 +8,7 @@ from ...queries.causation.bounds import Bounds
 from ...queries.causation.probabilities import Causation
 from ..common.answer import Answer
 from ..common.charts import BLUE, ORANGE, chart, translucent
-from ..common.firmness import headline
+from ..common.firmness import depending, headline, open_question, without_limit
 
 _NAMES = "Necessary (PN)", "Sufficient (PS)", "Both (PNS)"
 #: Sampling error that moves a bound by more than this is worth a caution.
@@ -34,12 +34,23 @@ def causation_answer(found: Causation) -> Answer:
         verdict = f"the data cannot tell whether {treatment} was necessary for that outcome"
     else:
         verdict = f"{treatment} was necessary for that outcome in {_share(necessity)} of cases"
+    doubt = found.effect.doubt if found.effect and found.effect.is_disputed else None
+    if doubt and (reason := without_limit(doubt)):
+        verdict = f"the data cannot tell whether {treatment} was necessary for that outcome: {reason}"
+    elif doubt:
+        share = _range(necessity.low, necessity.high)
+        verdict = f"{treatment} was necessary for that outcome in {share} of cases, {depending(doubt)}"
     sentence = headline(f"{where} {cause} and {effect}, {verdict}.", found.unsupported)
+    if found.effect and found.effect.contradiction:
+        sentence = (
+            f"The data contradict your graph. It has no chain of arrows from {treatment} to "
+            f"“{claim.effect.column}”, yet the two are clearly related. An edge or a hidden common cause is missing."
+        )
     uncertainty = (
         f"Necessary means that it would not have happened otherwise. Where {no_cause} and {no_effect}, changing "
         f"{treatment} would be sufficient to bring it about in {_share(found.sufficiency)} of cases. For "
         f"{_share(found.both)} of {'this subgroup' if claim.subgroup else 'everyone'} it is both: {effect} if and only "
-        f"if {cause}."
+        f"if {cause}." + " These two figures are for the best graph alone." * bool(doubt)
     )
     cautions = [*found.contradictions, *found.cautions]
     if found.source == "no path":
@@ -49,7 +60,7 @@ def causation_answer(found: Causation) -> Answer:
         )
     if found.source == "observation":
         cautions.append("The counts of an experiment would narrow these ranges.")
-    if max(necessity.lower - necessity.low, necessity.high - necessity.upper) > _SHAKY:
+    if not doubt and max(necessity.lower - necessity.low, necessity.high - necessity.upper) > _SHAKY:
         cautions.append(
             "These figures take the counts at face value. Allowing for sampling error, necessity could be anywhere "
             f"from {_range(necessity.low, necessity.high)}."
@@ -57,9 +68,10 @@ def causation_answer(found: Causation) -> Answer:
     return Answer(
         "Was it the cause?",
         sentence,
-        (_ranges_chart(parts),),
+        (_ranges_chart(parts, bool(doubt)),),
         uncertainty=uncertainty,
         cautions=tuple(cautions),
+        question=open_question(found.effect),
         assumptions=necessity.point.assumptions if necessity.point else found.assumptions,
         rows_used=_evidence(found),
         tables={"Probabilities of causation": pd.DataFrame([_row(name, bounds) for name, bounds in parts.items()])},
@@ -110,7 +122,7 @@ def _method(found: Causation) -> tuple[str, ...]:
     return tuple(paragraphs)
 
 
-def _ranges_chart(parts: dict[str, Bounds]) -> go.Figure:
+def _ranges_chart(parts: dict[str, Bounds], disputed: bool) -> go.Figure:
     def band(name: str, ends: list[tuple[float, float]], colour: str, outline: int) -> go.Bar:
         return go.Bar(
             y=list(parts),
@@ -124,8 +136,9 @@ def _ranges_chart(parts: dict[str, Bounds]) -> go.Figure:
             hoverinfo="text",
         )
 
+    wide = f"With sampling error{' and rival graphs' * disputed} (95%)"
     traces = [
-        band("With sampling error (95%)", [(one.low, one.high) for one in parts.values()], translucent(BLUE, 0.25), 0),
+        band(wide, [(one.low, one.high) for one in parts.values()], translucent(BLUE, 0.25), 0),
         # The outline keeps a range of no width in view.
         band("Bounds", [(one.lower, one.upper) for one in parts.values()], BLUE, 4),
     ]

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 import pandas as pd
 import plotly.graph_objects as go
 
+from ...graph.doubt import OpenQuestion
 from .checklist import Check
 from .graph_drawing import Drawing
 
@@ -22,6 +23,8 @@ class Answer:
     uncertainty: str = ""
     #: Reasons to doubt this answer, or the next thing to try. Always in view.
     cautions: tuple[str, ...] = ()
+    #: What the user could say that would narrow this answer most.
+    question: OpenQuestion | None = None
     #: For a verdict: what it follows from, worst first.
     checks: tuple[Check, ...] = ()
     assumptions: tuple[str, ...] = ()

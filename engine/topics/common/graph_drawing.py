@@ -76,4 +76,4 @@ def draw(
     positions: Mapping[str, tuple[float, float]] | None = None,
 ) -> Drawing:
     marks = node_colours or {}, node_notes or {}, edge_colours or {}, edge_notes or {}
-    return Drawing(graph, *marks, unsure, positions or {})
+    return Drawing(graph, *marks, {*graph.unsure, *unsure}, positions or {})

@@ -7,7 +7,7 @@ from typing import Any, Literal, ParamSpec, Protocol, Self, TypeVar
 from ...basics import DEFAULT_SEED
 from ...errors import InputError
 from ...estimation.route import Approach
-from ...graph.dag import Edge, Graph
+from ...graph.dag import Graph
 from ...graph.knowledge import Knowledge
 from ...table.table import Table
 from .answer import Answer
@@ -43,7 +43,6 @@ class Study:
 
     loaded: Table | None
     graph: Graph = field(default_factory=Graph)
-    unsure: tuple[Edge, ...] = ()
     knowledge: Knowledge = field(default_factory=Knowledge)
     equations: str = ""
     treatment: str | None = None

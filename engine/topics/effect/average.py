@@ -14,8 +14,8 @@ from ...phrasing import interval, listing, number, percent
 from ...queries.effects.curves import Distributions
 from ..common.answer import Answer
 from ..common.charts import ACTUAL, SUPPOSED, chart, label, share_chart
-from ..common.firmness import capitalised, headline
-from .wording import action, assignment, forest, level, rows_used, size, span, world_names
+from ..common.firmness import capitalised, headline, open_question
+from .wording import action, assignment, forest, graph_wording, level, rows_used, size, span, world_names
 
 
 @dataclass(frozen=True)
@@ -26,18 +26,19 @@ class EffectContext:
     spread: Distributions | None = None
     #: How the rows that remain after trimming differ: covariate, their mean, the mean of all rows.
     set_apart: Sequence[tuple[str, float, float]] = ()
-    cautions: tuple[str, ...] = ()
 
 
 def effect_answer(response: Response, change: Manipulation, effect: Effect, context: EffectContext) -> Answer:
     estimates = {response.label: effect, **context.others}
     title = "The effect (blue) beside simpler estimates" if context.others else "The effect"
     charts = [forest(response, estimates, f"{title}, with 95% interval{'s' * bool(context.others)}")]
-    if context.spread and not response.sample.is_chance:
-        charts.append(_worlds_chart(response, change, context.spread))
-    elif context.spread:
+    # The two worlds are the best graph's alone.
+    spread = None if effect.is_disputed or effect.contradiction else context.spread
+    if spread and not response.sample.is_chance:
+        charts.append(_worlds_chart(response, change, spread))
+    elif spread:
         charts.append(_chance_chart(response, change, effect))
-    cautions = [*effect.cautions, *context.cautions]
+    cautions = list(effect.cautions)
     if effect.poor_overlap and not isinstance(change, Shifting):
         cautions.append("Try the effect among the treated, or among the rows where both values occur.")
     if context.set_apart:
@@ -47,7 +48,8 @@ def effect_answer(response: Response, change: Manipulation, effect: Effect, cont
         "Effect",
         _sentence(response, change, effect),
         tuple(charts),
-        uncertainty=_uncertainty(response, effect, context.others),
+        uncertainty=_uncertainty(response, change, effect, context.others),
+        question=open_question(effect),
         cautions=tuple(cautions),
         assumptions=tuple(sentence for sentence in effect.assumptions if sentence not in effect.cautions),
         rows_used=rows_used(response),
@@ -72,7 +74,12 @@ def _population(response: Response, change: Manipulation, effect: Effect) -> str
 def _sentence(response: Response, change: Manipulation, effect: Effect) -> str:
     doing, measure = action(response, change), response.sample.measure.text
     population = _population(response, change, effect)
+    if claim := graph_wording(response, change).claim(effect):
+        return headline(claim, effect.unsupported * effect.is_bounded, population)
     if effect.low == effect.high == 0:
+        if effect.doubt and not response.has_estimate:
+            first = f"{response.route.outcome} comes before {response.treatment_names}"
+            return f"The search found that {first}. If so, {doing} does not change {measure}."
         reason = ": in this graph, no chain of arrows leads from one to the other" * (not response.has_estimate)
         return capitalised(f"{doing} does not change {measure}{reason}.")
     if not effect.is_bounded:
@@ -83,14 +90,19 @@ def _sentence(response: Response, change: Manipulation, effect: Effect) -> str:
     if not effect.excludes_zero:
         return capitalised(
             f"{population}the data cannot tell whether {doing} raises or lowers {measure}. "
-            f"The best estimate is that it {verb} it by {amount}."
+            + (
+                f"The best estimate is that it {verb} it by {amount}."
+                if effect.value
+                else "Your graph has no such effect."
+            )
         )
     after, before = (level(response, mean.value) for mean in effect.means)
     return capitalised(f"{population}{doing} {verb} {measure} by {amount} on average: {after} instead of {before}.")
 
 
-def _uncertainty(response: Response, effect: Effect, others: Mapping[str, Estimate]) -> str:
-    sentences = [f"95% interval: {span(response, effect)}."] * response.has_estimate
+def _uncertainty(response: Response, change: Manipulation, effect: Effect, others: Mapping[str, Estimate]) -> str:
+    sentences = [f"95% interval: {span(response, effect)}."] * (response.has_estimate or effect.low < effect.high)
+    sentences += filter(None, [graph_wording(response, change).best_alone(effect)])
     for name, ratio in (("Risk ratio", effect.risk_ratio), ("Odds ratio", effect.odds_ratio)):
         if ratio and response.has_estimate:
             sentences.append(f"{name} {number(ratio.value)} ({interval(ratio.low, ratio.high)}).")

@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterable
 import pandas as pd
 
 from ...graph.identification import Identification
+from ...graph.rivals import with_missed_edge
 from ...phrasing import listing
 from ..common.answer import Answer
 from ..common.charts import GREEN, OUTCOME, RED, TREATMENT
@@ -12,6 +13,7 @@ from ..common.graph_drawing import Drawing, draw
 
 _MOST_PATHS = 40
 _MOST_NODES = 15
+_AS_DRAWN = "This takes the unsure edges as they are drawn. The estimate's interval allows for their other directions."
 
 
 def sets_table(sets: Iterable[Collection[str]]) -> pd.DataFrame:
@@ -45,7 +47,7 @@ def identification_answer(found: Identification) -> Answer:
         _sentence(found),
         drawings=(_drawing(found, found.optimal_set or (), [*coloured, *blocking]),),
         uncertainty=" ".join(notes if found.optimal_set is not None else [*notes, *formula]),
-        cautions=found.obstacle.advice if found.obstacle else (),
+        cautions=found.obstacle.advice if found.obstacle else (_AS_DRAWN,) * bool(found.graph.unsure),
         tables=tables,
         method=formula if found.optimal_set is not None else (),
         headline={"identified by": found.method or "nothing"},
@@ -54,6 +56,11 @@ def identification_answer(found: Identification) -> Answer:
 
 def _sentence(found: Identification) -> str:
     treatments, outcome = listing(found.treatments), found.outcome
+    if with_missed_edge(found):
+        return (
+            f"No chain of arrows leads from {treatments} to {outcome}, but a search can miss a weak edge. The effect "
+            f"is estimated anyway, adjusting only for what comes before {treatments}."
+        )
     if not found.affects:
         return f"No chain of arrows leads from {treatments} to {outcome}, so by this graph the effect is zero."
     if found.obstacle:

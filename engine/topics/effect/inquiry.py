@@ -1,10 +1,9 @@
 """The answers to one effect question. All of them read one cached fit."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import pandas as pd
 
-from ...errors import InputError, NotIdentified
 from ...estimation.contrast import Contrast, Manipulation
 from ...estimation.effect import Effect, summarise
 from ...estimation.response import Response
@@ -17,7 +16,8 @@ from ..common.answer import Answer
 from ..common.comparison import fitted_response
 from ..common.study import Study
 from .average import EffectContext, effect_answer
-from .trust import orientations_answer, overlap_answer, reruns_answer, sensitivity_answer
+from .rivals import rivals_answer
+from .trust import overlap_answer, reruns_answer, sensitivity_answer
 from .variation import dose_answer, variation_answer
 
 
@@ -40,31 +40,21 @@ class Inquiry:
     def _crude(self) -> Adjusted | None:
         return None if self.study.loaded is None else self.study.run(comparison.unadjusted, self.response())
 
-    def _orientations(self) -> tuple[list[refutation.Orientation], bool]:
-        study = self.study
-        if study.loaded is None:
-            return [], True
-        return study.run(refutation.orientations, study.table, study.graph, study.unsure, self.route)
-
-    def depends_on_unsure_edges(self) -> bool:
-        return bool(self._orientations()[0])
-
     def effect(self) -> Answer:
         run, response, effect, crude = self.study.run, self.response(), self.estimate(), self._crude()
         trimmed = isinstance(self.change, Contrast) and self.change.among == "overlap"
-        unsure = "This answer depends on edges whose direction is unsure. See “Can I trust it?” for the alternatives."
         context = EffectContext(
             run(comparison.other_estimates, response, crude, self.change) if crude else {},
             run(curves.distributions, response, self.change),
             run(comparison.set_apart, response, self.change) if trimmed else (),
-            (unsure,) if self.depends_on_unsure_edges() else (),
         )
         return effect_answer(response, self.change, effect, context)
 
     def dose(self) -> Answer:
         run, response, crude = self.study.run, self.response(), self._crude()
         doses = run.long("Tracing the curve", curves.trace_doses, response)
-        return dose_answer(response, doses, run(curves.trace_doses, crude) if crude else [])
+        seen = run(curves.trace_doses, crude) if crude else []
+        return dose_answer(response, doses, seen, run(curves.widest_swing, response, doses))
 
     def variation(self, modifier: str | None) -> Answer:
         run, response = self.study.run, self.response()
@@ -84,17 +74,7 @@ class Inquiry:
                 overlap = run(comparison.compared_rows, response, self.change)
                 answers.append(overlap_answer(adjusted, self.change, effect, overlap))
             answers.append(sensitivity_answer(response, effect, run(hidden_confounding, response, self.change)))
-        others, complete = self._orientations()
-        if others:
-            estimates = {other.reversed: self._effect_by(other.route) for other in others}
-            answers.append(orientations_answer(response, effect, estimates, complete))
-        return answers
-
-    def _effect_by(self, route: Route | None) -> Effect | None:
-        try:
-            return replace(self, plan=replace(self.plan, route=route)).estimate() if route else None
-        except (InputError, NotIdentified):
-            return None
+        return [rivals_answer(response, effect), *answers] if effect.is_disputed else answers
 
     def repeated(self) -> refutation.Reruns:
         return self.study.run.long("Repeating the estimate", refutation.reruns, self.response(), self.change)

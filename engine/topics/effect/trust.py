@@ -1,17 +1,13 @@
-"""Can I trust it? Overlap and balance, hidden confounders, reruns, and unsure edges."""
-
-from collections.abc import Mapping
+"""Can I trust it? Overlap and balance, hidden confounders, and reruns."""
 
 import numpy as np
 import plotly.graph_objects as go
 
 from ...estimation.contrast import Manipulation
 from ...estimation.effect import Effect
-from ...estimation.estimate import Estimate
 from ...estimation.response import Response
 from ...estimation.routes.adjusted import Adjusted
-from ...graph.dag import Edge
-from ...phrasing import listing, number, percent
+from ...phrasing import number, percent
 from ...queries.effects.comparison import Overlap
 from ...queries.effects.confounding import Sensitivity
 from ...queries.effects.refutation import Reruns
@@ -192,30 +188,4 @@ def reruns_answer(response: Response, effect: Effect, reruns: Reruns) -> Answer:
         (forest(response, estimates, "The same estimate, repeated"),),
         uncertainty=f"{meaning} Neither can detect a hidden confounder.",
         cautions=(caution,) * failed,
-    )
-
-
-def orientations_answer(
-    response: Response, effect: Effect, others: Mapping[tuple[Edge, ...], Estimate | None], complete: bool
-) -> Answer:
-    def name(turned: tuple[Edge, ...]) -> str:
-        return "If " + listing((f"{second} → {first}" for first, second in turned), 3)
-
-    estimates = {"As drawn": effect} | {name(turned): other for turned, other in others.items() if other}
-    values = [estimate.value for estimate in estimates.values()]
-    sentence = (
-        f"Depending on which way the unsure edges point, the effect is between {size(response, min(values))} "
-        f"and {size(response, max(values))}."
-    )
-    if len(estimates) == 1:
-        sentence = "If the unsure edges point the other way, these data give no estimate of the effect."
-    cautions = [f"{name(turned)}, these data give no estimate." for turned, other in others.items() if not other]
-    if not complete:
-        cautions.append("Not every way to point the unsure edges was tried, so the range may be wider.")
-    return Answer(
-        "Unsure edges",
-        sentence,
-        (forest(response, estimates, "The effect, with unsure edges turned round"),),
-        uncertainty="The data cannot choose between these graphs. If you know the direction, set it on the Graph page.",
-        cautions=tuple(cautions),
     )

@@ -10,15 +10,15 @@ from ...basics import Floats
 from ...estimation.contrast import Manipulation
 from ...estimation.response import Response
 from ...phrasing import cell, counted, p_value
-from ...queries.effects.curves import Dose
+from ...queries.effects.curves import Dose, Swing
 from ...queries.effects.unit import Variation
 from ..common.answer import Answer
 from ..common.charts import ACTUAL, ESTIMATED, band, chart, error_bars, label
-from ..common.firmness import headline
-from .wording import action, effect_axis, forest, level, rows_used, size, tick_format
+from ..common.firmness import capitalised, headline, open_question
+from .wording import action, effect_axis, forest, graph_wording, level, rows_used, size, tick_format
 
 
-def dose_answer(response: Response, doses: Sequence[Dose], crude: Sequence[Dose]) -> Answer:
+def dose_answer(response: Response, doses: Sequence[Dose], crude: Sequence[Dose], widest: Swing) -> Answer:
     name, measure = response.treatment_names, response.sample.measure.text
     lowest, highest = min(doses, key=lambda dose: dose.mean.value), max(doses, key=lambda dose: dose.mean.value)
     sentence = headline(
@@ -30,6 +30,12 @@ def dose_answer(response: Response, doses: Sequence[Dose], crude: Sequence[Dose]
         sentence = f"The data cannot tell how {measure} changes with {name}: the instrument is too weak."
     if lowest.mean.value == highest.mean.value:
         sentence = f"Whatever {name} is set to, {measure} stays at {level(response, lowest.mean.value)}."
+    if claim := graph_wording(response, widest.contrast).claim(widest.effect):
+        sentence = headline(claim, widest.effect.unsupported * widest.effect.is_bounded)
+    elif lowest.mean.value == highest.mean.value and widest.effect.low < widest.effect.high:
+        sentence = f"The data show no clear change in {measure} with {name}."
+    elif lowest.mean.value == highest.mean.value and widest.effect.doubt:
+        sentence = f"The search found that {response.route.outcome} comes before {name}. If so, the curve is flat."
     cautions = [*response.cautions, *response.sample.cautions * response.learns]
     if bounded and lowest is not highest and lowest.mean.high >= highest.mean.low:
         cautions.append("The intervals at these two values overlap, so the curve may be flatter than it looks.")
@@ -42,6 +48,7 @@ def dose_answer(response: Response, doses: Sequence[Dose], crude: Sequence[Dose]
         (_dose_chart(response, doses, crude),) * bounded,
         uncertainty="Each point has its own 95% interval." if bounded else "The 95% intervals have no bounds.",
         cautions=tuple(cautions),
+        question=open_question(widest.effect),
         assumptions=response.assumptions,
         rows_used=rows_used(response),
         tables={"The curve in figures": pd.DataFrame(figures, columns=["Set to", "Mean", "95% low", "95% high"])},
@@ -93,7 +100,10 @@ def variation_answer(response: Response, change: Manipulation, variation: Variat
     least, most = min(groups, key=lambda group: group.effect.value), max(groups, key=lambda group: group.effect.value)
     subject = f"effect of {action(response, change)} on {response.sample.measure.text}"
     sentence = f"the data show no clear difference by {name} in the {subject}."
-    if variation.overall.poor_overlap:
+    disputed = graph_wording(response, change).claim(variation.overall)
+    if disputed:
+        sentence = f"who gains most cannot be told yet. {capitalised(disputed)}"
+    elif variation.overall.poor_overlap:
         sentence = ""
     elif variation.p_value < 0.05:
         sentence = (
@@ -123,7 +133,8 @@ def variation_answer(response: Response, change: Manipulation, variation: Variat
             f"Test that the effect is the same in all these groups: {p_value(variation.p_value)}, allowing for any "
             "automatic choice of the variable. Trying many splits yourself turns up some differences by chance."
         )
-        * (not variation.overall.poor_overlap),
+        * (not np.isnan(variation.p_value)),
+        question=open_question(variation.overall),
         cautions=tuple(cautions),
         assumptions=response.assumptions,
         rows_used=rows_used(response),

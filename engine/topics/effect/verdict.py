@@ -21,7 +21,7 @@ _MOST_LOST = 0.1
 
 def _precision(inquiry: Inquiry) -> Iterator[Check]:
     response, effect = inquiry.response(), inquiry.estimate()
-    if not response.has_estimate:
+    if not response.has_estimate and effect.low == effect.high:
         return
     interval = f"The 95% interval, {span(response, effect)},"
     if not effect.is_bounded:
@@ -94,8 +94,14 @@ def _overlap(inquiry: Inquiry) -> Iterator[Check]:
 
 
 def _graph_doubt(inquiry: Inquiry) -> Iterator[Check]:
-    if inquiry.depends_on_unsure_edges():
-        yield Check("The graph", "caution", "The answer depends on edges whose direction is unsure.")
+    effect, title = inquiry.estimate(), "The graph"
+    if effect.contradiction:
+        yield Check(title, "failed", "It says that there is no effect, and the data clearly show a link.")
+    elif effect.doubt and effect.is_disputed:
+        question = f" It would help to know: {effect.doubt.question.text}" if effect.doubt.question else ""
+        yield Check(title, "caution", f"Graphs that fit the data about equally well give different answers.{question}")
+    elif effect.doubt:
+        yield Check(title, "assumed", "The other graphs that the data leave open give about the same answer.")
 
 
 def _missing_values(inquiry: Inquiry) -> Iterator[Check]:

@@ -10,6 +10,7 @@ from ...estimation.estimate import Estimate
 from ...estimation.response import Response
 from ...phrasing import cell, counted, listing, number, percent
 from ..common.charts import interval_chart
+from ..common.firmness import GraphWording
 
 
 def assignment(response: Response, values: tuple[Value, ...]) -> str:
@@ -42,6 +43,11 @@ def world_names(response: Response, change: Manipulation) -> tuple[str, str]:
 def size(response: Response, difference: float) -> str:
     """A difference in the outcome's units."""
     return f"{number(100 * difference)} percentage points" if response.sample.is_chance else number(difference)
+
+
+def graph_wording(response: Response, change: Manipulation) -> GraphWording:
+    scale, unit = (100, " percentage points") if response.sample.is_chance else (1, "")
+    return GraphWording(action(response, change), response.sample.measure.text, lambda one: number(scale * one), unit)
 
 
 def level(response: Response, mean: float) -> str:

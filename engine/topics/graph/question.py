@@ -101,7 +101,7 @@ class GraphQuestion:
         return {*(searched if self.searched else ()), *(ranked if self.ranked else ())}
 
     def diagram(self, study: Study) -> Diagram:
-        return Diagram(study.graph, study.unsure, self.positions)
+        return Diagram(study.graph, positions=self.positions)
 
     def summary(self, study: Study) -> Answer:
         answer = graph_answer(self.diagram(study), study.treatment, study.outcome)

@@ -1,21 +1,20 @@
 """The mediation report: whether it can be made, the effects, and how fragile they are."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Mapping
 
 import pandas as pd
 import plotly.graph_objects as go
 
 from ...basics import Value
 from ...estimation.estimate import Estimate
-from ...graph.dag import Edge
 from ...graph.mediation_conditions import MediationDesign
 from ...phrasing import cell, listing, number, quoted
 from ...queries.mediation.result import IndirectSensitivity, Mediation
 from ..common.answer import Answer
 from ..common.charts import BLUE, GREEN, GREY, ORANGE, OUTCOME, PURPLE, RED, TREATMENT, band, chart
-from ..common.firmness import headline
+from ..common.firmness import depending, headline, open_question, without_limit
 from ..common.graph_drawing import draw
-from .wording import PartsWording, unsure_caution
+from .wording import PartsWording
 
 #: Each field of the report, with its name and its meaning.
 _EFFECTS = {
@@ -77,7 +76,7 @@ def conditions_answer(design: MediationDesign) -> Answer:
     )
 
 
-def mediation_answer(report: Mediation, unsure: Collection[Edge] = ()) -> Answer:
+def mediation_answer(report: Mediation) -> Answer:
     words = PartsWording(report, report.design.treatment)
     found: dict[str, Estimate] = {name: part for name in _EFFECTS if (part := getattr(report, name))}
     moves = listing(f"{name} from {cell(report.held[name])} to {cell(level)}" for name, level in report.moved.items())
@@ -90,7 +89,7 @@ def mediation_answer(report: Mediation, unsure: Collection[Edge] = ()) -> Answer
         for name, part in found.items()
     ]
     charts = []
-    if found.keys() >= _FOUR_PARTS.keys():
+    if found.keys() >= _FOUR_PARTS.keys() and not any(part.is_disputed for part in found.values()):
         charts.append(_waterfall(report, words))
     elif found:
         shown = {_EFFECTS[name][0]: part for name, part in found.items() if not name.startswith("controlled_indirect")}
@@ -106,8 +105,8 @@ def mediation_answer(report: Mediation, unsure: Collection[Edge] = ()) -> Answer
         cautions=(
             *_withheld(report.design),
             *report.cautions,
-            *unsure_caution(unsure, {report.design.treatment, *report.design.mediators}),
         ),
+        question=open_question(report.total, report.total_indirect, report.natural_direct, report.controlled_direct),
         assumptions=report.assumptions if found else (),
         rows_used=words.rows_used if found else "",
         tables={"Direct and indirect effects": pd.DataFrame(rows)} if rows else {},
@@ -139,26 +138,27 @@ def _levels(levels: Mapping[str, Value]) -> str:
 def _headline(report: Mediation, words: PartsWording) -> tuple[str, str]:
     mediators, action = quoted(sorted(report.design.mediators)), words.action
     total, direct, indirect = report.total, report.natural_direct, report.total_indirect
+    disputed = total and words.doubted().claim(total)
     if total and direct and indirect:
+        split = f"{_signed(words, indirect)} through {mediators}, and {_signed(words, direct)} by other routes"
+        claim = f"{action} {words.change(total)}: {split}."
+        if doubt := next((one.doubt for one in (indirect, direct, total) if one.is_disputed), None):
+            reason = without_limit(doubt) or f"that part is {words.span(indirect)}{words.unit}, {depending(doubt)}"
+            whole = disputed or f"{action} {words.change(total)}."
+            claim = f"{whole} The data cannot tell how much passes through {mediators}: {reason}."
         return (
-            headline(
-                f"{action} {words.change(total)}: {_signed(words, indirect)} through {mediators}, and "
-                f"{_signed(words, direct)} by other routes.",
-                total.unsupported,
-            ),
+            headline(claim, total.unsupported),
             f"95% intervals: {words.span(total)} in all, {words.span(indirect)} through {mediators}, and "
             f"{words.span(direct)} by other routes.",
         )
     claims, spans = [], []
     if total:
-        claims.append(
-            headline(f"{action} {words.change(total)}.", total.unsupported) if total.is_bounded else words.unknown
-        )
+        claim = disputed or f"{action} {words.change(total)}."
+        claims.append(headline(claim, total.unsupported) if total.is_bounded or disputed else words.unknown)
         spans.append(f"{words.span(total)} in all")
     if held := report.controlled_direct:
-        claims.append(
-            f"With everyone held at {_levels(report.held)}, {'it' if total else words.action} {words.change(held)}."
-        )
+        claim = words.doubted().claim(held) or f"{'it' if total else words.action} {words.change(held)}."
+        claims.append(f"With everyone held at {_levels(report.held)}, {claim}")
         spans.append(f"{words.span(held)} with the mediator held")
     claims.append(f"The data cannot tell how much of the effect naturally passes through {mediators}.")
     return " ".join(claims), f"95% interval{'s' * (len(spans) > 1)}: {listing(spans)}." if spans else ""
@@ -175,7 +175,8 @@ def _fractions(report: Mediation) -> str:
 
     necessary, sufficient = report.necessary_fraction, report.sufficient_fraction
     if not (necessary and sufficient):
-        return "The total may be zero, so no shares of it are given." if report.natural_direct else ""
+        unclear = report.natural_direct and not (report.total and report.total.excludes_zero)
+        return "The total may be zero, so no shares of it are given." if unclear else ""
     opposed = not (-0.005 <= necessary.value <= 1.005 and -0.005 <= sufficient.value <= 1.005)
     return (
         f"Mediation is necessary for {share(necessary)} of the effect, and alone would produce {share(sufficient)} "

@@ -47,7 +47,7 @@ class MediationQuestion(Comparison):
 
     def answers(self, study: Study) -> list[Answer]:
         report = self.report(study)
-        return [conditions_answer(report.design), mediation_answer(report, study.unsure)]
+        return [conditions_answer(report.design), mediation_answer(report)]
 
     def script(self, study: Study) -> list[str]:
         asked = self.resolved(study)

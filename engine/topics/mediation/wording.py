@@ -1,24 +1,16 @@
 """What the answers about mediation and about paths share."""
 
-from collections.abc import Collection, Mapping, Set
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 import plotly.graph_objects as go
 
 from ...estimation.estimate import Estimate
-from ...graph.causal_paths import path_text
-from ...graph.dag import Edge
-from ...phrasing import cell, listing, number
+from ...phrasing import cell, number
 from ...queries.mediation.result import Mediation
 from ...queries.path_effects import PathEffect
 from ..common.charts import interval_chart
-
-
-def unsure_caution(unsure: Collection[Edge], names: Set[str]) -> list[str]:
-    """About edges of unknown direction that touch these variables."""
-    edges = [path_text(edge) for edge in unsure if not names.isdisjoint(edge)]
-    caution = f"The data could not tell the direction of {listing(edges, 4)}. This answer takes the arrows as drawn."
-    return [caution] if edges else []
+from ..common.firmness import GraphWording
 
 
 @dataclass(frozen=True)
@@ -33,6 +25,9 @@ class PartsWording:
     @property
     def unknown(self) -> str:
         return f"The data cannot tell how {self.action} changes {self.result.scale}: the instrument is too weak."
+
+    def doubted(self, where: str = "") -> GraphWording:
+        return GraphWording(self.action, self.result.scale + where, self.amount, self.unit)
 
     @property
     def unit(self) -> str:

@@ -1,24 +1,23 @@
 """The effect along chosen paths, drawn on the graph."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from itertools import pairwise
 
 import pandas as pd
 
 from ...graph.causal_paths import CausalPaths, path_text
-from ...graph.dag import Edge
 from ...phrasing import counted, listing
 from ...queries.path_effects import PathEffect
 from ..common.answer import Answer
 from ..common.charts import ORANGE, OUTCOME, RED, TREATMENT
-from ..common.firmness import headline
+from ..common.firmness import headline, open_question
 from ..common.graph_drawing import draw
-from ..mediation.wording import PartsWording, unsure_caution
+from ..mediation.wording import PartsWording
 
 _MOST_NAMED = 2
 
 
-def path_answer(effect: PathEffect, routes: CausalPaths, unsure: Collection[Edge]) -> Answer:
+def path_answer(effect: PathEffect, routes: CausalPaths) -> Answer:
     words, witness = PartsWording(effect, routes.treatment), effect.witness
     named = (
         listing(map(path_text, effect.paths))
@@ -30,7 +29,6 @@ def path_answer(effect: PathEffect, routes: CausalPaths, unsure: Collection[Edge
         node_colours={routes.treatment: TREATMENT, routes.outcome: OUTCOME} | ({witness: RED} if witness else {}),
         node_notes={witness: "recanting witness"} if witness else {},
         edge_colours={edge: ORANGE for path in effect.paths for edge in pairwise(path)},
-        unsure=unsure,
     )
     recanting = (
         f"Only the model's form supplies this number: no data and no experiment could. “{witness}” is a recanting "
@@ -38,11 +36,11 @@ def path_answer(effect: PathEffect, routes: CausalPaths, unsure: Collection[Edge
         f"paths through “{witness}” or none to get an effect that data can identify."
     )
     along = f"{'by the model alone, along' if witness else 'along'} {named}{'' if witness else ' alone'}"
+    disputed = words.doubted().claim(effect)
+    claim = disputed or f"{words.action} {words.change(effect)}."
     return Answer(
         "Paths",
-        headline(f"{along}, {words.action} {words.change(effect)}.", effect.unsupported)
-        if effect.is_bounded
-        else words.unknown,
+        headline(f"{along}, {claim}", effect.unsupported) if effect.is_bounded or disputed else words.unknown,
         drawings=(drawing,),
         uncertainty=(
             f"95% interval: {words.span(effect)}. Along all paths together the effect is "
@@ -51,8 +49,8 @@ def path_answer(effect: PathEffect, routes: CausalPaths, unsure: Collection[Edge
         cautions=(
             *([recanting] if witness else []),
             *effect.cautions,
-            *unsure_caution(unsure, {routes.treatment, *routes.nodes[:-1]}),
         ),
+        question=open_question(effect, effect.total),
         assumptions=effect.assumptions,
         rows_used=words.rows_used,
         method=(
@@ -85,7 +83,9 @@ def each_path_answer(effects: Sequence[PathEffect], routes: CausalPaths) -> Answ
         "Each path alone",
         headline(
             f"of {among}, {path_text(strongest.paths[0])} has the largest "
-            f"estimate{', by the model alone' * bool(strongest.witness)}.",
+            f"estimate{', by the model alone' * bool(strongest.witness)}."
+            + " Other graphs fit the data about as well, and differ on this."
+            * any(one.is_disputed for one in effects),
             strongest.unsupported,
         ),
         (

@@ -65,7 +65,7 @@ class PathsQuestion(Comparison):
 
     def along_chosen(self, study: Study) -> Answer:
         asked, routes = self.resolved(study), study_paths(study)
-        return path_answer(asked._effects(study, [asked._chosen(routes)])[0], routes, study.unsure)
+        return path_answer(asked._effects(study, [asked._chosen(routes)])[0], routes)
 
     def along_each(self, study: Study) -> list[Answer]:
         """Nothing where there is one path, or where single paths cannot be told apart."""

@@ -7,11 +7,12 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from ...basics import Value
-from ...phrasing import cell, counted, listing, percent
-from ...queries.counterfactual import is_certain
+from ...phrasing import cell, counted, listing, number, percent
+from ...queries.counterfactual import BEST_GRAPH_ALONE, is_certain
 from ...queries.unit_response import OTHER_MODELS, Response, ResponseCurve, Unit
 from ..common.answer import Answer
 from ..common.charts import ACTUAL, ESTIMATED, SUPPOSED, chart, label
+from ..common.firmness import GraphWording, capitalised, open_question
 from ..common.graph_drawing import Drawing, draw
 from .live_charts import curve_chart, distribution_chart
 from .wording import amount, axis_title, changes, measure, signed, summary
@@ -38,14 +39,15 @@ def what_if_answer(
         drawings=(_drawing(unit, do, response),),
         uncertainty=" ".join(filter(None, uncertainty)),
         cautions=response.cautions,
+        question=open_question(response.effect),
         assumptions=response.assumptions,
         rows_used=" ".join([f"Fitted on {counted(model.rows_used, 'row')}.", *model.notes]) if model.rows else "",
-        method=_method(unit),
+        method=_method(unit, response),
         headline=headline,
     )
 
 
-def _method(unit: Unit) -> tuple[str, ...]:
+def _method(unit: Unit, response: Response) -> tuple[str, ...]:
     paragraphs = [
         "Pearl's three steps. First, work out each variable's noise (all that its causes in the graph do not explain) "
         "from what is known about the unit. Second, set the changed variables. Third, recompute what lies downstream "
@@ -55,6 +57,11 @@ def _method(unit: Unit) -> tuple[str, ...]:
         paragraphs.append(
             f"The model's uncertainty comes from repeating this under {OTHER_MODELS} other models of the same form, "
             "drawn from the fit's sampling distribution. It does not cover a wrong graph or a wrong form."
+        )
+    if response.effect.doubt:
+        paragraphs.append(
+            "The interval is then widened to the graphs that the data leave open, by the average effect that each of "
+            "them gives the same change."
         )
     if len(unit.model.order) > _MOST_NODES:
         paragraphs.append("The drawing shows only the variables on the way from the change to the outcome.")
@@ -78,12 +85,26 @@ def _sentence(unit: Unit, do: Mapping[str, Value], response: Response) -> str:
         + (f" instead of {summary(columns[name], actual[name])}" if _was_otherwise(unit, response, name) else "")
         for name, new in do.items()
     )
+    wording, effect = _graph_wording(do, response), response.effect
+    if claim := wording.claim(effect):
+        return capitalised(claim)
+    if effect.doubt and effect.value == 0 and effect.low < effect.high:
+        return (
+            f"Had {supposed}, the data show no clear change in {measure(outcome)}: anything from "
+            f"{wording.span(effect.low, effect.high)} is possible."
+        )
     if np.array_equal(response.world[outcome.name], actual[outcome.name]):
         stayed = f"{outcome.name} would still have been {fact}" if known else f"{outcome.name} would have been the same"
         return f"Had {supposed}, {stayed}."
     ending = f"; in fact it was {fact}" if outcome.is_chance and known else f" instead of {value(response.before)}"
     difference = "" if outcome.is_chance and known else f" ({signed(outcome, response.change)})"
     return f"Had {supposed}, {measure(outcome)} would have been {value(response.after)}{ending}{difference}."
+
+
+def _graph_wording(do: Mapping[str, Value], response: Response) -> GraphWording:
+    doing = "setting " + listing(f"{name} to {cell(value)}" for name, value in do.items())
+    scale, unit = (100, " percentage points") if response.outcome.is_chance else (1, "")
+    return GraphWording(doing, measure(response.outcome), lambda change: number(scale * change), unit)
 
 
 def _was_otherwise(unit: Unit, response: Response, name: str) -> bool:
@@ -94,8 +115,20 @@ def _was_otherwise(unit: Unit, response: Response, name: str) -> bool:
 def _doubts(unit: Unit, response: Response) -> list[str]:
     """The doubt that the fit leaves, and the doubt that would remain even if the model were exact."""
     doubts, fitted = [], response.model_interval if unit.model.rows else None
+    if response.effect.is_disputed:
+        after = amount(response.outcome, float(response.after.mean()), response.change)
+        best = f"By the best graph alone, {measure(response.outcome)} would be {after}."
+        return [
+            best,
+            *(
+                [f"95% interval, over all the graphs: {_span(response, *fitted)}."]
+                if fitted and response.effect.is_bounded
+                else []
+            ),
+        ]
     if fitted is not None and not is_certain(np.array(fitted)):
-        doubts.append(f"95% interval, from the fit of the model: {_span(response, *fitted)}.")
+        source = "the fit of the model" + " and the graphs left open" * bool(response.effect.doubt)
+        doubts.append(f"95% interval, from {source}: {_span(response, *fitted)}.")
     if is_certain(response.after):
         return doubts or [f"This is exact{', if the graph is right' if unit.model.rows else ' under your equations'}."]
     if response.outcome.is_chance:
@@ -177,7 +210,7 @@ def scenarios_answer(scenarios: Sequence[tuple[str, Mapping[str, Value], Respons
         if len(table) == 1
         else f"Scenario {best['Scenario']} puts {measure(outcome)} highest: {amount(outcome, best['What if'])}.",
         charts=(figure,),
-        cautions=refusals,
+        cautions=refusals + (BEST_GRAPH_ALONE,) * any(response.effect.is_disputed for *_, response in answered),
         tables={"Scenarios": table},
         tables_open=True,
         headline={f"scenario {place}": float(response.after.mean()) for place, _, _, response in answered},

@@ -118,8 +118,9 @@ def curve_chart(unit: Unit, response: Response, curve: ResponseCurve) -> go.Figu
         line = {"mode": "lines", "line": {"color": ESTIMATED, "width": 2.5}}
         if not outcome.is_chance and not np.allclose(*curve.unit_band):
             traces.append(band(curve.at, curve.unit_band[0], curve.unit_band[1], SUPPOSED, "Unit, 95%"))
-        if unit.others:
-            traces.append(band(curve.at, curve.model_band[0], curve.model_band[1], ESTIMATED, "Model, 95%"))
+        if unit.others and np.isfinite(curve.model_band).all():
+            name = "Open graphs, 95%" if unit.model.graph.has_doubt else "Model, 95%"
+            traces.append(band(curve.at, curve.model_band[0], curve.model_band[1], ESTIMATED, name))
     traces.append(go.Scatter(x=curve.at, y=curve.mean, name="", showlegend=False, **line))
     for world, scores, name, colour in (
         (unit.noise.actual, response.before, "Actual", ACTUAL),

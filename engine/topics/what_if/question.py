@@ -10,8 +10,10 @@ import numpy as np
 from ...basics import Value
 from ...errors import InputError, NotIdentified
 from ...estimation.outcome import Outcome
+from ...graph.doubt import Leeway
 from ...queries.attribution import attribution
 from ...queries.closest_worlds import closest_worlds
+from ...queries.counterfactual import BEST_GRAPH_ALONE
 from ...queries.imaging import imaging
 from ...queries.mechanism_check import check_mechanism
 from ...queries.recourse import DEFAULT_CONFIDENCE, Recourse, recourse
@@ -192,7 +194,7 @@ class WhatIfQuestion:
         pearl = None
         with suppress(InputError, NotIdentified):
             pearl = self._like_the_neighbours(study).response(study)
-        return closest_answer(found, study_model(study).columns[_target(study)], pearl)
+        return _as_drawn(study, closest_answer(found, study_model(study).columns[_target(study)], pearl))
 
     def _like_the_neighbours(self, study: Study) -> Self:
         """Knowing a level confines the change (a "no" can only rise), and the neighbours know nothing of it."""
@@ -204,7 +206,8 @@ class WhatIfQuestion:
 
     def imaged(self, study: Study) -> Answer:
         asked = study.table, study.graph, self.changes, _target(study)
-        return imaging_answer(study.run.long("Imaging", imaging, *asked, seed=study.seed, **self._likeness(study)))
+        found = study.run.long("Imaging", imaging, *asked, seed=study.seed, **self._likeness(study))
+        return _as_drawn(study, imaging_answer(found))
 
     def ways(self, study: Study) -> Recourse:
         target = _target(study)
@@ -212,11 +215,13 @@ class WhatIfQuestion:
         return study.run.long("Searching for changes", recourse, *asked, confidence=self.confidence, seed=study.seed)
 
     def what_it_takes(self, study: Study) -> Answer:
-        return recourse_answer(self.ways(study), study_model(study), self.prepared_unit(study).noise.actual)
+        answer = recourse_answer(self.ways(study), study_model(study), self.prepared_unit(study).noise.actual)
+        return _as_drawn(study, answer)
 
     def why_unusual(self, study: Study) -> Answer:
         asked = study_model(study), self.evidence(study), _target(study)
-        return attribution_answer(study.run(attribution, *asked, level=self.levels.get(asked[2]), seed=study.seed))
+        found = study.run(attribution, *asked, level=self.levels.get(asked[2]), seed=study.seed)
+        return _as_drawn(study, attribution_answer(found))
 
     def mechanism_in_detail(self, study: Study) -> Answer:
         model, name = study_model(study), self.mechanism or _target(study)
@@ -290,6 +295,13 @@ class WhatIfQuestion:
             case "attribution":
                 return script.attribution()
         return script.mechanism(self.mechanism or _target(study))
+
+
+def _as_drawn(study: Study, answer: Answer) -> Answer:
+    """For an answer that has no interval to widen."""
+    if not Leeway(study.graph).bears_on({_target(study)}):
+        return answer
+    return replace(answer, cautions=(BEST_GRAPH_ALONE, *answer.cautions))
 
 
 def _target(study: Study) -> str:

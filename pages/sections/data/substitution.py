@@ -26,7 +26,6 @@ def substituted(analysis: Analysis, old: str, new: str) -> Analysis:
     analysis = replace(
         analysis,
         graph=_renamed(analysis.graph, old, new),
-        unsure=_renamed(analysis.unsure, old, new),
         knowledge=_renamed(knowledge, old, new) if old in knowledge.names else analysis.knowledge,
         assigned=_renamed(analysis.assigned, old, new),
         structure=replace(analysis.structure, positions=_renamed(analysis.structure.positions, old, new)),

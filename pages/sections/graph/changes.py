@@ -16,7 +16,7 @@ _MOST_UNDOS = 200
 
 @dataclass
 class History:
-    #: What the last change made. Any other graph, such as another dataset's, starts a new history.
+    #: What the last change made. A graph of other variables starts a new history.
     present: Diagram
     past: list[Diagram] = field(default_factory=list)
     future: list[Diagram] = field(default_factory=list)
@@ -29,14 +29,18 @@ def asked() -> tuple[GraphQuestion, Study]:
 
 def current() -> Diagram:
     analysis = session.analysis()
-    return Diagram(analysis.graph, analysis.unsure, analysis.structure.positions)
+    return Diagram(analysis.graph, positions=analysis.structure.positions)
 
 
 def history() -> History:
     histories = st.session_state.setdefault("graph histories", {})
     dataset = session.analysis().fingerprint
-    if dataset not in histories or histories[dataset].present != current():
-        histories[dataset] = History(current())
+    record, now = histories.get(dataset), current()
+    if record is None or record.present.graph.nodes != now.graph.nodes:
+        histories[dataset] = History(now)
+    elif record.present != now:
+        # Another page changed it, as an answer to a question about the graph does.
+        histories[dataset] = History(now, [*record.past, record.present])
     return histories[dataset]
 
 
@@ -44,7 +48,7 @@ def _step(to: Diagram, record: History, left: list[Diagram]) -> None:
     left.append(record.present)
     del left[:-_MOST_UNDOS]
     record.present = to
-    session.update(graph=to.graph, unsure=to.unsure)
+    session.update(graph=to.graph)
     session.ask("structure", positions=dict(to.positions))
 
 

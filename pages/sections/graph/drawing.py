@@ -82,7 +82,7 @@ def _act(action: Action) -> None:
 
 
 def _guide() -> None:
-    unsure = session.analysis().unsure
+    unsure = session.analysis().graph.unsure
     if unsure:
         doubt = f"The direction of {arrows(unsure, 4)} is not settled."
         text(f"{doubt} Click a dashed arrow to reverse or confirm it.", "caution")

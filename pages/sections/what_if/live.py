@@ -27,6 +27,7 @@ from engine.topics.what_if.wording import summary
 from pages.common import headlines
 from pages.common.components.sliders import Move, sliders
 from pages.common.display import bullets, explained_errors, plot, show, text
+from pages.common.questions import ask_about_graph
 
 from . import closest, every_row
 from .asking import ask, current, up_to_date
@@ -83,6 +84,8 @@ def _sliders_and_answer() -> None:
             with place:
                 plot(with_fixed_margins(figure), f"what-if-{key}")
         with st.container(gap="xsmall"):
+            if answer.question:
+                ask_about_graph(answer.question, answer.title)
             for caution in (*headlines.watch(answer), *answer.cautions):
                 text(caution, "caution")
         # Graphviz would lay the graph out in the browser, which takes longer than all the rest of a move.

@@ -10,9 +10,7 @@ from benchmarks.effect_simulations import binary_study, confounded_graph, dose_s
 from engine.basics import no_progress
 from engine.estimation.contrast import Contrast
 from engine.estimation.fitting import respond
-from engine.queries.effects import refutation
 from engine.queries.effects.confounding import e_value, robustness_value
-from engine.table.table import as_table
 
 ON_OFF = Contrast((1,), (0,))
 
@@ -244,13 +242,3 @@ def test_placebo_and_halves():
     assert covers(found.placebo, 0)
     assert found.halves_agree
     assert [half.rows_used for half in found.halves] == [500, 500]
-
-
-def test_only_unsure_edges_that_bear_on_the_question_are_turned():
-    frame = varying(100)
-    route = fitted(frame).route
-    graph = engine.Graph([*confounded_graph(frame).edges, ("y", "a"), ("a", "b")])
-    table = as_table(frame.assign(a=frame.z, b=frame.z))
-    assert refutation.orientations(table, graph, [("a", "b")], route) == ([], True)
-    (other,), _ = refutation.orientations(table, graph, [("a", "b"), ("z", "t")], route)
-    assert (other.reversed, other.route.covariates) == ((("z", "t"),), ())

@@ -1,0 +1,118 @@
+"""Widening an estimate to hold over a graph's rivals, and choosing the question that would narrow it most."""
+
+import math
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from ..graph.doubt import OpenQuestion
+from ..graph.rivals import Rival, Rivalry
+from ..table.column import Column
+from .estimate import Doubt, Estimate, Linearised, RivalEstimate
+from .rival_fits import MOST_VALUES, Covariates, RivalFits
+from .sample import Group, Sample, Setting
+
+#: A question is worth asking if the rivals disagree, or make the interval this much wider.
+_WORTH_ASKING = 1.25
+#: "No path" is clearly contradicted by an estimate past this many margins (p < 0.001) and standard deviations.
+_CLEAR_MARGINS, _CLEAR_SIZE = 1.7, 0.02
+SPANS_RIVALS = (
+    "The interval spans the graphs that the data leave open. It trusts the edges that are not marked unsure, and "
+    "allows for hidden causes only where the data show signs of one."
+)
+_INCOMPLETE = "There are too many ways to point the unsure edges to try them all, so the interval may be too narrow."
+
+#: The quick estimate on the graph's own covariates, and each rival's. None where there is no telling.
+_Quick = tuple[Linearised | None, dict[Rival, Linearised | None]]
+
+
+class Rivals:
+    """The rivals of one estimate, which adjusts for `covariates`, or for None if it takes another route."""
+
+    def __init__(
+        self,
+        rivalry: Rivalry,
+        sample: Sample,
+        column: Callable[[str], Column],
+        covariates: Covariates | None,
+        most_values: int = MOST_VALUES,
+    ) -> None:
+        self.rivalry, self.sample, self._covariates = rivalry, sample, covariates
+        sets = [rival.covariates for rival in rivalry.rivals if rival.verdict == "adjust"]
+        sets += [] if covariates is None else [covariates]
+        self._fits = RivalFits(sample, column, list(dict.fromkeys(sets)), most_values) if sets else None
+
+    def quick(self, group: Group, setting: Setting, baseline: Setting | None = None) -> _Quick:
+        """Of the mean under a setting, or of its difference from that under the baseline."""
+        sample = self.sample
+        fitted = self._fits.means(setting, group) if self._fits else {}
+        unchanged = sample.average(sample.filled_outcomes, sample.outcome_shares(group))
+        if baseline is not None:
+            others = self._fits.means(baseline, group) if self._fits else {}
+            fitted = {names: one and (other := others[names]) and one - other for names, one in fitted.items()}
+            unchanged = unchanged * 0.0
+
+        def under(rival: Rival) -> Linearised | None:
+            return {"adjust": fitted.get(rival.covariates), "no effect": unchanged}.get(rival.verdict)
+
+        own = None if self._covariates is None else fitted[self._covariates]
+        return own, {rival: under(rival) for rival in self.rivalry.rivals}
+
+    def widened(self, own: Estimate, group: Group, *settings: Setting) -> Estimate:
+        quick, found = self.quick(group, *settings)
+        if self.rivalry.asserted:
+            return replace(own, contradiction=self._contradiction(found, own))
+        return spanning(own, [self._judged(rival, one, quick, own) for rival, one in found.items()], self.rivalry)
+
+    def _judged(self, rival: Rival, found: Linearised | None, quick: Linearised | None, own: Estimate) -> RivalEstimate:
+        if rival.verdict == "adjust" and rival.covariates == self._covariates:
+            return RivalEstimate(rival, own.value, own.low, own.high)
+        if found is None:
+            return RivalEstimate(rival, own.value, -math.inf, math.inf)
+        # One that turns no edge only guards against edges that were missed. Unless the rows show that it matters, it
+        # adds its estimate but not its noise, which is far greater for adjusting less well.
+        if rival.verdict == "adjust" and quick and not (rival.turned or rival.hidden or own.poor_overlap):
+            shift = found - quick
+            if abs(shift.value) <= shift.margin:
+                value = own.value + shift.value
+                return RivalEstimate(rival, value, min(own.low, value), max(own.high, value))
+        return RivalEstimate(rival, found.value, *found.interval())
+
+    def _contradiction(self, found: dict[Rival, Linearised | None], own: Estimate) -> RivalEstimate | None:
+        ((rival, one),) = found.items()
+        least = _CLEAR_SIZE * np.nanstd(self.sample.outcome.values)
+        if one is None or abs(one.value - own.value) <= max(_CLEAR_MARGINS * one.margin, least):
+            return None
+        return RivalEstimate(rival, one.value, *one.interval())
+
+
+def spanning(own: Estimate, rivals: Sequence[RivalEstimate], rivalry: Rivalry) -> Estimate:
+    every = [RivalEstimate(rivalry.own, own.value, own.low, own.high), *rivals]
+    low, high = min(one.low for one in every), max(one.high for one in every)
+    doubt = Doubt(every[0], tuple(rivals))
+    if doubt.dissenting or high - low > _WORTH_ASKING * (own.high - own.low):
+        doubt = replace(doubt, question=_best_question(every, rivalry.questions))
+    cautions = own.cautions if rivalry.complete else tuple(dict.fromkeys([*own.cautions, _INCOMPLETE]))
+    return replace(own, low=low, high=high, cautions=cautions, doubt=doubt)
+
+
+def _best_question(estimates: Sequence[RivalEstimate], questions: Sequence[OpenQuestion]) -> OpenQuestion | None:
+    """The one that leaves the least doubt, going mostly by its less helpful answer.
+
+    The spread of the intervals counts as well as their span, so that a question which narrows the span only together
+    with another is still seen to help.
+    """
+    far = 10 * max((abs(end) for one in estimates for end in (one.low, one.high) if math.isfinite(end)), default=0) or 1
+
+    def doubt(left: Sequence[RivalEstimate]) -> float:
+        limits = np.clip([(one.low, one.high) for one in left], -far, far)
+        return float(np.ptp(limits) + limits.std(axis=0).sum())
+
+    def remaining(question: OpenQuestion) -> float:
+        sides = [[one for one in estimates if one.rival.survives(question, answer)] for answer in question.options]
+        left = [doubt(side) for side in sides if side] or [math.inf]
+        return 0.9 * max(left) + 0.1 * min(left) if min(left) < 0.9 * doubt(estimates) else math.inf
+
+    best = min(questions, key=remaining, default=None)
+    return best if best and math.isfinite(remaining(best)) else None

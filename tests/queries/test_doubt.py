@@ -1,0 +1,153 @@
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import engine
+from engine.analysis import Analysis
+from engine.table.table import as_table
+
+from .doubt_worlds import CONTROL, TREATED, World
+
+
+def system(effect=1.0, rows=2000):
+    """z confounds t and y. Without adjustment, the slope is one more than the effect."""
+    z, *noise = np.random.default_rng(0).normal(size=(3, rows))
+    t = z + noise[0]
+    return pd.DataFrame({"z": z, "t": t, "y": effect * t + 2 * z + noise[1]})
+
+
+EDGES = [("z", "t"), ("z", "y"), ("t", "y")]
+FOUND = engine.Graph(EDGES, unsure=EDGES, found=EDGES, searched=["z", "t", "y"])
+
+
+def answers(frame, graph):
+    analysis = Analysis(graph=graph, treatment="t", outcome="y")
+    study = analysis.study(as_table(frame))
+    what_if = replace(analysis.what_if, row=0, do={"t": 2.0}).resolved(study)
+    return [
+        analysis.effect.answers(study)[0],
+        analysis.effect.dose(study),
+        what_if.pearl(study),
+        *analysis.causation.answers(study),
+    ]
+
+
+def test_the_interval_spans_the_rivals_and_answers_narrow_it_to_the_drawn_graphs():
+    frame, graph, asked = system(), FOUND, []
+    effect = engine.effect(frame, graph, "t", "y")
+    assert (effect.value, effect.low, effect.high) == pytest.approx((1, 0, 2.07), abs=0.08)
+    while question := effect.doubt and effect.doubt.question:
+        asked.append(question.pair)
+        graph = engine.answered(graph, question, min(question.pair, key="zty".index))
+        effect = engine.effect(frame, graph, "t", "y")
+    given = engine.effect(frame, FOUND.as_given(), "t", "y")
+    assert sorted(asked) == [("t", "y"), ("t", "z")]
+    assert (effect.low, effect.high, given.doubt) == (given.low, given.high, None)
+
+
+def test_not_knowing_brings_the_next_question_and_narrows_nothing():
+    frame, graph, asked = system(), FOUND, []
+    start = effect = engine.effect(frame, graph, "t", "y")
+    while question := effect.doubt.question:
+        asked.append(question)
+        effect = engine.effect(frame, graph := engine.answered(graph, question, None), "t", "y")
+    assert len(set(asked)) == len(asked) == 2 and (effect.low, effect.high) == (start.low, start.high)
+
+
+def test_the_headline_gives_both_readings():
+    graph = replace(FOUND, unsure=[("t", "y")])
+    effect, _, what_if, _ = answers(system(-1), graph)
+    assert effect.sentence.startswith("Either setting t to") and "has no effect, or it lowers y by" in effect.sentence
+    assert what_if.sentence.startswith("Either setting t to 2 has no effect, or it lowers y by")
+    assert ("t", "y") in what_if.drawings[0].unsure
+
+
+def test_an_edge_that_was_not_found_is_estimated_anyway():
+    graph = replace(FOUND, edges=EDGES[:2], unsure=())
+    effect = engine.effect(system(0.05), graph, "t", "y")
+    assert effect.route.covariates == ("z",) and effect.low < 0.05 < effect.high and effect.value > 0
+    assert not any(
+        "does not change" in one.sentence or "still have" in one.sentence for one in answers(system(0), graph)
+    )
+
+
+def test_a_missed_edge_to_a_mediator_does_not_make_it_a_covariate():
+    t, *noise = np.random.default_rng(1).normal(size=(3, 2000))
+    frame = pd.DataFrame({"t": t, "m": 0.1 * t + noise[0], "y": 3 * (0.1 * t + noise[0]) + 0.1 * noise[1]})
+    for edges in [("m", "y")], [("m", "y"), ("t", "y")]:
+        effect = engine.effect(frame, engine.Graph(edges, nodes=list(frame), searched=list(frame)), "t", "y")
+        assert effect.low < 0.3 < effect.high
+
+
+def test_a_suspected_hidden_cause_lifts_the_bounds_and_refuses_nothing():
+    graph = replace(FOUND, unsure=(), possibly_confounded=[("t", "y")])
+    effect = engine.effect(system(), graph, "t", "y")
+    assert (effect.low, effect.high, effect.doubt.question.kind) == (-np.inf, np.inf, "hidden cause")
+    assert all("t and y may share a hidden cause" in one.sentence for one in answers(system(), graph))
+    assert engine.effect(system(), engine.answered(graph, effect.doubt.question, "no"), "t", "y").is_bounded
+    assert engine.effect(system(), replace(graph, possibly_confounded=[("z", "y")]), "t", "y").is_bounded
+
+
+def test_doubt_that_cannot_bear_on_the_question_changes_nothing():
+    frame = system().assign(a=lambda rows: rows.y + rows.z, b=lambda rows: rows.t**2)
+    graph = engine.Graph([*EDGES, ("y", "a"), ("a", "b")], unsure=[("a", "b")])
+    assert engine.effect(frame, graph, "t", "y") == engine.effect(frame, graph.as_given(), "t", "y")
+
+
+def test_an_instrument_stands_in_rivals_that_keep_it():
+    z, w, hidden, *noise = np.random.default_rng(2).normal(size=(5, 2000))
+    frame = pd.DataFrame({"z": z, "w": w, "t": z + hidden + noise[0]})
+    frame["y"] = frame.t + hidden + w + noise[1]
+    graph = engine.Graph([("z", "t"), ("t", "y"), ("w", "y")], [("t", "y")], unsure=[("w", "y")])
+    assert engine.effect(frame, graph, "t", "y").is_bounded
+    assert not engine.effect(frame, replace(graph, unsure=[("z", "t")]), "t", "y").is_bounded
+
+
+def test_shifts_and_joint_settings_span_the_rivals():
+    frame = system().assign(u=np.random.default_rng(3).normal(size=2000))
+    graph = engine.Graph([*EDGES, ("u", "y")], unsure=[("z", "t")])
+    for source in frame, engine.fit(frame, graph):
+        for effect in engine.shift_effect(source, graph, "t", "y"), engine.effect(source, graph, ["t", "u"], "y"):
+            assert (effect.low, effect.high) == pytest.approx((0.93, 2.08), abs=0.15)
+    moved = engine.unit_response(source, {"z": 0, "t": 0, "u": 0, "y": 0}, {"t": 1, "u": 1}, "y").effect
+    assert (moved.value, moved.high) == pytest.approx((1, 2.1), abs=0.2)
+
+
+def test_a_drawn_no_path_is_taken_as_given_and_disputed_first_if_the_data_clearly_differ():
+    graph = engine.Graph(EDGES[:2])
+    effect = engine.effect(system(), graph, "t", "y")
+    assert (effect.low, effect.high) == (0, 0) and effect.contradiction.holds(1)
+    assert all(one.sentence.startswith("The data contradict your graph") for one in answers(system(), graph))
+    assert not any("contradict" in one.sentence for one in answers(system(0), graph)[:3])
+
+
+@pytest.mark.parametrize("family", ["gaussian", "skewed"])
+def test_intervals_from_a_found_graph_cover(family):
+    held = []
+    for seed in range(3):
+        world = World(family, seed=seed + 500, columns=6)
+        graph = engine.discover(world.frame).graph
+        for treatment, outcome in world.related_pairs()[::2]:
+            effect = engine.effect(world.frame, graph, treatment, outcome, TREATED, CONTROL)
+            held.append(effect.low - 1e-9 <= world.effects(treatment)[outcome] <= effect.high + 1e-9)
+    assert np.mean(held) >= 0.88
+
+
+EXPERIMENTS = [
+    ("effects/nsw_experiment", "treat", "re78"),
+    ("effects/jobs2", "treat", "depress2"),
+    ("effects/framing", "treat", "cong_mesg"),
+    ("studies/rossi", "fin", "arrest"),
+    ("studies/actg175", "treat", "cd420"),
+    ("studies/gbsg", "hormon", "rfstime"),
+]
+
+
+@pytest.mark.parametrize(("name", "treatment", "outcome"), EXPERIMENTS)
+def test_a_found_graph_holds_an_experiments_own_difference(reference, name, treatment, outcome):
+    table = engine.prepare(engine.read_table(reference / f"{name}.csv"), engine.Preparation())
+    means = table.frame.groupby(treatment, observed=True)[outcome].mean()
+    effect = engine.effect(table, engine.discover(table).graph, treatment, outcome, *means.index[::-1])
+    assert effect.low < means.iloc[1] - means.iloc[0] < effect.high
