@@ -13,6 +13,7 @@ from ..graph.dag import Edge, Graph
 from ..stats.conditional import Conditioned, probe, usable_rows
 from ..stats.independence import FEW_ROWS, holm
 from ..stats.rows import shuffled_rows, take
+from ..stats.units import with_units
 from ..table.column import Column
 from ..table.table import Data, as_table
 from . import tuning
@@ -102,7 +103,7 @@ def check_graph(data: Data, graph: Graph, seed: int = DEFAULT_SEED, progress: Pr
     table = as_table(data)
     if len(graph.nodes) < 2:
         raise InputError("A graph needs at least two variables before it can be checked.")
-    whole = [table.column(name) for name in graph.nodes]
+    whole = with_units(table, [table.column(name) for name in graph.nodes])
     if len(table.frame) < FEW_ROWS:
         raise InputError(f"Checking a graph takes at least {FEW_ROWS} rows, and there are {len(table.frame)}.")
     columns = {column.name: column for column in take(whole, shuffled_rows(whole, seed)[:MOST_ROWS])}

@@ -11,7 +11,7 @@ import pandas as pd
 from ..basics import DEFAULT_SEED, Floats, Integers, Progress, no_progress
 from ..errors import InputError
 from ..graph.dag import Edge, Graph
-from ..stats.independence import gamma_test, holm, tested_groups
+from ..stats.independence import holm, independence, tested_groups
 from ..stats.kernels import gaussian_factor
 from ..table.table import Data, as_table
 from . import tuning
@@ -121,7 +121,7 @@ class _ResidualTests:
 
     def __init__(self, families: Families) -> None:
         self._factor = cache(lambda family: gaussian_factor(families.fits[family].residuals))
-        self._p_value = cache(lambda group: gamma_test([self._factor(family) for family in group]).p_value)
+        self._p_value = cache(lambda group: independence([*map(self._factor, group)], units=families.units).p_value)
 
     def __call__(self, members: Sequence[NamedFamily]) -> float:
         return float(holm([self._p_value(group) for group in tested_groups(members)]).min())

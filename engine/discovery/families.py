@@ -6,13 +6,14 @@ from itertools import combinations
 
 import numpy as np
 
-from ..basics import DEFAULT_SEED, Floats, Progress, no_progress
+from ..basics import DEFAULT_SEED, Floats, Integers, Progress, no_progress
 from ..errors import InputError
 from ..phrasing import listing
 from ..stats.additive import AdditiveRegression
 from ..stats.fine_curves import curve_count, fine_basis
 from ..stats.independence import FEW_ROWS, JOINT_ROWS
-from ..stats.rows import complete_rows
+from ..stats.rows import complete_rows, take
+from ..stats.units import with_units
 from ..table.column import Column
 from ..table.table import Data, as_table
 
@@ -41,6 +42,8 @@ class Families:
     discrete: tuple[str, ...]
     rows_used: int
     fits: Mapping[NamedFamily, FamilyFit]
+    #: Of the rows that have residuals.
+    units: Integers | None = None
 
 
 def subsets(names: Sequence[str]) -> Iterator[tuple[str, ...]]:
@@ -61,7 +64,7 @@ def chosen_columns(data: Data, names: Sequence[str] | None, most: int) -> list[C
             f"“{nominal[0]}” holds unordered categories, and this ranking treats every column as a number. "
             "Leave it out, or use the search, which takes any kind."
         )
-    return columns
+    return with_units(table, columns)
 
 
 def fit_families(
@@ -86,10 +89,14 @@ def fit_families(
             variance = regression.variance(child, parents)
             if variance < _EXACT * regression.variance(child, ()):
                 raise InputError(f"“{child}” can be computed exactly from {listing(parents)}. Leave one of them out.")
+            # By chance alone, a parameter gains as many times more as its parent's design effect.
+            sizes = [regression.bases[name].size for name in parents]
+            effects = np.repeat([*regression.design_effects(child, parents).values()], sizes)
             fits[child, parents] = FamilyFit(
                 variance,
-                -(rows * np.log(variance) + np.log(rows) * regression.fit(child, parents).freedom.sum()) / 2,
+                -(rows * np.log(variance) + np.log(rows) * (regression.fit(child, parents).freedom @ effects)) / 2,
                 regression.term_p_values(child, parents),
                 tested[child] - regression.predict(child, {name: tested[name] for name in parents}),
             )
-    return Families(names, tuple(column.name for column in complete if column.levels), rows, fits)
+    units = take(complete, slice(JOINT_ROWS))[0].units
+    return Families(names, tuple(column.name for column in complete if column.levels), rows, fits, units)

@@ -7,10 +7,10 @@ from itertools import combinations
 import numpy as np
 from scipy.special import chdtrc
 
-from ..basics import Floats, Mask, Progress
+from ..basics import Floats, Integers, Mask, Progress
 from ..graph.dag import Edge, Graph
 from ..stats.conditional import own_noise
-from ..stats.independence import gamma_test, holm, tested_groups
+from ..stats.independence import gamma_test, holm, tested_groups, unit_test
 from ..stats.kernels import gaussian_factor, indicator_factor
 from ..stats.rows import take, without_gaps
 from ..stats.scaling import uniform_ranks
@@ -48,6 +48,7 @@ class _Noise:
     factor: Floats
     #: The sums of the centred kernel's eigenvalues, of their squares and of their cubes.
     power_sums: Floats
+    units: Integers | None
 
 
 def _noise(columns: Mapping[str, Column], name: str, parents: Sequence[str]) -> _Noise | None:
@@ -66,7 +67,7 @@ def _noise(columns: Mapping[str, Column], name: str, parents: Sequence[str]) -> 
     filled = np.zeros((len(present), factor.shape[1]))
     filled[present] = factor
     eigenvalues = np.linalg.eigvalsh(np.atleast_2d(np.cov(factor.T, bias=True)))
-    return _Noise(present, filled, np.sum(eigenvalues[:, None] ** (1, 2, 3), axis=0))
+    return _Noise(present, filled, np.sum(eigenvalues[:, None] ** (1, 2, 3), axis=0), family[0].units)
 
 
 def _p_value(noises: Sequence[_Noise]) -> float:
@@ -74,6 +75,8 @@ def _p_value(noises: Sequence[_Noise]) -> float:
     mean, squares, cubes = np.prod([noise.power_sums for noise in noises], axis=0)
     if shared.sum() < tuning.FEWEST_RESIDUAL_ROWS or mean < 1e-12:
         return 1.0
+    if (units := noises[0].units) is not None:
+        return unit_test([noise.factor[shared] for noise in noises], units[shared]).p_value
     test = gamma_test([noise.factor[shared] for noise in noises])
     if len(noises) > 2:
         return test.p_value

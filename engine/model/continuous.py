@@ -6,6 +6,7 @@ import numpy as np
 from scipy.special import ndtr
 
 from ..basics import DEFAULT_SEED, Floats
+from ..stats.population import representative_rows
 from ..stats.regression.families import Gaussian, Spread
 from ..table.column import Column
 from .expansion import Expansion
@@ -144,7 +145,10 @@ def _location_and_scale(values: Floats, inputs: Expansion) -> tuple[Continuous, 
             fit_spread((searching, False))
     # Residuals are smaller than the noise, by the freedom that the mean used up.
     inflation = np.sqrt(len(values) / max(len(values) - mean.freedom, 1))
-    shape = NoiseShape.of((values - mean.fitted) * np.exp(-spread.fitted) * inflation)
+    residuals = (values - mean.fitted) * np.exp(-spread.fitted) * inflation
+    if inputs.weights is not None:
+        residuals = residuals[representative_rows(inputs.weights, np.argsort(residuals), len(residuals))]
+    shape = NoiseShape.of(residuals)
     limits = float(spread.fitted.min()), float(spread.fitted.max())
     return Continuous(
         tuple(inputs.bases), mean.surface(), spread.surface(), limits, shape

@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 import numpy as np
-from scipy.special import logit
+from scipy.special import logit, logsumexp
 
 from ..basics import Floats
 from ..stats.regression.families import BetweenCuts, Logistic, Ordinal, Poisson
@@ -57,7 +57,7 @@ def fit_ordinal(column: Column, inputs: Expansion) -> Ordered:
     cuts, levels = logit(np.cumsum(counts)[:-1] / counts.sum()), np.arange(len(counts))
     # A level that these rows lack gets half a row with the average score, which keeps its cuts apart.
     family = Ordinal(1.0 * (np.append(column.values, levels) == levels[:, None]))
-    weights = np.append(np.ones(inputs.rows), 0.5 * (counts < 1))
+    weights = np.append(np.ones(inputs.rows) if inputs.weights is None else inputs.weights, 0.5 * (counts < 1))
     for searching in _SEARCHES_BY_TURNS:
         search.step(BetweenCuts(column.values, cuts), searching)
         # The cuts move together with a stretch of the score; apart, they would creep to the answer.
@@ -80,11 +80,12 @@ def fit_nominal(column: Column, inputs: Expansion) -> Nominal:
     # A level that these rows lack, like the reference, keeps its constant score.
     fitted = [level for level, count in enumerate(counts) if level != reference and count > 1]
     for searching in _SEARCHES_BY_TURNS:
+        total = logsumexp(scores, axis=0)
         for level in fitted:
-            others = np.delete(scores, level, axis=0)
-            offset = -np.log(np.exp(others - others.max(axis=0)).sum(axis=0)) - others.max(axis=0)
-            searches[level].step(Logistic(1.0 * (column.values == level), offset), searching)
+            others = total + np.log(np.maximum(-np.expm1(scores[level] - total), 1e-12))
+            searches[level].step(Logistic(1.0 * (column.values == level), -others), searching)
             scores[level] = searches[level].fitted
+            total = np.logaddexp(others, scores[level])
     surfaces = (
         search.surface() if level in fitted else Surface({}, (), scores[level, :1], np.zeros((1, 1)))
         for level, search in enumerate(searches)

@@ -64,7 +64,7 @@ def bounds_of(column: Column, known: Any) -> tuple[float, float]:
 
 def _span(column: Column, known: Any) -> tuple[Any, Any, bool, bool] | None:
     """The two limits, and whether each is left out; None for a single value."""
-    if isinstance(known, pd.Interval):
+    if isinstance(known, pd.Interval) and str(known) not in column.levels:
         return known.left, known.right, known.open_left, known.open_right
     if isinstance(known, tuple | list) and len(known) == 2:
         return known[0], known[1], False, False

@@ -1,16 +1,19 @@
 """A table and a graph to a `Model`."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
-from ..basics import DEFAULT_SEED, Progress, no_progress
+from ..basics import DEFAULT_SEED, Floats, Progress, no_progress
 from ..errors import InputError
 from ..graph.dag import Graph
-from ..phrasing import counted, listing
+from ..phrasing import counted, listing, quoted
 from ..stats.rows import shuffled_rows, take
+from ..stats.units import with_units
 from ..table.column import Column
 from ..table.table import Data, as_table
+from ..table.wild_values import wild_cells
 from .confounding import regression_inputs
 from .continuous import continuous_forms
 from .discrete_fitting import fit_binary, fit_count, fit_nominal, fit_ordinal
@@ -18,11 +21,13 @@ from .equation import Equation
 from .expansion import Expansion
 from .mechanism import Mechanism
 from .model import Model
-from .roots import Root, gaps_filled
+from .roots import Root, as_population, gaps_filled
 
 MOST_ROWS = 30_000
 _FEWEST_ROWS = 10
-_MOST_LEVELS_OF_EFFECT, _MOST_LEVELS_OF_CAUSE = 60, 300
+_MOST_LEVELS_OF_EFFECT, _MOST_LEVELS_OF_CAUSE = 200, 300
+#: A nominal effect has a fit for each level, so that its rows are bounded by memory.
+_MOST_LEVEL_ROWS = 1_800_000
 
 
 def fit(data: Data, graph: Graph, *, seed: int = DEFAULT_SEED, progress: Progress = no_progress) -> Model:
@@ -43,7 +48,14 @@ def fit(data: Data, graph: Graph, *, seed: int = DEFAULT_SEED, progress: Progres
     columns = [table.column(name) for name in graph.order]
     for column in columns:
         _check(column, graph)
-    order = shuffled_rows(columns, seed)
+    wild = {column.name: cells for column in columns if (cells := wild_cells(column)).any()}
+    columns = with_units(
+        table,
+        [replace(column, values=np.where(wild.get(column.name, False), np.nan, column.values)) for column in columns],
+    )
+    weights = table.weights()
+    order = shuffled_rows(columns if weights is None else [*columns, Column("", "continuous", weights)], seed)
+    order = order if weights is None else order[~np.isnan(weights[order])]
     present = {column.name: ~np.isnan(column.values[order]) for column in columns}
     by_name = {column.name: column for column in columns}
 
@@ -53,23 +65,33 @@ def fit(data: Data, graph: Graph, *, seed: int = DEFAULT_SEED, progress: Progres
         progress(done / len(columns))
         if inputs := regression_inputs(graph, name):
             rows = order[np.all([present[other] for other in (name, *inputs)], axis=0)][:MOST_ROWS]
+            rows = rows[: _MOST_LEVEL_ROWS // len(by_name[name].levels)] if by_name[name].kind == "nominal" else rows
             effect, *causes = take([by_name[other] for other in (name, *inputs)], rows)
-            mechanisms[name], rows_used[name] = fit_mechanism(effect, causes), len(rows)
+            mechanisms[name] = fit_mechanism(effect, causes, None if weights is None else weights[rows])
+            rows_used[name] = len(rows)
 
     # A sparse column must still have a value among the rows that are kept.
     first_values = [np.argmax(mask) for mask in present.values()]
     kept = order[np.union1d(np.arange(min(len(order), MOST_ROWS)), first_values)]
     sample = {column.name: column for column in take(columns, kept)}
-    for column in gaps_filled([column for name, column in sample.items() if name not in mechanisms]):
+    roots = gaps_filled([column for name, column in sample.items() if name not in mechanisms])
+    for column in roots if weights is None else as_population(roots, weights[kept], MOST_ROWS, seed):
         mechanisms[column.name] = Root(column)
         rows_used[column.name] = int(np.sum(~np.isnan(sample[column.name].values)))
 
     notes = [
         f"Each mechanism was fitted on at most {MOST_ROWS:,} of the {len(order):,} rows, drawn at random."
     ] * sampled
-    if gapped := [f"“{name}”" for name, mask in present.items() if not mask.all()]:
+    if gapped := [f"“{name}”" for name in present if table.frame[name].hasnans]:
         notes.append(f"There are gaps in {listing(gapped)}. Each mechanism uses the rows that have all it needs.")
-    return Model(graph, sample, mechanisms, rows_used, tuple(notes))
+    if wild:
+        notes.append(f"In {quoted(wild)}, values far from all the others were left out as likely typing errors.")
+    if censored := [name for name in by_name if table.censoring(name) is not None]:
+        notes.append(f"The model describes {quoted(censored)} as recorded, with each censored value at its limit.")
+    if weights is not None:
+        notes.append(f"The model is of the population that “{table.roles.weight}” weights the rows to.")
+    plain = {name: replace(column, units=None) for name, column in sample.items()}
+    return Model(graph, plain, mechanisms, rows_used, tuple(notes), sample[graph.order[0]].units)
 
 
 def _check(column: Column, graph: Graph) -> None:
@@ -85,7 +107,7 @@ def _check(column: Column, graph: Graph) -> None:
         )
 
 
-def fit_mechanism(effect: Column, causes: Sequence[Column]) -> Mechanism:
+def fit_mechanism(effect: Column, causes: Sequence[Column], weights: Floats | None = None) -> Mechanism:
     """The rows must be shuffled and have no gaps."""
     values = effect.values
     needed = max(_FEWEST_ROWS, len(causes) + 3)
@@ -96,7 +118,7 @@ def fit_mechanism(effect: Column, causes: Sequence[Column]) -> Mechanism:
         )
     if values.min() == values.max():
         return Equation(float(effect.amounts(values[:1])[0]), 0, effect, {})
-    inputs = Expansion(causes)
+    inputs = Expansion(causes, weights)
     if effect.levels:
         if len(effect.levels) == 2:
             return fit_binary(effect, inputs)

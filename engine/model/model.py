@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ..basics import Floats
+from ..basics import Floats, Integers
 from ..graph.dag import Graph
 from ..table.column import Column
 from .mechanism import Mechanism, World, broken_line
@@ -26,6 +26,8 @@ class Model:
     #: The rows behind each fitted mechanism.
     rows: Mapping[str, int] = field(default_factory=dict)
     notes: tuple[str, ...] = ()
+    #: The unit of each row of `columns`, if the table has units.
+    units: Integers | None = None
 
     @cached_property
     def order(self) -> tuple[str, ...]:

@@ -8,6 +8,8 @@ import numpy as np
 from ..basics import Floats, Integers
 from ..errors import InputError
 from ..phrasing import listing
+from ..stats.population import representative_rows
+from ..stats.rows import take
 from ..table.column import Column
 from .mechanism import InputValues, Limits, within
 
@@ -33,8 +35,20 @@ class Root:
         return values[:, None], within(values, bounds)
 
     def redrawn(self, random: np.random.Generator) -> "Root":
-        values = self.column.values
-        return Root(replace(self.column, values=values[random.integers(len(values), size=len(values))]))
+        rows, units = len(self.column.values), self.column.units
+        if units is None:
+            return Root(take([self.column], random.integers(rows, size=rows))[0])
+        distinct, own = np.unique(units, return_inverse=True)
+        times = np.bincount(random.integers(len(distinct), size=len(distinct)), minlength=len(distinct))
+        return Root(take([self.column], random.permutation(np.arange(rows).repeat(times[own])))[0])
+
+
+def as_population(columns: Sequence[Column], weights: Floats, count: int, seed: int) -> list[Column]:
+    """Rows repeated in proportion to their weights. The copies of a row stay one unit."""
+    units = np.arange(len(weights)) if columns[0].units is None else columns[0].units
+    finest_first = sorted(columns, key=lambda column: -len(np.unique(column.values)))
+    rows = representative_rows(weights, np.lexsort([column.values for column in finest_first]), count)
+    return take([replace(column, units=units) for column in columns], np.random.default_rng(seed).permutation(rows))
 
 
 def _standardised(column: Column) -> Floats:

@@ -4,9 +4,10 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ..basics import Floats
+from ..basics import Floats, Integers
 from ..stats.regression.families import ScoreFamily
 from ..stats.regression.penalised import Penalty, WorkingModel, fit_penalised
+from ..stats.units import unit_sums
 from .expansion import Expansion
 from .surface import CurveRun, Surface, SurfaceTerm, term_rows
 
@@ -35,7 +36,7 @@ class SurfaceSearch:
 
     def fit(self, family: ScoreFamily, around: Floats | None = None) -> None:
         """Refit the present terms. Smoothness is chosen anew only if one of them has none yet, as that is slow."""
-        model = WorkingModel(family, self.fitted if around is None else around, self.design[1:])
+        model = WorkingModel(family, self.fitted if around is None else around, self.design[1:], self.inputs.weights)
         if all(term in self._penalties for term in self.terms):
             penalty = Penalty.ridge(np.concatenate([np.zeros(0), *(self._penalties[term] for term in self.terms)]))
         else:
@@ -75,7 +76,9 @@ class SurfaceSearch:
     def converged(self, family: ScoreFamily) -> Surface:
         """The top of the penalised likelihood, on the terms and with the smoothness that were chosen."""
         penalty = Penalty.ridge(np.maximum(self.penalties, 1e-6))
-        self.coefficients = fit_penalised(family, self.design, penalty, start=self.coefficients).coefficients
+        self.coefficients = fit_penalised(
+            family, self.design, penalty, self.inputs.weights, start=self.coefficients
+        ).coefficients
         return self.surface()
 
     def _promising(self) -> dict[SurfaceTerm, Floats]:
@@ -156,5 +159,17 @@ class SurfaceSearch:
         information = design @ design.T
         # A doubted term's prior is a little wider than its standard error: much larger, and it would have shown.
         priors = np.concatenate([self.penalties, information.diagonal()[len(self.penalties) :] / 2 + 1e-6])
-        covariance = self._variance * np.linalg.inv(information + np.diag(priors))
+        covariance: Floats = self._variance * np.linalg.inv(information + np.diag(priors))
+        if self.inputs.units is not None or self.inputs.weights is not None:
+            covariance = _widened(covariance, design * self._residuals / self._variance, self.inputs.units)
         return Surface(self.inputs.bases, self.terms, self.coefficients, covariance, self.inputs.ridges, doubted)
+
+
+def _widened(covariance: Floats, slopes: Floats, units: Integers | None) -> Floats:
+    """The sandwich covariance, from each row's slopes of the log-likelihood, in every direction where it is wider."""
+    variances, directions = np.linalg.eigh(covariance)
+    root = directions * np.sqrt(np.maximum(variances, 0))
+    parts = (slopes.T if units is None else unit_sums(slopes.T, units)) @ root
+    ratios, directions = np.linalg.eigh(parts.T @ parts * len(parts) / max(len(parts) - 2, 1))
+    root = root @ directions * np.sqrt(np.maximum(ratios, 1))
+    return root @ root.T

@@ -11,6 +11,7 @@ from ..basics import DEFAULT_SEED, Floats, Integers, Progress, no_progress
 from ..estimation.outcome import Outcome
 from ..graph.dag import Graph
 from ..stats.rows import shuffled_rows
+from ..stats.units import unit_sums, units_of
 from ..table.table import Data, as_table
 from .similarity import (
     DEFAULT_BAND,
@@ -79,14 +80,17 @@ def imaging(
     compared = [table.column(name) for name in names]
     likeness, rows = Likeness(compared), as_rows(compared, len(table.frame))
     order = shuffled_rows([outcome_column, *compared, *(table.column(one.name) for one in supposed)], seed)
-    order = order[~np.isnan(rows[order]).any(axis=1) & ~np.isnan(outcome_column.values[order])]
+    weights, units = table.weights(), units_of(table)
+    weights = np.ones(len(rows)) if weights is None else weights
+    order = order[~np.isnan(rows[order]).any(axis=1) & ~np.isnan((outcome_column.values + weights)[order])]
+    weights = weights / weights[order].sum()
     holds = holding(table, supposed)[order]
     if not holds.any():
         raise no_such_rows(supposed, outcome.name)
 
     givers, giver_kinds, giver_of = _kinds(rows, order[~holds], _MOST_GIVERS)
     takers, taker_kinds, taker_of = _kinds(rows, order[holds], _MOST_TAKERS)
-    given, taker_counts = np.bincount(giver_of), np.bincount(taker_of)
+    given, taker_counts = np.bincount(giver_of, weights[givers]), np.bincount(taker_of, weights[takers])
     received = np.zeros(len(taker_kinds))
     for start in range(0, len(giver_kinds), _GIVERS_AT_ONCE):
         progress(start / len(giver_kinds))
@@ -95,17 +99,18 @@ def imaging(
         closest = similarity >= similarity.max(axis=1, keepdims=True) - 1e-12
         received += given[block] / (closest @ taker_counts) @ closest
     shares = np.zeros(len(rows))
-    shares[order[holds]] = 1 / len(order)
-    shares[takers] += received[taker_of] * np.mean(~holds) / max(len(givers), 1)
+    shares[order[holds]] = weights[order[holds]]
+    shares[takers] += received[taker_of] * weights[takers] * weights[order[~holds]].sum() / (given.sum() or 1)
 
-    scores, weights = outcome.scores(outcome_column.values[order]), shares[order]
-    mean = float(weights @ scores)
+    scores = outcome.scores(outcome_column.values[order])
+    mean = float(shares[order] @ scores)
+    errors = shares[order] * (scores - mean)
     sampled = f"Shares were handed over from {len(givers):,} rows to {len(takers):,}, drawn at random."
     return Imaging(
         mean,
-        float(np.sqrt(weights**2 @ (scores - mean) ** 2)),
-        float(scores[holds].mean()),
-        float(scores.mean()),
+        float(np.linalg.norm(errors if units is None else unit_sums(errors, units[order]))),
+        float(np.average(scores[holds], weights=weights[order[holds]])),
+        float(weights[order] @ scores),
         pd.Series(shares, table.frame.index),
         supposed,
         names,

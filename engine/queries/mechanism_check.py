@@ -1,8 +1,9 @@
 """One mechanism laid open: its curves, how well it predicts, and whether its noise looks independent of its inputs."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
+import pandas as pd
 
 from ..basics import DEFAULT_SEED, Floats, Progress, no_progress
 from ..errors import InputError
@@ -51,7 +52,7 @@ def check_mechanism(
     """
     model.graph.require(name)
     mechanism, random = model.mechanisms[name], np.random.default_rng(seed)
-    columns = [model.columns[other] for other in (name, *mechanism.inputs)]
+    columns = [replace(model.columns[other], units=model.units) for other in (name, *mechanism.inputs)]
     complete = np.flatnonzero(~np.isnan([column.values for column in columns]).any(axis=0))
     if len(complete) == 0:
         raise InputError(f"No row has “{name}” together with all its causes.")
@@ -76,9 +77,17 @@ def check_mechanism(
 
     if isinstance(mechanism, Equation) or not causes or len(effect.values) < 2 * FEW_ROWS + 2 * len(causes):
         return MechanismCheck(name, outcomes, curves, None, {})
-    cut = len(effect.values) // 5
+    groups = np.arange(len(effect.values)) if effect.units is None else pd.factorize(effect.units)[0]
+    held_out = groups < max((groups.max() + 1) // 5, 1)
+    # A unit that is an input must have been seen, and a single one cannot be split.
+    if held_out.all() or any(
+        cause.kind == "nominal" and not np.isin(cause.values[held_out], cause.values[~held_out]).any()
+        for cause in causes
+    ):
+        held_out = np.arange(len(groups)) < len(groups) // 5
+    cut = int(held_out.sum())
     (tested, *tested_causes), (trained, *trained_causes) = (
-        take([effect, *causes], rows) for rows in (slice(cut), slice(cut, None))
+        take([effect, *causes], np.flatnonzero(rows)) for rows in (held_out, ~held_out)
     )
     refitted = fit_mechanism(trained, trained_causes)
     repeated = {cause.name: np.repeat(cause.values, _DRAWS) for cause in tested_causes}
@@ -95,5 +104,5 @@ def _noise_p_values(mechanism: Mechanism, columns: list[Column], random: np.rand
     noise, _ = mechanism.recover(inputs, (effect.values, effect.values), mechanism.draw(random, len(effect.values)))
     terms = [gaussian_factor(term) for term in noise.T[:_TESTED_TERMS]]
     factors = [(indicator_factor if cause.levels else gaussian_factor)(cause.values) for cause in causes]
-    p_values = [independence([factor, term]).p_value for factor in factors for term in terms]
+    p_values = [independence([factor, term], units=effect.units).p_value for factor in factors for term in terms]
     return dict(zip(inputs, holm(p_values).reshape(len(causes), -1).min(axis=1).tolist(), strict=True))

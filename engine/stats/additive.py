@@ -9,6 +9,7 @@ from ..basics import Floats, Integers
 from ..table.column import Column
 from .basis import DEFAULT_SIZE, Basis, basis_for
 from .regression.penalised import RIDGE, PenalisedFit, smooth
+from .units import design_effect
 
 _BLOCK_ROWS = 16_384
 _TESTED_CURVES = (1, 3)
@@ -24,7 +25,7 @@ class AdditiveRegression:
         self, columns: Sequence[Column], size: int = DEFAULT_SIZE, basis: Callable[[Column, int], Basis] = basis_for
     ) -> None:
         self.values = {column.name: column.values for column in columns}
-        self.rows = len(columns[0].values)
+        self.rows, self._units = len(columns[0].values), columns[0].units
         # Leave at least two rows per coefficient when every other column is a parent.
         size = int(np.clip(self.rows // (2 * len(columns)), 1, size))
         self.bases = {column.name: basis(column, size) for column in columns}
@@ -81,6 +82,16 @@ class AdditiveRegression:
     def residuals(self, child: str, parents: Iterable[str]) -> Floats:
         return self.values[child] - self.predict(child, {name: self.values[name] for name in parents})
 
+    def design_effects(self, child: str, parents: Iterable[str]) -> dict[str, float]:
+        """For each parent, how many times more its curve varies by chance than it would in independent rows."""
+        effects = dict.fromkeys(parents, 1.0)
+        if self._units is not None and effects:
+            residuals = self.residuals(child, effects)
+            for name in effects:
+                curves = self.bases[name](self.values[name]).T[: _TESTED_CURVES[-1]]
+                effects[name] = max((design_effect(curve, residuals, self._units) for curve in curves), default=1.0)
+        return effects
+
     def term_p_values(self, child: str, parents: Iterable[str]) -> dict[str, float]:
         """For each parent, the p-value of "its curve is flat", given the other parents.
 
@@ -93,7 +104,8 @@ class AdditiveRegression:
         coefficients = inverse @ self._gram[x, y]
         spare = max(self.rows - 1 - len(x), 1)
         variance = max(self._gram[y, y] - coefficients @ self._gram[x, y], 1e-14 * self._gram[y, y], 1e-300) / spare
-        p_values = dict.fromkeys(ordered, 1.0)
+        p_values, effects = dict.fromkeys(ordered, 1.0), self.design_effects(child, ordered)
+        units = self.rows if self._units is None else len(np.unique(self._units))
         for name in ordered:
             own = np.flatnonzero(np.isin(x, self._places([name])))
             if len(own) == 0:
@@ -102,7 +114,10 @@ class AdditiveRegression:
             gains = np.cumsum((np.linalg.cholesky(precision).T @ coefficients[own]) ** 2)
             smoothest_first = self.bases[name].roughness[0] == 0
             sizes = np.array([*(k for k in _TESTED_CURVES if smoothest_first and k < len(own)), len(own)])
-            p_values[name] = cauchy_combination(fdtrc(sizes, spare, gains[sizes - 1] / sizes / variance))
+            # The part of the variance that is due to the units is estimated from them alone (Satterthwaite 1946).
+            freedom = min(spare, max(units - 2, 1) / max(1 - 1 / effects[name], 1e-6) ** 2)
+            ratios = gains[sizes - 1] / sizes / (variance * effects[name])
+            p_values[name] = cauchy_combination(fdtrc(sizes, freedom, ratios))
         return p_values
 
 

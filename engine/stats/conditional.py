@@ -20,6 +20,7 @@ from .regression.penalised import Penalty, fit_penalised
 from .rows import without_gaps
 from .scaling import standardised, uniform_ranks
 from .tensor import Projection, tensor_design
+from .units import unit_sums
 
 _EXACT = 1e-10
 _TRIMMED = 0.015
@@ -131,6 +132,7 @@ class Conditioned:
         #: False when the rows are too few for even the simplest curve of each given column.
         self.testable = design.shape[1] > 1 or all(np.ptp(column.values) == 0 for column in given)
         self._projection = Projection(design)
+        self._units = subject.units
         self._misfit = _MISFIT if given else 0.0
         self._aspects = [
             _orthonormal(self._projection.residuals(aspect)) for aspect in _aspects(subject, self._projection)
@@ -152,7 +154,9 @@ class Conditioned:
         sums = products.sum(axis=0)
         # The rows' own variance allows for unequal spread, but runs low when few rows carry it, as with rare events.
         # So no direction is given less variance than it would have under equal spread.
-        variances, directions = np.linalg.eigh(products.T @ (products / self._projection.retained[:, None]))
+        parts = products / np.sqrt(self._projection.retained)[:, None]
+        parts = parts if self._units is None else unit_sums(parts, self._units)
+        variances, directions = np.linalg.eigh(parts.T @ parts)
         covariance = directions * (np.maximum(variances, 1 / self._projection.spare) + self._misfit**2) @ directions.T
         statistics = np.cumsum(np.linalg.solve(np.linalg.cholesky(covariance), sums) ** 2)
         sizes = aspect.shape[1] * np.unique(np.minimum([1, 3, curves.shape[1]], curves.shape[1]))

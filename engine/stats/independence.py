@@ -8,8 +8,9 @@ from typing import TypeVar
 import numpy as np
 from scipy.special import gammaincc
 
-from ..basics import DEFAULT_SEED, Floats
+from ..basics import DEFAULT_SEED, Floats, Integers
 from ..errors import InputError
+from .units import agreement_p_value, product_sums
 
 #: Below this the gamma approximation is off, and permuting is quick.
 FEW_ROWS = 30
@@ -36,13 +37,24 @@ def tested_groups(variables: Sequence[_Tested]) -> list[tuple[_Tested, ...]]:
     return list(combinations(variables, len(variables) if len(variables) <= MOST_JOINT_VARIABLES else 2))
 
 
-def independence(factors: Sequence[Floats], permute: bool = False, seed: int = DEFAULT_SEED) -> Independence:
+def independence(
+    factors: Sequence[Floats], permute: bool = False, seed: int = DEFAULT_SEED, units: Integers | None = None
+) -> Independence:
     """Test that these variables are jointly independent, by the method that suits their number and rows."""
+    if units is not None:
+        return unit_test(factors, units)
     if permute or len(factors[0]) < FEW_ROWS:
         return permutation_test(factors, seed=seed)
     tests = [gamma_test(group) for group in tested_groups(factors)]
     worst = min(tests, key=lambda test: (test.p_value, -test.statistic))
     return Independence(worst.statistic, float(holm([test.p_value for test in tests]).min()), worst.rows_used)
+
+
+def unit_test(factors: Sequence[Floats], units: Integers) -> Independence:
+    """HSIC of each pair, with the law that it has when only whole units are independent."""
+    sums = [product_sums(first, second, units) for first, second in combinations(factors, 2)]
+    statistic = max(np.sum(own.sum(axis=0) ** 2) for own in sums) / len(units)
+    return Independence(float(statistic), float(holm([agreement_p_value(own) for own in sums]).min()), len(units))
 
 
 def gamma_test(factors: Sequence[Floats]) -> Independence:

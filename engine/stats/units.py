@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 from scipy.sparse import csr_array
-from scipy.special import chdtrc
+from scipy.special import chdtrc, fdtrc
 
 from ..basics import Floats, Integers
 from ..table.column import Column
@@ -50,6 +50,17 @@ def resemblance(values: Floats, units: Integers) -> float:
     return float(np.clip((np.sum(np.bincount(units, centred) ** 2) / squares - 1) / pairs, 0, 1))
 
 
+def difference_p_value(values: Floats, units: Integers) -> float:
+    """Of "the units have the same mean", by analysis of variance. They must be numbered without a break."""
+    sizes = np.bincount(units)
+    means = np.bincount(units, values) / sizes
+    between, within = sizes @ (means - values.mean()) ** 2, np.sum((values - means[units]) ** 2)
+    if not 1 < len(sizes) < len(units) or not between:
+        return 1.0
+    freedoms = len(sizes) - 1, len(units) - len(sizes)
+    return float(fdtrc(*freedoms, between / freedoms[0] / max(within / freedoms[1], 1e-12 * between)))
+
+
 def design_effect(first: Floats, second: Floats, units: Integers | None) -> float:
     """How many times more the correlation of two unrelated columns varies than in independent rows (Moulton 1986)."""
     return (
@@ -57,10 +68,8 @@ def design_effect(first: Floats, second: Floats, units: Integers | None) -> floa
     )
 
 
-def nearly_independent_rows(columns: Sequence[Column], excess: float) -> Integers | slice:
+def nearly_independent_rows(columns: Sequence[Column], units: Integers, excess: float) -> Integers:
     """Of shuffled, complete rows, the first few of each unit: as many as keep design effects within 1 + `excess`."""
-    if (units := columns[0].units) is None:
-        return slice(None)
     closest = max(resemblance(pd.Series(column.values).rank().to_numpy(), units) for column in columns) ** 2
     return np.flatnonzero(pd.Series(units).groupby(units).cumcount().to_numpy() * closest <= excess)
 

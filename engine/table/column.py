@@ -1,7 +1,7 @@
 """One column as numbers, with the way back to the data's own values."""
 
 from dataclasses import dataclass
-from datetime import date
+from datetime import date, timedelta
 from typing import Any, Literal
 
 import numpy as np
@@ -21,6 +21,18 @@ _DAY = pd.Timedelta(days=1)
 def level_name(level: object) -> str:
     """A level as text, the same for 2 and 2.0."""
     return str(level).removesuffix(".0") if isinstance(level, float) else str(level)
+
+
+def _as_stored(value: Any) -> Any:
+    """What a table makes of a frame's cell: a duration is a number of days, and a period is its first moment."""
+    if isinstance(value, timedelta | np.timedelta64):
+        return pd.Timedelta(value) / _DAY
+    if isinstance(value, pd.Period):
+        return value.to_timestamp()
+    if isinstance(value, np.datetime64 | date):
+        moment = pd.Timestamp(value)
+        return moment.tz_convert(None) if moment.tz else moment
+    return value
 
 
 def used_categories(series: pd.Series) -> pd.Categorical:
@@ -74,10 +86,12 @@ class Column:
 
     def encode(self, value: Any) -> float:
         """The number that stands for a user's value. Refuses a value that this column cannot take."""
+        if str(value) not in self.levels:
+            value = _as_stored(value)
         if self.levels:
             return float(self._position(value))
         if self.origin is not None and isinstance(value, date):
-            return (pd.Timestamp(value).tz_localize(None) - self.origin) / _DAY
+            return (pd.Timestamp(value) - self.origin) / _DAY
         try:
             number = float(value)
         except (TypeError, ValueError):
@@ -89,12 +103,15 @@ class Column:
         return number
 
     def _position(self, value: Any) -> int:
-        if np.isscalar(value):
-            if value in self.levels:
-                return self.levels.index(value)
-            # 1 and 0 stand for "yes" and "no", so that `treated=1` works on any two-level column.
-            if self.kind == "binary" and self.has_text_levels and value in (0, 1):
-                return int(value == 1)
+        if np.isscalar(value) and value in self.levels:
+            return self.levels.index(value)
+        # Intervals are stored as their text, and so is 1 among the levels 0, 1, 2 and >2.
+        for text in (str(value), level_name(value)):
+            if text in self.levels:
+                return self.levels.index(text)
+        # 1 and 0 stand for "yes" and "no", so that `treated=1` works on any two-level column.
+        if self.kind == "binary" and self.has_text_levels and np.isscalar(value) and value in (0, 1):
+            return int(value == 1)
         shown = ", ".join(repr(level) for level in self.levels[:12])
         raise InputError(f"“{self.name}” cannot be {value!r}. Its values are {shown}.")
 

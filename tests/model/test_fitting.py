@@ -162,7 +162,7 @@ def test_subsampling_is_stated(monkeypatch):
         ({"x": [1.5, 2.5, 4.0], "y": [1.0, 3.5, 2.2]}, "at least 10 rows"),
         ({"x": np.arange(30.0), "y": np.nan}, "“y” has no values"),
         ({"x": np.arange(30.0)}, "no column “y”"),
-        ({"x": np.arange(400.0), "y": [f"name {k % 100}" for k in range(400)]}, "“y” has 100 categories"),
+        ({"x": np.arange(900.0), "y": [f"name {k % 300}" for k in range(900)]}, "“y” has 300 categories"),
     ],
 )
 def test_bad_tables_are_refused_by_name(columns, message):

@@ -111,7 +111,7 @@ def likelihood_scores(pair: Pair) -> dict[str, float]:
 def additive_test(pair: Pair, permute: bool = False, seed: int = DEFAULT_SEED) -> AdditiveTest:
     def test(cause: Column, effect: Column) -> Independence:
         residuals = Curve(cause, effect).scaled_residuals
-        return independence([kernel_of(cause), _kernel(residuals)], permute, seed)
+        return independence([kernel_of(cause), _kernel(residuals)], permute, seed, cause.units)
 
     forward, backward = test(pair.x, pair.y), test(pair.y, pair.x)
     return AdditiveTest(
@@ -120,6 +120,6 @@ def additive_test(pair: Pair, permute: bool = False, seed: int = DEFAULT_SEED) -
         forward.statistic,
         backward.statistic,
         likelihood_scores(pair),
-        permuted=permute or pair.rows < FEW_ROWS,
+        permuted=pair.x.units is None and (permute or pair.rows < FEW_ROWS),
         rows_tested=forward.rows_used,
     )

@@ -1,7 +1,7 @@
 """The verdict for every pair of some columns."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from itertools import combinations
 
@@ -47,7 +47,9 @@ def all_directions(
     if not 2 <= len(names) <= MOST_COLUMNS:
         raise InputError(f"Choose from 2 to {MOST_COLUMNS} columns to compare, not {len(names)}.")
     rows = shuffled_rows([table.column(name) for name in names], seed)[:_MOST_ROWS]
-    part = Table(table.frame[list(names)].iloc[rows], {name: table.kinds[name] for name in names})
+    needed = list(dict.fromkeys([*names, *table.roles.unit_columns]))
+    narrow = replace(table, frame=table.frame[needed], kinds={name: table.kind_in_use(name) for name in needed})
+    part = narrow.take(rows)
     outcomes = parallel_map(partial(_attempt, part, seed), list(combinations(names, 2)), progress)
     return AllPairs(
         names,

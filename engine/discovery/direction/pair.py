@@ -5,18 +5,19 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ...basics import DEFAULT_SEED, Floats
+from ...basics import DEFAULT_SEED, Floats, Integers
 from ...errors import InputError
 from ...phrasing import counted, listing
 from ...stats.additive import AdditiveRegression
 from ...stats.ranks import mid_ranks
 from ...stats.rows import shuffled_rows, take
 from ...stats.scaling import standardised
+from ...stats.units import nearly_independent_rows, with_units
 from ...table.column import Column
 from ...table.table import Table
 
 FEWEST_ROWS = 8
-MOST_CATEGORIES = 50
+MOST_CATEGORIES, _MOST_GIVEN_CATEGORIES = 50, 300
 MOST_GIVEN = 30
 #: A column with this few values is no curve plus continuous noise, even once other columns are taken out of it.
 COARSE_VALUES = 4
@@ -37,8 +38,19 @@ class Pair:
 
     def head(self, rows: int) -> "Pair":
         """A random subsample. If a column would be constant in it, it gains the first row that differs."""
+        return self._part(np.arange(min(rows, self.rows)))
+
+    def thinned(self, excess: float) -> "Pair":
+        """So few rows of each unit that a method for independent rows overstates a variance by at most `excess`."""
+        return (
+            self
+            if self.x.units is None
+            else self._part(nearly_independent_rows([self.x, self.y], self.x.units, excess))
+        )
+
+    def _part(self, rows: Integers) -> "Pair":
         differing = [np.argmax(column.values != column.values[0]) for column in (self.x, self.y)]
-        x, y = take([self.x, self.y], np.union1d(np.arange(min(rows, self.rows)), differing))
+        x, y = take([self.x, self.y], np.union1d(rows, differing))
         return replace(self, x=x, y=y)
 
 
@@ -55,7 +67,7 @@ def read_pair(table: Table, x: str, y: str, given: Sequence[str] = (), seed: int
         raise InputError(f"“{name}” is one of the two columns, so it cannot also be adjusted for.")
     if len(names) - 2 > MOST_GIVEN:
         raise InputError(f"At most {MOST_GIVEN} columns can be adjusted for, and {len(names) - 2} were given.")
-    return pair_of(columns, seed)
+    return pair_of(with_units(table, columns), seed)
 
 
 def pair_of(columns: Sequence[Column], seed: int = DEFAULT_SEED) -> Pair:
@@ -89,23 +101,29 @@ def _complete(columns: Sequence[Column]) -> list[Column]:
             f"{names} are filled in together in {counted(int(present.sum()), 'row')}. "
             f"Finding a direction takes at least {FEWEST_ROWS}."
         )
-    complete = [_numeric(column) for column in take(columns, np.flatnonzero(present))]
+    # Adjusting for a column takes one coefficient a level, and comparing with it a kernel.
+    limits = [MOST_CATEGORIES] * 2 + [_MOST_GIVEN_CATEGORIES] * (len(columns) - 2)
+    complete = list(map(_numeric, take(columns, np.flatnonzero(present)), limits))
     for column in complete[:2]:
         if column.values.min() == column.values.max():
             raise InputError(f"“{column.name}” has the same value in every usable row, so it shows no link.")
     return complete
 
 
-def _numeric(column: Column) -> Column:
+def _numeric(column: Column, most: int) -> Column:
     if column.kind != "nominal":
-        return column if column.has_text_levels else Column(column.name, "continuous", column.amounts(column.values))
+        return (
+            column
+            if column.has_text_levels
+            else Column(column.name, "continuous", column.amounts(column.values), units=column.units)
+        )
     used, codes = np.unique(column.values, return_inverse=True)
-    if len(used) > MOST_CATEGORIES:
+    if len(used) > most:
         raise InputError(
-            f"“{column.name}” has {len(used):,} categories, and the limit is {MOST_CATEGORIES}. "
+            f"“{column.name}” has {len(used):,} categories, and the limit is {most}. "
             "Group them, or choose another column."
         )
-    return Column(column.name, "nominal", codes.astype(float), tuple(column.levels[int(code)] for code in used))
+    return replace(column, values=codes.astype(float), levels=tuple(column.levels[int(code)] for code in used))
 
 
 def _ordered(column: Column, other: Column) -> Column:
@@ -135,4 +153,4 @@ def _adjusted(column: Column, given: Sequence[Column]) -> Column:
         raise InputError(
             f"“{column.name}” is fixed by {listing(f'“{name}”' for name in names)}: nothing is left of it."
         )
-    return Column(column.name, "continuous", left + column.values.mean())
+    return Column(column.name, "continuous", left + column.values.mean(), units=column.units)

@@ -24,12 +24,13 @@ def link_p_value(pair: Pair, seed: int = DEFAULT_SEED) -> float:
         column if column.kind == "nominal" else replace(column, values=mid_ranks(column.values))
         for column in sorted((pair.x, pair.y), key=lambda column: column.name)
     )
-    p_values, fine = [independence([kernel_of(x), kernel_of(y)], seed=seed).p_value], 1.0
+    p_values, fine = [independence([kernel_of(x), kernel_of(y)], seed=seed, units=x.units).p_value], 1.0
     regression = AdditiveRegression([x, y])
     for cause, effect in ((x, y), (y, x)):
         if effect.kind != "nominal":
             p_values.append(regression.term_p_values(effect.name, [cause.name])[cause.name])
-        if not (is_tied(effect.values) or is_tied(cause.values)):
+        # Rows of one unit are neighbours in both columns, link or no link.
+        if x.units is None and not (is_tied(effect.values) or is_tied(cause.values)):
             fine = min(fine, ndtr((_left_by_neighbours(cause, effect) - 1) * pair.rows**0.5))
     # Von Neumann's ratio catches rapid waves. They are rare, so it gets a very small part of the level.
     return float(min(cauchy_combination(np.sort(p_values)), 1_000 * fine))

@@ -16,6 +16,8 @@ from .additive import LEVEL
 from .pair import is_coarse, read_pair
 
 _FITTED_ROWS = 5_000
+#: Permuting rows takes them for independent.
+_EXCESS_VARIANCE = 0.1
 
 
 @dataclass(frozen=True)
@@ -46,10 +48,10 @@ def textbook_direction(
     Returns:
         Both p-values, and the direction that alone passes at 5%, if there is one.
     """
-    whole = read_pair(as_table(data), x, y, given, seed)
+    whole = read_pair(as_table(data), x, y, given, seed).thinned(_EXCESS_VARIANCE)
     if whole.rows < FEW_ROWS or whole.blurred or is_coarse(whole.x) or is_coarse(whole.y):
         raise InputError(
-            f"The textbook test needs {FEW_ROWS} rows of two measurements, not categories or a few values. "
+            f"The textbook test needs {FEW_ROWS} independent rows of two measurements, not categories or a few values. "
             "Use `direction`, which takes any columns."
         )
     pair, p_values = whole.head(_FITTED_ROWS), list[float]()

@@ -19,6 +19,9 @@ from .features import MOST_ROWS, Features, features
 from .pair import Pair, as_names, read_pair
 from .screening import gaussian_p_values, is_one_to_one, is_too_fine, link_p_value
 
+#: The combiner learned on independent rows. With more of each unit it is overconfident, and with fewer it is blind.
+_EXCESS_VARIANCE = 0.5
+
 Verdict = Literal["forward", "backward", "independent", "undecided"]
 Reason = Literal[
     "few_rows", "one_to_one", "few_values", "linear_gaussian", "no_model_fits", "methods_disagree", "weak_evidence"
@@ -78,7 +81,7 @@ def direction(
     progress(0.7)
     link_p = link_p_value(pair, seed)
 
-    sample = pair.head(MOST_ROWS)
+    sample = pair.thinned(_EXCESS_VARIANCE).head(MOST_ROWS)
     forward, backward = features(sample)
     log_odds, familiarity = trained_combiner().weigh(forward, backward)
     evidence = gather_evidence(forward, backward, additive)
@@ -97,7 +100,7 @@ def direction(
         given=tuple(map(str, given)),
         verdict=verdict,
         probability=confidence if log_odds > 0 else 1 - confidence,
-        reason=(obstacle or _doubt(evidence, pair.rows)) if verdict == "undecided" else None,
+        reason=(obstacle or _doubt(evidence, sample.rows)) if verdict == "undecided" else None,
         additive=additive,
         evidence=evidence,
         link_p=link_p,

@@ -1,8 +1,12 @@
 """A second opinion on directions that the score leaves open."""
 
+from dataclasses import replace
+
 import pandas as pd
 
 from ...errors import InputError
+from ...table.roles import Roles
+from ...table.table import plain_table
 from .. import tuning
 from ..direction.verdict import direction
 from .local_score import members
@@ -36,7 +40,11 @@ def _points_backward(problem: SearchProblem, edge: Arrow, shared: int) -> bool:
     columns = [problem.columns[place] for place in (*edge, *members(shared))]
     frame = pd.DataFrame({column.name: column.decode(column.values[: tuning.CLOSE_CALL_ROWS]) for column in columns})
     cause, effect, *given = frame.columns
+    table = plain_table(frame)
+    if (units := columns[0].units) is not None:
+        unit = max(frame.columns) + " unit"  # sorts after every name, so it is none of them
+        table = replace(table.changed({unit: units[: len(frame)]}, {unit: "ignored"}), roles=Roles(unit))
     try:
-        return direction(frame, cause, effect, given, seed=problem.seed).probability < 0.5
+        return direction(table, cause, effect, given, seed=problem.seed).probability < 0.5
     except InputError:  # too few rows for an opinion
         return False

@@ -8,6 +8,7 @@ from ...graph.dag import Edge, Graph, as_edges
 from ...graph.knowledge import Knowledge
 from ...stats.threads import one_thread
 from ...table.table import Data
+from .by_units import dependent_across_units
 from .honesty import Conflict, conflicts, dependent_residuals, unsure_edges
 from .orders import Arrow
 from .problem import SetAside, pose
@@ -60,7 +61,7 @@ def discover(
 
     unsure = unsure_edges(scores, search, state)
     drawn, hidden = pruned(problem, scores, search, state)
-    hidden += dependent_residuals(scores, drawn)
+    hidden += dependent_across_units(scores, drawn, dependent_residuals(scores, drawn))
     # Where the model does not hold, neither does its evidence for a direction.
     unsure |= {edge for pair in hidden for edge in (pair, pair[::-1]) if search.rules.may_turn(*edge)}
     edges = named(drawn.edges())

@@ -6,13 +6,14 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from ...basics import DEFAULT_SEED, Floats
+from ...basics import DEFAULT_SEED, Floats, Integers
 from ...errors import InputError
 from ...graph.dag import Graph
 from ...stats.additive import AdditiveRegression
 from ...stats.ranks import by_frequency
 from ...stats.rows import complete_rows, take
 from ...stats.threads import one_thread
+from ...stats.units import standard_error, with_units
 from ...table.column import Column
 from ...table.table import Data, as_table
 from .. import tuning
@@ -64,7 +65,7 @@ def edge_evidence(data: Data, graph: Graph, cause: str, effect: str, seed: int =
         raise InputError(f"The graph has no edge “{cause}” → “{effect}”.")
     given = tuple(name for name in graph.parents(effect) if name != cause)
     family = [effect, cause, *given]
-    columns = take(complete_rows([table.column(name) for name in family], seed), slice(MOST_ROWS))
+    columns = take(complete_rows(with_units(table, [table.column(name) for name in family]), seed), slice(MOST_ROWS))
     rows = len(columns[0].values)
     if rows < (fewest := fewest_rows(len(given) + 1)):
         raise InputError(f"Only {rows} rows have “{effect}” and all its causes, and it takes at least {fewest}.")
@@ -98,7 +99,7 @@ def _direction(data: Data, graph: Graph, edge: tuple[str, str], seed: int) -> fl
         return None
     table, causes = as_table(data), {*graph.parents(cause), *graph.parents(effect)} - {cause}
     names = [cause, effect, *sorted(causes & table.kinds.keys())]
-    columns = take(complete_rows([table.column(name) for name in names], seed), slice(MOST_ROWS))
+    columns = take(complete_rows(with_units(table, [table.column(name) for name in names]), seed), slice(MOST_ROWS))
     if len(columns[0].values) < fewest_rows(len(names)):
         return None
     scores, everything = Scores(columns, 0.0, seed, choices=len(graph.nodes)), as_bits(range(2, len(names)))
@@ -124,9 +125,11 @@ def _curve(columns: Sequence[Column]) -> tuple[pd.DataFrame, pd.DataFrame, float
     parents = [column.name for column in columns[1:]]
     curves, p_values = [], []
     for label, values in series.items():
-        regression = AdditiveRegression([Column(effect.name, "continuous", values), *columns[1:]], _CURVE_SIZE)
+        regression = AdditiveRegression(
+            [Column(effect.name, "continuous", values, units=effect.units), *columns[1:]], _CURVE_SIZE
+        )
         fitted = values.mean() + regression.term(effect.name, parents, cause.name, grid)
-        margin = 1.96 * _standard_errors(regression, effect.name, parents, grid)
+        margin = 1.96 * _standard_errors(regression, effect.name, parents, grid, effect.units)
         bands = {"fitted": fitted, "low": fitted - margin, "high": fitted + margin}
         bands = {name: np.clip(band, 0, 1) if shares else band for name, band in bands.items()}
         curves.append(pd.DataFrame({"x": cause.decode(grid), "series": label, **bands}))
@@ -145,11 +148,15 @@ def _level_indicators(column: Column) -> dict[str, Floats]:
     return {str(column.levels[int(level)]): (column.values == level).astype(float) for level in shown}
 
 
-def _standard_errors(regression: AdditiveRegression, child: str, parents: Sequence[str], at: Floats) -> Floats:
+def _standard_errors(
+    regression: AdditiveRegression, child: str, parents: Sequence[str], at: Floats, units: Integers | None
+) -> Floats:
     """Of the child's mean plus the first parent's curve."""
     basis = regression.bases[parents[0]]
     start = sum(regression.bases[name].size for name in parents if name < parents[0])
     own = slice(start, start + basis.size)
     fit = regression.fit(child, parents)
     covariance, curves = fit.variance * fit.inverse[own, own], basis(at)
-    return np.sqrt(np.sum(curves @ covariance * curves, axis=1) + regression.variance(child, parents) / regression.rows)
+    of_curve = np.sum(curves @ covariance * curves, axis=1) * regression.design_effects(child, parents)[parents[0]]
+    residuals = regression.residuals(child, parents)
+    return np.sqrt(of_curve + standard_error(residuals / regression.rows, units)[0] ** 2)

@@ -8,7 +8,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ...basics import Floats
+from ...basics import Floats, Integers
+from ...stats.units import unit_sums
 
 
 def members(bits: int) -> Iterator[int]:
@@ -32,6 +33,7 @@ class Scored:
     score: float
     #: The table has gaps, so two scores may rest on different rows.
     partial: bool = False
+    units: Integers | None = None
 
 
 #: From a variable and its parents. Asked again, it must return the same object.
@@ -51,5 +53,8 @@ def lead(new: Sequence[Scored], old: Sequence[Scored]) -> tuple[float, float]:
     for ours, theirs in zip(new, old, strict=True):
         if ours is not theirs:
             gains += ours.logs - theirs.logs
-    gains = gains[~np.isnan(gains)]
+    known = ~np.isnan(gains)
+    gains = gains[known]
+    if (units := new[0].units) is not None and len(gains):
+        return float(gains.sum()), float(np.linalg.norm(unit_sums(gains - gains.mean(), units[known])))
     return (float(gains.sum()), float(gains.std() * np.sqrt(len(gains)))) if len(gains) else (0.0, np.inf)

@@ -8,9 +8,10 @@ import numpy as np
 from ...errors import InputError
 from ...graph.dag import name_set
 from ...graph.knowledge import Knowledge
-from ...phrasing import counted, listing, percent
+from ...phrasing import counted, listing, percent, quoted
 from ...stats.ranks import by_frequency
 from ...stats.rows import shuffled_rows, take
+from ...stats.units import resemblance, with_units
 from ...table.column import Column
 from ...table.redundancy import resolve_redundancy
 from ...table.table import Data, as_table
@@ -20,6 +21,7 @@ MOST_COLUMNS = 500
 MOST_ROWS = 20_000
 #: Wide tables use fewer rows, to bound time and memory.
 _MOST_CELLS = 1_000_000
+_NOTICEABLE_RESEMBLANCE = 0.1
 
 
 @dataclass(frozen=True)
@@ -37,6 +39,8 @@ class SearchProblem:
     seed: int
     set_aside: tuple[SetAside, ...]
     notes: tuple[str, ...]
+    #: The columns that name the unit, which nothing causes.
+    unit: tuple[str, ...] = ()
 
     @property
     def names(self) -> list[str]:
@@ -66,7 +70,7 @@ def pose(
         for name, kind in table.kinds.items()
         if names is None and name not in chosen
     }
-    columns = [table.column(name) for name in sorted(chosen)]
+    columns = with_units(table, [table.column(name) for name in sorted(chosen)])
     for column in columns:
         if (present := np.sum(~np.isnan(column.values))) < tuning.FEWEST_ROWS:
             reasons[column.name] = f"has only {counted(present, 'value')}"
@@ -81,9 +85,9 @@ def pose(
         why = " ".join(aside.reason for aside in set_aside[:3])
         raise InputError(f"The search needs at least two columns that vary. {why}".strip())
     kept = canonical(redundancy.kept, seed)
-    notes = _notes(kept, len(table.frame))
+    notes = _notes(kept, len(table.frame)) + _group_notes(kept, table.roles.unit_columns)
     knowledge = knowledge.completed(chosen).about(column.name for column in kept)
-    return SearchProblem(kept, knowledge, density, seed, set_aside, notes)
+    return SearchProblem(kept, knowledge, density, seed, set_aside, notes, table.roles.unit_columns)
 
 
 def canonical(columns: Sequence[Column], seed: int) -> list[Column]:
@@ -122,4 +126,26 @@ def _notes(columns: Sequence[Column], all_rows: int) -> tuple[str, ...]:
             "in: each comparison used every row that has the few columns involved. This assumes that whether a cell "
             "is missing does not depend on its value or on its effects."
         )
+    return tuple(notes)
+
+
+def _group_notes(columns: Sequence[Column], unit: Sequence[str]) -> tuple[str, ...]:
+    """On what the search cannot see of groups, which may be common causes."""
+    notes = [
+        f"The search tells apart only the commonest values of “{column.name}”, so it "
+        "may miss its edges, or draw others in their place. An effect that adjusts for it uses every value."
+        for column in sorted(columns, key=lambda column: column.name)
+        if column.kind == "nominal" and len(column.levels) > tuning.MOST_NOMINAL_LEVELS
+    ]
+    if (units := columns[0].units) is not None and not {column.name for column in columns} >= set(unit):
+        known = {column.name: ~np.isnan(column.values) for column in columns}
+        alike = sorted(
+            column.name
+            for column in columns
+            if resemblance(column.values[known[column.name]], units[known[column.name]]) > _NOTICEABLE_RESEMBLANCE
+        )
+        notes += [
+            f"{quoted(alike, 4)} differ from one {quoted(unit)} to another. If the same differences lie behind two of "
+            "them, that is a common cause: add it to the graph."
+        ] * (len(alike) > 1)
     return tuple(notes)

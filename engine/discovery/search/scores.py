@@ -7,16 +7,18 @@ import numpy as np
 from cachetools import LRUCache
 
 from ...basics import Floats, Integers, Mask
+from ...stats.units import resemblance, typical_size
 from ...table.column import Column
 from .. import tuning
 from .budget import Budget
 from .conditional import Conditional
 from .levelled import levelled_conditional
-from .local_score import Scored, members
+from .local_score import Scored, as_bits, members
 from .numeric import numeric_conditional, numeric_marginal
 from .variables import variable_for
 
 _RESIDUAL_BYTES = 32_000_000
+_NEGLIGIBLE_EFFECT = 1.1
 
 
 def fewest_rows(parents: int) -> int:
@@ -52,6 +54,14 @@ class Scores:
         self.price = self.edge_cost - line
         self.factors = np.concatenate([variable.factors for variable in self.variables], dtype=np.float32)
         self.correlations = (self.factors @ self.factors.T).astype(float) / self.rows
+        self.units = columns[0].units
+        #: How far each variable's rows are alike within units. The unit itself has no chance link to them.
+        self._alike = [
+            0.0
+            if self.units is None or _names_units(column, self.units)
+            else _most_alike(variable.factors[:3, variable.present], self.units[variable.present])
+            for column, variable in zip(columns, self.variables, strict=True)
+        ]
         self.marginals = [self.conditional(child, 0) for child in range(len(columns))]
         self._scored: dict[tuple[int, int], Scored] = {}
         self._worths: dict[tuple[int, int], Worth] = {}
@@ -95,18 +105,40 @@ class Scores:
     def _fitted(self, child: int, parents: int) -> Scored:
         count, logs = parents.bit_count(), np.full(self.rows, np.nan, np.float32)
         if not self.can_fit(child, parents):
-            return Scored(parents, logs, 1e9 * count, -1e9 * count, self._has_gaps)
+            return Scored(parents, logs, 1e9 * count, -1e9 * count, self._has_gaps, self.units)
         model = self.conditional(child, parents) if parents else self.marginals[child]
         logs[self.rows_of(parents | 1 << child)] = model.logs
         self._residuals[child, parents] = model.residuals.astype(np.float32)
         size = len(model.solution.coefficients) if model.solution else 0
         self._budget.charge(self.rows, count, size, steps=3 if size and self.variables[child].levelled else 1)
+        effects = self._design_effects(child, parents, model)
         if model.solution:
             worth = self._worths[child, parents] = Worth({}, {})
             for place, parent in enumerate(members(parents)):
-                curve, bends = model.solution.worth(place)
+                curve, bends = (fit / effects[parent] for fit in model.solution.worth(place))
                 worth.curves[parent] = curve / self.edge_cost
                 if model.additive and not self.variables[parent].levelled:
                     worth.additive_bends[parent] = bends / self.edge_cost
         cost = model.cost + self.price * count
-        return Scored(parents, logs, cost, model.logs.sum() - cost, self._has_gaps)
+        # Chance gains that many times more from such parents, so what they add to the cost is multiplied too.
+        if inflated := as_bits(parent for parent, effect in effects.items() if effect > _NEGLIGIBLE_EFFECT):
+            added = max(cost - self.local_score(child, parents & ~inflated).cost, self.edge_cost * inflated.bit_count())
+            cost += added * (np.mean([effects[parent] for parent in members(inflated)]) - 1)
+        return Scored(parents, logs, cost, model.logs.sum() - cost, self._has_gaps, self.units)
+
+    def _design_effects(self, child: int, parents: int, model: Conditional) -> dict[int, float]:
+        if self.units is None:
+            return dict.fromkeys(members(parents), 1.0)
+        units = self.units[self.rows_of(parents | 1 << child)]
+        others = (typical_size(units) - 1) * _most_alike(model.residuals, units)
+        return {parent: 1 + others * self._alike[parent] for parent in members(parents)}
+
+
+def _most_alike(curves: Floats, units: Integers) -> float:
+    return max((resemblance(curve, units) for curve in curves), default=0.0)
+
+
+def _names_units(column: Column, units: Integers) -> bool:
+    return column.kind == "nominal" and len(np.unique(column.values)) == len(np.unique(units)) == len(
+        np.unique(column.values + 1j * units)
+    )

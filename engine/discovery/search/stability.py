@@ -49,7 +49,7 @@ def stability(
     seed: int = DEFAULT_SEED,
     progress: Progress = no_progress,
 ) -> Stability:
-    """Repeat `discover` on random halves of the rows.
+    """Repeat `discover` on random halves of the rows, or of the units if the table has them.
 
     Halves are as variable as drawing with replacement, whose repeated rows would invent edges.
 
@@ -77,7 +77,11 @@ def stability(
 @one_thread()
 def _resampled_edges(problem: SearchProblem, resample: int) -> list[Edge]:
     random = np.random.default_rng([problem.seed, resample])
-    half = take(problem.columns, random.permutation(problem.rows)[: (problem.rows + 1) // 2])
+    rows = random.permutation(problem.rows)[: (problem.rows + 1) // 2]
+    if (units := problem.columns[0].units) is not None:
+        distinct = random.permutation(np.unique(units))
+        rows = np.flatnonzero(np.isin(units, distinct[: (len(distinct) + 1) // 2]))
+    half = take(problem.columns, rows)
     # Columns are shuffled too, so that a direction which is a coin toss falls both ways.
     columns = [half[place] for place in random.permutation(len(half)) if not np.isnan(half[place].values).all()]
     resampled = replace(problem, columns=columns)

@@ -6,6 +6,7 @@ from ...basics import Progress
 from ...stats.rows import take
 from .. import tuning
 from .budget import Budget
+from .by_units import make_units_causes
 from .close_calls import with_second_opinions
 from .hints import Hints
 from .orders import OrderSearch, State
@@ -16,6 +17,7 @@ from .scores import Scores
 
 def best_state(problem: SearchProblem, progress: Progress) -> tuple[Scores, OrderSearch, State]:
     budget, rules = Budget(len(problem.columns), progress), Rules.of(problem.knowledge, problem.names)
+    make_units_causes(problem, rules)
 
     def search_on(rows: int) -> tuple[Scores, OrderSearch]:
         scores = Scores(take(problem.columns, slice(rows)), problem.density, problem.seed, budget=budget)

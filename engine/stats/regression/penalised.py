@@ -139,8 +139,9 @@ class WorkingModel:
     The features come without the constant. `x` and `y` are centred, and multiplied by `root`, that of the weights.
     """
 
-    def __init__(self, family: ScoreFamily, score: Floats, features: Floats) -> None:
-        residuals, self.weights = family.working(score)
+    def __init__(self, family: ScoreFamily, score: Floats, features: Floats, counts: Floats | None = None) -> None:
+        residuals, weights = family.working(score)
+        self.weights = weights if counts is None else weights * counts
         self.root, self._rows = np.sqrt(self.weights), None if family.known_noise else len(score) - 1
         stacked = np.vstack([features, score + residuals])
         #: Of the features and, last, the working response; so are the `products`.

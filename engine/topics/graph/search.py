@@ -76,7 +76,7 @@ def search_answer(found: Discovery, stable: Stability | None = None) -> Answer:
         cautions=tuple(cautions),
         assumptions=(
             "Every common cause of two of these columns is itself among them.",
-            "Nothing causes itself, even through others, and the rows are independent cases.",
+            "Nothing causes itself, even through others, and the rows, or their units, are independent cases.",
         ),
         rows_used=" ".join([f"{counted(found.rows_used, 'row')}.", *set_aside, *found.notes]),
         method=(
