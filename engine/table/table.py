@@ -17,14 +17,17 @@ from .censoring import Sides, censored_numbers, censoring_note
 from .code_values import UnsettledCode, codes_in, impossible_codes
 from .column import Column, Kind
 from .copies import original_rows
+from .dating import with_likely_time
 from .frames import plain_frame
 from .grouping import Grouping, group_numbers, likely_units, numbered_groups
 from .kinds import MOST_NOMINAL_LEVELS, infer_kind, natural_kind
 from .limits import MOST_LEVELS
 from .names import is_named_as_identifier
 from .roles import Roles
+from .timeline import Timeline, timeline_of
 
 UNIT_NOTE, COPIES_NOTE = "Rows with the same “", "Nearly every row is repeated exactly"
+TIME_NOTE = "The rows follow one another in time"
 
 
 @dataclass(frozen=True, eq=False)
@@ -158,6 +161,11 @@ class Table:
             return None
         return group_numbers([self.series(name) for name in names])
 
+    @cached_property
+    def timeline(self) -> Timeline | None:
+        """None without a time role."""
+        return None if self.roles.time is None else timeline_of(self.series(self.roles.time), self.units())
+
     def weights(self) -> Floats | None:
         """The sampling weights, scaled so that the largest is 1, with NaN where there is none or it is zero."""
         if (name := self.roles.weight) is None:
@@ -236,19 +244,25 @@ def with_rows_examined(table: Table) -> Table:
 
 def with_roles(table: Table, roles: Roles | None) -> Table:
     """None infers them."""
-    notes, inferred = tuple(note for note in table.notes if not note.startswith(UNIT_NOTE)), roles is None
-    if roles is None:
-        best = next((grouping for grouping in table.likely_units() if grouping.is_sure), None)
-        roles = Roles(best.unit if best else None)
-        if best:
-            notes += (
-                f"{UNIT_NOTE[:-1]}{quoted(roles.unit_columns)} are taken to belong together, in "
-                f"{counted(best.groups, 'group')}. Intervals and tests allow for that.",
-            )
-    table = replace(table, roles=roles, roles_inferred=inferred, notes=notes)
-    if not inferred:
+    notes = tuple(note for note in table.notes if not note.startswith((UNIT_NOTE, TIME_NOTE)))
+    if roles is not None:
+        table = replace(table, roles=roles, roles_inferred=False, notes=notes)
         _check_roles(table)
-    return table
+        return table
+    best = next((grouping for grouping in table.likely_units() if grouping.is_sure), None)
+    roles = Roles(best.unit if best else None)
+    # Whoever makes lag columns handles time by hand.
+    if not any(name.startswith(f"{source} (lag ") for name, source in table.made_from.items()):
+        roles = with_likely_time(table.frame, table.kinds, roles)
+    table = replace(table, roles=roles, roles_inferred=True)
+    if (units := table.units()) is not None:
+        notes += (
+            f"{UNIT_NOTE[:-1]}{quoted(roles.unit_columns)} are taken to belong together, in "
+            f"{counted(int(units.max()) + 1, 'group')}. Intervals and tests allow for that.",
+        )
+    if (line := table.timeline) is not None:
+        notes += (f"{TIME_NOTE}, by “{roles.time}”, over {counted(line.length, line.step_name)}.",)
+    return replace(table, notes=notes)
 
 
 def _check_roles(table: Table) -> None:
@@ -262,6 +276,9 @@ def _check_roles(table: Table) -> None:
     table.weights()
     if (units := table.units()) is not None and units.max() < 1:
         raise InputError(f"{quoted(roles.unit_columns)} cannot be the unit: it must tell at least two groups apart.")
+    if roles.time in roles.unit_columns:
+        raise InputError(f"“{roles.time}” cannot be both the unit and the time.")
+    _ = table.timeline
 
 
 def _without_copies(table: Table) -> Table:

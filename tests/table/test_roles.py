@@ -121,5 +121,5 @@ def test_codes_are_levels_but_years_of_school_are_not():
 )
 def test_the_units_of_real_studies(reference, file, unit):
     table = read_table(reference / "studies" / f"{file}.csv")
-    assert table.roles == Roles(unit)
+    assert table.roles == Roles(unit, "year" if file in ("beer_tax", "castle") else None)
     assert table.kinds.get("origin", "nominal") == "nominal"
