@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from engine import Graph, InputError, Knowledge, answered, identify
+from engine import Graph, InputError, Knowledge, answered, identify, read_graph, to_dagitty, to_dot, to_edge_list
 from engine.graph.diagram import Diagram
 from engine.graph.doubt import Leeway, OpenQuestion
 from engine.graph.rivals import rivalry, with_missed_edge
@@ -84,3 +84,15 @@ def test_doubt_about_a_variable_goes_with_it():
     graph = replace(found(CHAIN, possibly_confounded=[("a", "c")]), knowledge=Knowledge(before=[("a", "c")]))
     assert graph.subgraph("b").subgraph("b").searched == ("b",)
     assert graph.subgraph(["b", "c"]) == found(CHAIN[1:])
+
+
+def test_doubt_survives_text():
+    odd = 'c"}\n// */'
+    edges = [("a", "b"), ("b", odd)]
+    graph = found(edges, edges[:1], "d", possibly_confounded=[("a", odd)], skipped=[("a", "b")])
+    graph = replace(graph, found=edges[:1], knowledge=Knowledge(tiers=[["d"], ["a"]], required=edges[1:]))
+    for write in to_dot, to_edge_list:
+        assert read_graph(write(graph)).graph == graph
+    assert read_graph(to_dagitty(graph)).graph == found(edges, edges[:1], "d")
+    with pytest.raises(InputError, match="damaged"):
+        read_graph('a -> b\n# elsewise: {"searched": 3}')

@@ -63,7 +63,7 @@ def test_the_check_offers_the_missing_edge_and_the_mend_can_be_undone():
     assert "could change the effect of sunlight (h) on harvest (kg)" in page_text(app)
     mended = press(app, "Add ` leaf area").graph
     assert mended == analysis.graph
-    assert "The data do not contradict this graph." in page_text(app)
+    assert "found nothing that contradicts this graph." in page_text(app)
     assert press(app, "Undo the last change").graph == broken
 
 
@@ -71,7 +71,7 @@ def test_related_confounders_are_reported_as_harmless():
     app = open_tab(CHECK, *load_example("nhefs"))
     assert "does not change the effect of quit smoking on weight gain (kg)" in page_text(app)
     assert ("age", "years smoked") in press(app, "Mark them").graph.confounded
-    assert "The data do not contradict this graph." in page_text(app)
+    assert "found nothing that contradicts this graph." in page_text(app)
 
 
 def test_the_builder_makes_the_nineteen_edges_in_one_step():

@@ -11,6 +11,15 @@ from engine.graph.dag import Graph
 FAMILIES = ("gaussian", "skewed", "additive", "location_scale", "interacting")
 TREATED, CONTROL = 0.5, -0.5
 _POPULATION = 40_000
+#: Real randomised experiments among the reference data: the file, its treatment and an outcome.
+EXPERIMENTS = [
+    ("effects/nsw_experiment", "treat", "re78"),
+    ("effects/jobs2", "treat", "depress2"),
+    ("effects/framing", "treat", "cong_mesg"),
+    ("studies/rossi", "fin", "arrest"),
+    ("studies/actg175", "treat", "cd420"),
+    ("studies/gbsg", "hormon", "rfstime"),
+]
 
 
 class World:

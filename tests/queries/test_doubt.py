@@ -6,9 +6,11 @@ import pytest
 
 import engine
 from engine.analysis import Analysis
+from engine.graph.diagram import Diagram
 from engine.table.table import as_table
+from engine.topics.graph.check import check_answer
 
-from .doubt_worlds import CONTROL, TREATED, World
+from .doubt_worlds import CONTROL, EXPERIMENTS, TREATED, World
 
 
 def system(effect=1.0, rows=2000):
@@ -135,19 +137,15 @@ def test_intervals_from_a_found_graph_cover(family):
     assert np.mean(held) >= 0.88
 
 
-EXPERIMENTS = [
-    ("effects/nsw_experiment", "treat", "re78"),
-    ("effects/jobs2", "treat", "depress2"),
-    ("effects/framing", "treat", "cong_mesg"),
-    ("studies/rossi", "fin", "arrest"),
-    ("studies/actg175", "treat", "cd420"),
-    ("studies/gbsg", "hormon", "rfstime"),
-]
-
-
 @pytest.mark.parametrize(("name", "treatment", "outcome"), EXPERIMENTS)
 def test_a_found_graph_holds_an_experiments_own_difference(reference, name, treatment, outcome):
     table = engine.prepare(engine.read_table(reference / f"{name}.csv"), engine.Preparation())
     means = table.frame.groupby(treatment, observed=True)[outcome].mean()
     effect = engine.effect(table, engine.discover(table).graph, treatment, outcome, *means.index[::-1])
     assert effect.low < means.iloc[1] - means.iloc[0] < effect.high
+
+
+def test_a_check_that_passes_does_not_vouch_for_a_missing_edge():
+    graph = replace(FOUND, edges=EDGES[:2])
+    answer = check_answer(engine.check_graph(system(0), graph), Diagram(graph), [], ("t", "y"))
+    assert "does not show that t has no effect on y" in answer.cautions[0] and "same rows" in answer.cautions[1]

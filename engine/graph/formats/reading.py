@@ -15,6 +15,7 @@ from . import dot, gml
 from .lines import TETRAD_OPENING, read_edge_list, read_tetrad
 from .marks import as_graph
 from .names import node_names, unmeasured_names
+from .remark import with_remark
 from .written import CIRCLE, HEAD, MOST_EDGES, Attributes, WrittenGraph, refusal
 
 MOST_CHARACTERS = 500_000
@@ -69,6 +70,9 @@ def read_graph(text: str, columns: Collection[str] | None = None, unmeasured: bo
         if (HEAD not in edge.marks or CIRCLE in edge.marks) and (hidden := latent & {edge.first, edge.second}):
             raise refusal(edge.line, f"“{min(hidden)}” is unmeasured, so each of its edges needs a direction.")
     graph = without_unmeasured(as_graph(list(written.nodes), written.edges, written.ancestral), latent)
+    searched = set(_flagged(written, "searched"))
+    graph = replace(graph, searched=sorted(searched), found=[edge for edge in graph.edges if searched.issuperset(edge)])
+    graph = with_remark(graph, text)
     treatment, outcome = (_only(_flagged(written, role), latent) for role in ("exposure", "outcome"))
     if treatment and treatment == outcome:
         raise refusal(written.lines.get(treatment), f"“{treatment}” cannot be both the exposure and the outcome.")

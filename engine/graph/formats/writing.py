@@ -7,6 +7,7 @@ from collections.abc import Collection, Mapping
 from ..dag import Edge, Graph
 from ..diagram import Point
 from .lines import UNSURE_ARROW
+from .remark import remark
 from .written import in_quotes
 
 _PIXELS_PER_DAGITTY_UNIT = 100
@@ -33,7 +34,7 @@ def to_dagitty(
     """
 
     def node(name: str) -> str:
-        attributes = _roles(name, treatment, outcome)
+        attributes = _roles(name, treatment, outcome) + ['searched="true"'] * (name in graph.searched)
         if positions and name in positions:
             x, y = (pixels / _PIXELS_PER_DAGITTY_UNIT for pixels in positions[name])
             attributes.append(f'pos="{x:.3f},{y:.3f}"')
@@ -66,7 +67,8 @@ def to_dot(
 
     arc = 'dir="both"', 'style="dotted"', 'constraint="false"'
     hidden = [_statement(f"{in_quotes(first)} -> {in_quotes(second)}", arc) for first, second in graph.confounded]
-    return _braced("digraph", ['rankdir="LR"', *map(node, graph.order), *_edge_lines(graph, unsure), *hidden])
+    statements = [*map(node, graph.order), *_edge_lines(graph, unsure), *hidden]
+    return _braced("digraph", ['rankdir="LR"', *statements, *remark(graph, "//")])
 
 
 def to_edge_list(graph: Graph, unsure: Collection[Edge] = ()) -> str:
@@ -77,7 +79,8 @@ def to_edge_list(graph: Graph, unsure: Collection[Edge] = ()) -> str:
         unsure: Edges to write as `-?>`, besides the graph's own unsure ones.
 
     Returns:
-        The edges, then the hidden common causes, then the variables that have neither.
+        The edges, then the hidden common causes, then the variables that have neither. What else the graph leaves
+        open follows as a comment.
     """
 
     def written(name: str) -> str:
@@ -89,7 +92,7 @@ def to_edge_list(graph: Graph, unsure: Collection[Edge] = ()) -> str:
     links += [(pair, "<->") for pair in graph.confounded]
     alone = set(graph.nodes).difference(*graph.edges, *graph.confounded)
     lines = [f"{written(first)} {arrow} {written(second)}" for (first, second), arrow in links]
-    return "".join(f"{line}\n" for line in [*lines, *map(in_quotes, sorted(alone))])
+    return "".join(f"{line}\n" for line in [*lines, *map(in_quotes, sorted(alone)), *remark(graph, "#")])
 
 
 def _roles(name: str, treatment: str | None, outcome: str | None) -> list[str]:

@@ -115,7 +115,24 @@ def _sentence(check: GraphCheck, found: Sequence[Fault], effect: str) -> str:
         return "The graph's residuals are not jointly independent, though no one pair stands out."
     if not check.claims and check.residuals.p_value is None:
         return "The data cannot check this graph: it makes no claim that they could contradict."
-    return "The data do not contradict this graph."
+    return f"The tests{' that could be run' * bool(check.untested)} found nothing that contradicts this graph."
+
+
+def _beyond_the_tests(check: GraphCheck, graph: Graph, focus: Edge) -> list[str]:
+    """What a graph that passes has still not been shown to get right."""
+    if check.rejected:
+        return []
+    limits = []
+    if focus[1] not in graph.descendants(focus[0]):
+        limits.append(
+            f"This does not show that {focus[0]} has no effect on {focus[1]}. An edge is left out unless the evidence "
+            "for it is strong, and an effect that matters can fall short of that."
+        )
+    if graph.found:
+        limits.append(
+            "The graph was found in these same rows, so passing is what one would expect of it, right or wrong."
+        )
+    return limits
 
 
 def _tests_made(check: GraphCheck) -> str:
@@ -142,6 +159,7 @@ def check_answer(check: GraphCheck, diagram: Diagram, found: Sequence[Fault], fo
     cautions = [] if check.complete else ["Only the strongest faults are listed. Mend these, or start from the search."]
     if check.untested:
         cautions.append(f"{counted(check.untested, 'claim')} could not be tested: too few complete rows.")
+    cautions += _beyond_the_tests(check, diagram.graph, focus)
     listed = [(fault.sentence, "yes" if fault.matters else "no", _mend_text(fault)) for fault in found]
     claims = [(_claim_text(one.claim), one.p_value, round(one.strength, 4), one.rows_used) for one in check.claims]
     tables = {
