@@ -1,6 +1,7 @@
 """The short form that turns a table into a question."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from functools import partial
 
 import streamlit as st
@@ -130,3 +131,6 @@ def revision(study: Study) -> None:
             ):
                 intake_form(study)
                 text("This builds the graph anew. You can undo that on the Graph page.", "note")
+            sent = replace(session.analysis().intake, treatment=study.treatment, assignment="random").resolved(study)
+            if study.assigned.get(study.focus[0]) == "random" and (objection := sent.objection(study)):
+                text(objection, "caution")

@@ -58,6 +58,13 @@ def test_without_grounds_nothing_is_suggested():
         question.knowledge(study)
 
 
+def test_the_last_of_a_series_is_suggested_as_the_outcome():
+    def suggested(*names):
+        return filled(with_columns(*names).drop(columns="outcome"))[0].outcome
+
+    assert (suggested("pay78", "pay9"), suggested("Bridge 1", "Bridge 2")) == ("pay78", "")
+
+
 def test_only_names_that_settle_the_timing_count():
     earlier = ("Age (years)", "is_male", "year of birth", "region", "baselineBMI", "pre_score")
     later = ("post_score", "bmi_follow_up", "died")
@@ -73,6 +80,8 @@ def test_a_baseline_does_not_come_before_what_is_fixed_at_birth():
 def test_other_forms_of_the_treatment_and_the_outcome_are_left_out():
     frame = programme().assign(side=lambda rows: rows.treat.map({0: "b", 1: "a"}), big=lambda rows: 1.1**rows.outcome)
     assert filled(frame)[0].after == ("side", "big")
+    finer = 2 * programme().treat + np.arange(1500) % 2
+    assert filled(programme().assign(arms=finer, school=finer))[0].after == ("arms",)
 
 
 def test_random_is_suggested_only_by_a_name_that_the_data_do_not_dispute():
@@ -87,6 +96,20 @@ def test_an_experiment_never_adjusts_for_what_may_have_come_later():
     found = estimate(programme(), assignment="random")
     assert found.route.covariates == ("age",)
     assert found.low < EFFECT < found.high
+
+
+def test_with_unknown_timings_the_interval_holds_the_truth_and_asks_about_them():
+    """Neither adjusting for both skill and hours nor for neither gives the truth."""
+    found = estimate(programme(1))
+    assert found.on_best_graph.low > EFFECT
+    assert found.low < EFFECT < found.high < np.inf
+    assert found.doubt.question.pair in (("skill", "treat"), ("hours", "treat"))
+
+
+def test_a_link_between_earlier_columns_is_not_taken_for_zero():
+    question, study = filled(programme().eval("skill = skill + age"), assignment="random", before=("age", "skill"))
+    found = engine.shift_effect(study.table, question.graph(study), "age", "skill", by=1)
+    assert found.low < 1 < found.high
 
 
 def test_stated_timings_give_a_narrow_interval_round_the_truth():
@@ -139,7 +162,7 @@ def test_the_interval_holds_a_real_experiments_own_difference(reference, file, o
     table = engine.read_table(reference / f"{file}.csv")
     found = estimate(table, outcome=outcome, treatment=treatment, assignment=assignment)
     control, treated = table.frame.groupby(found.route.treatments[0], observed=True)[found.route.outcome].mean()
-    assert found.low < treated - control < found.high
+    assert found.is_bounded and found.low < treated - control < found.high
 
 
 def test_a_column_that_only_the_form_names_can_be_kept_out_of_a_link():

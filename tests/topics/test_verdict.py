@@ -59,6 +59,8 @@ def test_only_an_experiment_passes_outright():
         (study(world(effect=0)), "Precision", "caution"),
         (study(world().assign(y=lambda rows: rows.y.mask(rows.index % 4 == 0))), "Missing values", "caution"),
         (study(world(1), TRIAL), "Fit of the graph", "caution"),
+        (study(world(1), engine.Graph([*TRIAL.edges, ("t", "z")], unsure=[("t", "z")])), "The graph", "caution"),
+        (study(world(), engine.Graph([("z", "y")], nodes=["t"])), "The graph", "failed"),
         (CASES["useless instrument"][0], "Precision", "failed"),
     ],
 )

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 
 from ...discovery.check import check_graph
 from ...errors import InputError
+from ...estimation.estimate import Estimate
 from ...phrasing import counted, listing, percent
 from ...queries.effects import comparison
 from ...queries.effects.confounding import hidden_confounding
@@ -17,6 +18,8 @@ from .wording import size, span
 
 #: A greater share of rows lost to missing values could bias the answer noticeably.
 _MOST_LOST = 0.1
+#: An interval that the rival graphs widen by more than this factor is mostly a matter of the graph.
+_MOST_WIDENING = 1.5
 
 
 def _precision(inquiry: Inquiry) -> Iterator[Check]:
@@ -93,15 +96,19 @@ def _overlap(inquiry: Inquiry) -> Iterator[Check]:
             yield Check("Overlap", "caution", f"{finding}, but the groups still differ in {worst['covariate']}.")
 
 
+def _width(estimate: Estimate) -> float:
+    return estimate.high - estimate.low
+
+
 def _graph_doubt(inquiry: Inquiry) -> Iterator[Check]:
     effect, title = inquiry.estimate(), "The graph"
     if effect.contradiction:
         yield Check(title, "failed", "It says that there is no effect, and the data clearly show a link.")
-    elif effect.doubt and effect.is_disputed:
+    elif effect.doubt and (effect.is_disputed or _width(effect) > _MOST_WIDENING * _width(effect.on_best_graph)):
         question = f" It would help to know: {effect.doubt.question.text}" if effect.doubt.question else ""
-        yield Check(title, "caution", f"Graphs that fit the data about equally well give different answers.{question}")
+        yield Check(title, "caution", f"The answer depends on parts of the graph that are not settled.{question}")
     elif effect.doubt:
-        yield Check(title, "assumed", "The other graphs that the data leave open give about the same answer.")
+        yield Check(title, "assumed", "Parts of it are not settled, but the interval allows for that.")
 
 
 def _missing_values(inquiry: Inquiry) -> Iterator[Check]:

@@ -46,6 +46,10 @@ def is_treatment(name: str) -> bool:
     return _is_just(name, _TREATMENTS | {"random"})
 
 
+def may_name_arms(name: str) -> bool:
+    return _is_just(name, _TREATMENTS | {"cond", "condition"})
+
+
 def says_random(name: str) -> bool:
     return is_treatment(name) and not _RANDOM.isdisjoint(words(name))
 
@@ -79,8 +83,8 @@ def is_follow_up(name: str, others: Sequence[str]) -> bool:
 
 
 def wave(name: str) -> tuple[str, int] | None:
-    """The measure and the number in a name such as "earnings78"."""
-    match words(name):
+    """The measure and the number in a name such as "earnings78". With a space, as in "Bridge 2", it is a label."""
+    match words(name) if " " not in name else ():
         case [measure, count] if count.isdecimal() and len(measure) > 1 and measure not in _NUMBERED:
             return measure, int(count[:9])
     return None

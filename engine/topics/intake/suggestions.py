@@ -11,6 +11,7 @@ from ...table.table import Table
 from . import names
 
 _ROWS_COMPARED, _FEWEST_COMPARED = 5_000, 20
+_MOST_ARMS = 30
 _SAME = 0.9999
 
 
@@ -99,14 +100,16 @@ def _explained(columns: Iterable[str], grounds: str) -> Suggestion:
 
 
 def _restates(table: Table, name: str, ends: Sequence[str]) -> bool:
-    """As a logarithm does, or the same groups under other labels."""
+    """As a logarithm does, or the same groups under other labels, or the arms that a treatment pools."""
     rows = table.frame.iloc[:: len(table.frame) // _ROWS_COMPARED + 1]
     for end in filter(None, ends):
         pair = rows[[name, end]].dropna()
         if len(pair) < _FEWEST_COMPARED or pair.nunique().min() < 2:
             continue
         if table.kinds[end] in LEVELLED_KINDS:
-            if len(pair.drop_duplicates()) == pair.nunique().min():
+            # Any other finer grouping, such as the school that chose a programme, may well be a confounder.
+            groups = pair[name].nunique() if names.may_name_arms(name) else pair.nunique().min()
+            if len(pair.drop_duplicates()) == groups <= _MOST_ARMS:
                 return True
         elif all(dtype.kind in "iuf" for dtype in pair.dtypes) and abs(pair.rank().corr().iloc[0, 1]) > _SAME:
             return True
