@@ -7,7 +7,7 @@ from functools import cached_property
 import networkx as nx
 
 from ..errors import InputError
-from .edges import Edge, Names, as_edges, as_pairs, name_set, without_cycle
+from .edges import Edge, Link, Names, as_edges, as_lagged, as_pairs, name_set, without_cycle
 from .knowledge import Knowledge
 
 _NOTHING_KNOWN = Knowledge()
@@ -31,6 +31,8 @@ class Graph:
         possibly_confounded: Pairs that the data suggest share a hidden cause.
         knowledge: What the user has said, which no rival graph may go against.
         skipped: Pairs about which the user was asked and did not know.
+        lagged: With a time role, edges that take time, as (cause, effect, lag). They may form feedback loops. One of
+            `edges` acts within the step and, unless it was `found`, at any later one.
 
     Names and pairs are stored as sorted tuples.
     """
@@ -44,10 +46,12 @@ class Graph:
     possibly_confounded: Sequence[Edge] = ()
     knowledge: Knowledge = field(default_factory=Knowledge)
     skipped: Sequence[Edge] = ()
+    lagged: Sequence[Link] = ()
 
     def __post_init__(self) -> None:
         edges, confounded = as_edges(self.edges), as_pairs(self.confounded)
-        nodes = name_set(self.nodes).union(*edges, *confounded)
+        lagged = as_lagged(self.lagged)
+        nodes = name_set(self.nodes).union(*edges, *confounded, *(link[:2] for link in lagged))
 
         def own_edges(pairs: Iterable[Edge]) -> tuple[Edge, ...]:
             wanted = set(map(frozenset, as_edges(pairs)))
@@ -66,6 +70,7 @@ class Graph:
             possibly_confounded=tuple(pair for pair in own_pairs(self.possibly_confounded) if pair not in confounded),
             knowledge=self.knowledge if self.knowledge.names <= nodes else self.knowledge.about(nodes),
             skipped=own_pairs(self.skipped),
+            lagged=lagged,
         )
         for first, second in (*confounded, *self.possibly_confounded):
             if first == second:
@@ -85,7 +90,7 @@ class Graph:
 
     def as_given(self) -> "Graph":
         """The same arrows, as if the user had drawn them all."""
-        return Graph(self.edges, self.confounded, self.nodes)
+        return Graph(self.edges, self.confounded, self.nodes, lagged=self.lagged)
 
     @cached_property
     def _directed(self) -> nx.DiGraph:
@@ -126,6 +131,16 @@ class Graph:
         """Nodes with a directed path from any of these. A node is not its own descendant."""
         return set().union(*(nx.descendants(self._directed, name) for name in self.require(names)))
 
+    def lags(self, cause: str, effect: str) -> tuple[int, ...]:
+        """Those at which one acts on the other, with 0 for the same step."""
+        later = tuple(link[2] for link in self.lagged if link[:2] == (cause, effect))
+        return (0, *later) if self._directed.has_edge(cause, effect) else later
+
+    def reached_in_time(self, name: str) -> set[str]:
+        """The other nodes that this one affects, at once or later."""
+        self.require(name)
+        return nx.descendants(nx.compose(self._directed, nx.DiGraph(link[:2] for link in self.lagged)), name)
+
     def separated(self, first: Names, second: Names, given: Names = ()) -> bool:
         """Whether `given` blocks every path between the two sets, paths through hidden causes included."""
         return nx.is_d_separator(self._with_hidden_causes, *map(self.require, (first, second, given)))
@@ -150,4 +165,5 @@ class Graph:
             edges=[edge for edge in self.edges if kept.issuperset(edge)],
             confounded=[pair for pair in self.confounded if kept.issuperset(pair)],
             nodes=sorted(kept),
+            lagged=[link for link in self.lagged if kept.issuperset(link[:2])],
         )

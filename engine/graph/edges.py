@@ -1,12 +1,15 @@
 """Names and pairs of names, as graphs and knowledge store them."""
 
 from collections.abc import Iterable
+from numbers import Integral
 
 import networkx as nx
 
 from ..errors import InputError
 
 Edge = tuple[str, str]
+#: A cause, its effect, and how many steps of time later that comes.
+Link = tuple[str, str, int]
 Names = str | Iterable[str]
 
 
@@ -22,6 +25,16 @@ def as_edges(pairs: Iterable[Edge]) -> tuple[Edge, ...]:
             raise InputError(f"An edge is a pair of names such as ('cause', 'effect'), not {pair!r}.")
         edges.add((str(pair[0]), str(pair[1])))
     return tuple(sorted(edges))
+
+
+def as_lagged(links: Iterable[Link]) -> tuple[Link, ...]:
+    """Sorted and without repeats. A series' own past is always allowed for, so a link to itself is dropped."""
+    lagged = set()
+    for link in links:
+        if not isinstance(link, tuple | list) or len(link) != 3 or not isinstance(link[2], Integral) or link[2] < 1:
+            raise InputError(f"A lagged edge is a cause, an effect and a lag of 1 or more, not {link!r}.")
+        lagged.add((str(link[0]), str(link[1]), int(link[2])))
+    return tuple(sorted(link for link in lagged if link[0] != link[1]))
 
 
 def as_pairs(pairs: Iterable[Edge]) -> tuple[Edge, ...]:

@@ -5,9 +5,11 @@ from dataclasses import dataclass
 
 from ...basics import DEFAULT_SEED, Progress, no_progress
 from ...graph.dag import Edge, Graph, as_edges
+from ...graph.edges import Link
 from ...graph.knowledge import Knowledge
 from ...stats.threads import one_thread
-from ...table.table import Data
+from ...table.table import Data, as_table
+from ..series.graph import series_graph
 from .by_units import dependent_across_units
 from .honesty import Conflict, conflicts, dependent_residuals, unsure_edges
 from .orders import Arrow
@@ -28,6 +30,8 @@ class Discovery:
     #: Sentences on gaps and subsampling.
     notes: tuple[str, ...]
     rows_used: int
+    #: As (cause, effect, lag), a series' own past included. Without series, they are the edges, at lag 0.
+    links: tuple[Link, ...] = ()
 
 
 @one_thread()
@@ -50,9 +54,16 @@ def discover(
         progress: Called with the share that is done. It may raise, to cancel.
 
     Returns:
-        The graph, its unsure edges, pairs that may share a hidden cause, and knowledge that the data dispute.
+        The graph, its unsure edges, pairs that may share a hidden cause, and knowledge that the data dispute. For
+        series, `links` gives each cause, effect and lag.
     """
-    problem = pose(data, knowledge, columns, density, seed)
+    table = as_table(data)
+    problem = pose(table, knowledge, columns, density, seed)
+    if (line := table.timeline) is not None and line.is_long:
+        dated = series_graph(table, line, problem, progress)
+        progress(1.0)
+        graph = dated.graph
+        return Discovery(graph, graph.unsure, (), (), problem.set_aside, dated.notes, dated.rows_used, dated.links)
     scores, search, state = best_state(problem, progress)
     names = problem.names
 
@@ -82,6 +93,7 @@ def discover(
         set_aside=problem.set_aside,
         notes=problem.notes,
         rows_used=problem.rows,
+        links=tuple((*edge, 0) for edge in edges),
     )
     progress(1.0)
     return found

@@ -1,0 +1,1 @@
+"""Graphs and directions for rows that follow one another in time."""
