@@ -76,6 +76,13 @@ def report(snapshot: Snapshot, found: Sequence[Finding], run: Runner | None = No
         lead=next((finding for finding in shown if finding.topic == TOPICS["effect"].title), None),
         study=study,
         table=study.loaded,
+        table_assumptions=[
+            assumption
+            for finding, kept in zip(found, shown, strict=True)
+            for answer in finding.answers
+            if answer not in kept.answers
+            for assumption in answer.assumptions
+        ],
         drawing=draw(analysis.graph, positions=analysis.structure.positions),
         findings=[finding for finding in shown if finding.answers or finding.refusal],
         versions={"Elsewise": __version__, "Python": platform.python_version()}

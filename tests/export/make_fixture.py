@@ -26,6 +26,9 @@ AGE, COURSE = "age'); raise SystemExit #", '</script><img src="http://127.0.0.1:
 PRACTICE, PASSED = "=practice {{ 7 * 7 }}", "passed\\"
 UNUSED = ["secret salary", "secret name", "secret ward"]
 
+#: The form builds the graph, and has no answer of its own.
+ANSWERING = [topic.title for name, topic in TOPICS.items() if name != "intake"]
+
 
 def every_question():
     random, rows = np.random.default_rng(5), 300

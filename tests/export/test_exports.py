@@ -29,7 +29,7 @@ from engine.topics.registry import TOPICS
 from engine.topics.what_if.question import WhatIfQuestion
 from tests.conftest import ROOT
 
-from .make_fixture import AGE, COURSE, FIXTURES, PRACTICE, every_question
+from .make_fixture import AGE, ANSWERING, COURSE, FIXTURES, PRACTICE, every_question
 
 
 @pytest.fixture(scope="module")
@@ -47,7 +47,7 @@ def figures(found):
 
 
 def test_every_question_that_was_asked_is_answered_and_no_other(snapshot, found):
-    assert [(each.topic, each.refusal) for each in found] == [(topic.title, "") for topic in TOPICS.values()]
+    assert [(each.topic, each.refusal) for each in found] == [(title, "") for title in ANSWERING]
     only_one = replace(snapshot, analysis=Analysis(graph=snapshot.analysis.graph, page="direction"))
     assert [each.topic for each in findings(only_one)] == [TOPICS["direction"].title]
 
@@ -194,7 +194,7 @@ def lost_fields(stored, current, path=""):
 def test_the_fixture_of_every_format_opens_and_answers(version):
     path = FIXTURES / f"format-{version}.elsewise"
     opened = saved_file.read_saved(path)
-    assert [each.topic for each in findings(opened) if each.answers] == [topic.title for topic in TOPICS.values()]
+    assert [each.topic for each in findings(opened) if each.answers] == ANSWERING
     if version == FORMAT:
         with zipfile.ZipFile(path) as archive:
             stored = json.loads(archive.read("analysis.json"))

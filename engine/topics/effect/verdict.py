@@ -14,7 +14,7 @@ from ..common.checklist import VERDICTS, Check, worst_first
 from ..graph.check import faults
 from .inquiry import Inquiry
 from .trust import BALANCED
-from .wording import size, span
+from .wording import span
 
 #: A greater share of rows lost to missing values could bias the answer noticeably.
 _MOST_LOST = 0.1
@@ -71,13 +71,12 @@ def _confounding(inquiry: Inquiry) -> Iterator[Check]:
         yield Check(title, "caution", f"{finding} Random assignment would rule that out.")
         return
     strongest = found.benchmarks.iloc[0]
-    one = f"One as strong as {strongest['covariate']} could"
     finding = f"The data cannot rule out an unmeasured cause of both {both}."
     if strongest["erases"]:
-        yield Check(title, "caution", f"{finding} {one} erase the effect.")
+        yield Check(title, "caution", f"{finding} One as strong as {strongest['covariate']} could erase the effect.")
     else:
-        moved = f"move the estimate by {size(response, strongest['bias'])}, which would not erase it"
-        yield Check(title, "assumed", f"{finding} {one} {moved}.")
+        needed = f"explain {percent(found.robustness_values[0])} of what is still unexplained in both"
+        yield Check(title, "assumed", f"{finding} To erase the effect, one would have to {needed}.")
 
 
 def _overlap(inquiry: Inquiry) -> Iterator[Check]:
