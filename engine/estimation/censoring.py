@@ -9,7 +9,6 @@ from ..basics import Floats, Integers
 from ..phrasing import counted
 from ..stats.regression.cross_fitting import LEAST_FOR_CURVES, search_terms
 from ..stats.regression.least_squares import solver
-from ..stats.regression.terms import Design
 from .sample import Sample
 
 _MOST_STEPS = 40
@@ -46,7 +45,7 @@ def _expected(sample: Sample, sides: Integers) -> Floats:
     # The limit itself bends the means, so a curve found so far may be none; with the values filled in it fades.
     terms = list(dict.fromkeys([*sample.inputs.linear_terms(), *terms]))[1:]
     absorber = sample.absorber
-    design = absorber.within(Design(sample.inputs.values, np.arange(sample.rows))(terms))
+    design = absorber.within(sample.inputs.design(terms))
     solving, spare = solver(design, sample.weights), max(sample.rows - sum(absorber.sizes) - len(terms), 1)
     filled, hidden = limits.copy(), 0.0
     for _ in range(_MOST_STEPS):

@@ -13,7 +13,8 @@ from ..basics import Floats, Mask, Progress, no_progress
 from ..stats.basis import Basis, level_basis, spline_basis
 from ..stats.regression.cross_fitting import CrossFit, cross_fit
 from ..stats.regression.least_squares import inverse_gram
-from ..stats.regression.terms import Design, Term, involves
+from ..stats.regression.terms import Term, involves
+from ..stats.scaling import standardised
 from .sample import Group, Sample, Setting
 
 #: A row counts as unsupported, or as in the overlap, by its chance of an arm as a share of that arm's size.
@@ -36,7 +37,7 @@ def _balanced(
     kept = sorted(dict.fromkeys(terms), key=lambda term: not involves(term, names))[:room]
 
     def functions(setting: Setting) -> Floats:
-        return np.vstack([further(setting), Design(sample.inputs.changed(setting), np.arange(sample.rows))(kept)])
+        return np.vstack([further(setting), sample.inputs.design(kept, setting)])
 
     wanted = functions(aim[0]) @ sample.shares(aim[1])
     actual = functions({})
@@ -159,7 +160,9 @@ class DoseWeights:
         self.expected = {name: model.predict() for name, model in models.items()}
         self._curves = _covariate_curves(sample, outcome, list(models.values()))
         self._indices = [
-            _standard(values) for values in self.expected.values() if sample.covariates and np.ptp(values) > 0
+            np.clip(standardised(values), -5, 5)
+            for values in self.expected.values()
+            if sample.covariates and np.ptp(values) > 0
         ]
         self._bases = {column.name: self._basis(column.name, outcome) for column in sample.treatments}
 
@@ -215,7 +218,3 @@ class DoseWeights:
 
     def common(self, setting: Setting) -> Mask:
         return self._beyond(setting, 0.025) == 0
-
-
-def _standard(values: Floats) -> Floats:
-    return np.clip((values - values.mean()) / values.std(), -5, 5)

@@ -11,7 +11,7 @@ from ...errors import InputError
 from ...phrasing import listing
 from ...stats.regression.cross_fitting import search_terms
 from ...stats.regression.least_squares import solver
-from ...stats.regression.terms import Design, Factor, Inputs, Term, involves, is_unordered, product
+from ...stats.regression.terms import Factor, Inputs, Term, involves, is_unordered, product
 from ...table.column import Column
 from ..estimate import Linearised
 from ..response import Response
@@ -42,7 +42,7 @@ class ByFrontDoor(Response):
         route, sample = self.route, self.sample
         causes = [*sample.treatments, *sample.covariates]
         self._inputs = Inputs([*causes, *sample.through])
-        design = Design(self._inputs.values, np.arange(sample.rows))
+        design = self._inputs.design
         terms = self._terms([*causes, *sample.through], [sample.outcome.values], [*route.treatments, *route.through])
         self._design = design(terms)
         self._solver = solver(self._design, sample.weights)
@@ -87,7 +87,7 @@ class ByFrontDoor(Response):
 
     def mean(self, setting: Setting, group: Group) -> Linearised:
         sample, shares = self.sample, self.sample.shares(group)
-        causes = Design(self._inputs.changed(setting), np.arange(sample.rows))(self._cause_terms)
+        causes = self._inputs.design(self._cause_terms, setting)
         expected = self._design.copy()
         expected[self._moves] = self._held * (self._responses @ causes)
         errors = sample.outcome.values - self._slopes @ self._design

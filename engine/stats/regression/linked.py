@@ -28,10 +28,10 @@ class TermSpace:
 
     def __init__(self, inputs: Inputs, needed: Sequence[Term], extra: Sequence[Term] = ()) -> None:
         self._inputs = inputs
-        rows = np.arange(len(next(iter(inputs.values.values()))))
         offered = list(dict.fromkeys([*needed, *extra]))
-        design = Design(inputs.values, rows)(offered)
-        gram = design @ design.T / len(rows)
+        design = inputs.design(offered)
+        rows = design.shape[1]
+        gram = design @ design.T / rows
         scales = np.sqrt(gram.diagonal())
         scales[scales == 0] = 1
         gram /= np.outer(scales, scales)
@@ -41,7 +41,7 @@ class TermSpace:
         for place in range(len(offered)):
             if place < len(needed) and left[place, place] <= _ALIASED:
                 aliased.append(place)
-            elif place < len(needed) or (left[place, place] > 1e-6 and len(kept) < len(rows) / _ROWS_PER_TERM):
+            elif place < len(needed) or (left[place, place] > 1e-6 and len(kept) < rows / _ROWS_PER_TERM):
                 kept.append(place)
                 left -= np.outer(left[place], left[place]) / left[place, place]
         #: One for each coordinate, which holds what the term adds to those before it.
@@ -49,7 +49,7 @@ class TermSpace:
         self._aliased = [offered[place] for place in aliased]
         self._whitening = np.linalg.inv(np.linalg.cholesky(gram[np.ix_(kept, kept)])).T / scales[kept, None]
         self.training = design[kept].T @ self._whitening
-        self._aliases = self.training.T @ design[aliased].T / len(rows)
+        self._aliases = self.training.T @ design[aliased].T / rows
 
     def at(self, values: Mapping[str, Floats]) -> tuple[Floats, Floats]:
         """Coordinates of other rows, and how far each lies in the directions that training rows never vary in."""

@@ -77,6 +77,11 @@ class Inputs:
         }
         return self.values | replaced
 
+    def design(self, terms: Iterable[Term], changes: Mapping[str, Floats | float] | None = None) -> Floats:
+        """One row per term, on all rows, with these columns replaced."""
+        rows = len(next(iter(self.values.values())))
+        return Design(self.changed(changes or {}), np.arange(rows))(terms)
+
     def lines(self, name: str) -> list[Term]:
         """The terms of a linear model: the column itself, or each level but the commonest."""
         if not is_unordered(self.columns[name]):
