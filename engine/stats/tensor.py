@@ -39,9 +39,12 @@ def tensor_design(columns: Sequence[Column], rows: int, most: int, curves: int =
     return np.array([np.ones(rows), *kept]).T
 
 
-def span(design: Floats) -> Floats:
-    """Orthonormal columns that span those of a design, which need not be independent."""
-    design = design / np.maximum(np.linalg.norm(design, axis=0), 1e-6)
+def span(design: Floats, whole: Floats | None = None) -> Floats:
+    """Orthonormal columns that span those of a design, which need not be independent.
+
+    If its columns are what a fit left of those of `whole`, they count only where that is more than rounding error.
+    """
+    design = design / np.maximum(np.linalg.norm(design if whole is None else whole, axis=0), 1e-6)
     variances, directions = np.linalg.eigh(design.T @ design)
     kept = variances > 1e-11 * variances.max(initial=1)
     return design @ (directions[:, kept] / np.sqrt(variances[kept]))

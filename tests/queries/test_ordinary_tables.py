@@ -83,6 +83,34 @@ def test_mediation_paths_and_subgroups_adjust_for_every_store(count):
     assert engine.overlap(*asked).balance.after.abs().max() < 1e-6
 
 
+@pytest.mark.parametrize("cluster", ["judge", "court"])
+@pytest.mark.parametrize("strength", [0.1, 0.6])
+def test_judges_that_lie_within_clusters_bring_no_confounding(cluster, strength):
+    graph = engine.Graph([("judge", "t"), ("t", "y"), ("court", "judge"), ("court", "y")], [("t", "y")])
+    graph = graph if cluster == "court" else graph.subgraph(["judge", "t", "y"])
+
+    def estimate(random):
+        judge, (hidden, first, second) = random.integers(0, 90, 3000), random.normal(size=(3, 3000))
+        t = strength * random.normal(size=90)[judge] + hidden + first
+        names = {"judge": [f"J{one}" for one in judge], "court": [f"C{one // 3}" for one in judge]}
+        frame = pd.DataFrame({**names, "t": t, "y": t + 2 * hidden + second})
+        return engine.effect(frame, graph, "t", "y", approach=engine.Approach(cluster=cluster))
+
+    found = [estimate(seeded(seed)) for seed in range(10)]
+    assert sum(one.low < 1 < one.high for one in found) >= 9
+    assert strength < 0.5 or np.mean([one.value for one in found]) == pytest.approx(1, abs=0.07)
+
+
+def test_an_instrument_allows_for_censored_outcomes_that_are_not_normal():
+    random = seeded()
+    z, hidden = random.integers(0, 2, 20_000), random.normal(size=20_000)
+    t = 2 * z + hidden + random.normal(size=20_000)
+    y = ["<21.5" if one < 21.5 else f"{one:.3f}" for one in 20 + t + hidden + random.exponential(2, 20_000)]
+    table = engine.read_table(pd.DataFrame({"z": z, "t": t, "y": y}).to_csv(index=False).encode())
+    found = engine.effect(table, engine.Graph([("z", "t"), ("t", "y")], [("t", "y")]), "t", "y")
+    assert found.low < 1 < found.high and width(found) < 1
+
+
 def test_the_instrument_is_never_the_cluster():
     study = kinds.judges(seeded(), 0.6)
     assert replace(study, roles=engine.Roles(unit="judge")).effect() == replace(study, roles=engine.Roles()).effect()

@@ -1,16 +1,19 @@
 """Two-stage least squares, jackknifed where the instrument has several terms, with a check on its strength."""
 
 import math
+from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
-from scipy import sparse
 
 from ...basics import Floats, Progress, no_progress
 from ...errors import InputError
 from ...phrasing import listing, number
 from ...stats.regression.cross_fitting import search_terms
 from ...stats.regression.least_squares import residuals
-from ...stats.regression.terms import Design, Factor, Inputs, Term, is_unordered
+from ...stats.regression.terms import Factor, Inputs, Term, is_unordered
+from ...stats.tensor import span
+from ...stats.units import unit_sums
 from ..anderson_rubin import one_instrument, several_instruments
 from ..estimate import Linearised
 from ..response import Response
@@ -21,13 +24,21 @@ from ..sampling import Plan, capped
 WEAK = 10.0
 #: In standard errors.
 _SURE = 3.0
+#: The share of a first stage that the clusters may each settle for themselves.
+_MOST_OWN = 0.5
 
 
-def _orthonormal(rows: Floats, lengths: Floats) -> Floats:
-    """A basis of what is left of rows that had these lengths."""
-    scaled = rows / np.maximum(lengths, 1e-300)[:, None]
-    variances, directions = np.linalg.eigh(scaled @ scaled.T)
-    return (directions[:, variances > 1e-10] / np.sqrt(variances[variances > 1e-10])).T @ scaled
+class _Partialled(NamedTuple):
+    """What the controls leave of each, times the root of the row's weight."""
+
+    dose: Floats
+    outcome: Floats
+    #: The instrument's square, and an orthonormal basis of its terms.
+    bend: Floats
+    basis: Floats
+    #: The part of the treatment that the instrument moves.
+    fitted: Floats
+    controls: int
 
 
 class Instrumented(Response):
@@ -39,48 +50,59 @@ class Instrumented(Response):
     def __init__(self, plan: Plan, sample: Sample, progress: Progress = no_progress) -> None:
         sample = sample.with_outcomes()
         super().__init__(plan, (sample if sample.has_arms else capped(sample)).renumbered())
-        route, sample = self.route, self.sample
-        (self._treatment,) = sample.treatments
+        (self._treatment,) = self.sample.treatments
         if self._treatment.kind == "nominal" and len(self._treatment.levels) > 2:
             raise InputError(f"“{self._treatment.name}” has several categories, and one instrument gives one slope.")
-        design = Design(sample.inputs.values, np.arange(sample.rows))
-        offered = design(self._instrument_terms())
-        controls, roots = design(self._control_terms(offered)), np.sqrt(sample.weights)
-        bend = design([(Factor(route.through[0], "square"),)])
-        stacked = np.vstack([self._amount({}), sample.outcome.values, bend, offered])
-        dose, outcome, bend, *rest = roots * sample.absorber.residuals(controls, stacked)
-        basis = _orthonormal(np.array(rest).reshape(-1, sample.rows), np.linalg.norm(roots * offered, axis=1))
-        if np.sum((basis @ dose) ** 2) <= 1e-12 * sample.weights.sum() * self._amount({}).var():
-            raise InputError(
-                f"The instrument “{route.through[0]}” does not move “{self._treatment.name}” in these rows."
-            )
-        self._count = len(basis)
-        inflation = sample.rows / max(sample.rows - len(controls) - sample.levels_freedom - 1, 1)
-        by_unit = sparse.csr_array((np.ones(sample.rows), sample.units, np.arange(sample.rows + 1)))
-        scores = (basis * outcome) @ by_unit, (basis * dose) @ by_unit
-        # The part of the treatment that the instrument moves.
-        moved = fitted = basis @ dose @ basis
+        left = self._partialled()
+        basis, dose, fitted = left.basis, left.dose, left.fitted
+        self._count, sample = len(basis), self._first_stage_sample(left)
+        inflation = sample.rows / max(sample.rows - left.controls - sample.levels_freedom - 1, 1)
+        outcome_scores, dose_scores, misfits = (
+            unit_sums((basis * values).T, sample.units).T for values in (left.outcome, dose, dose - fitted)
+        )
+        moved = fitted
         if self._count > 1:
             # A unit's own treatment is left out of its first stage, or its confounding would pass for the instrument's.
-            moved = fitted - inflation * np.einsum("ki,ki->i", basis, scores[1][:, sample.units])
-        self.slope = float(moved @ outcome / (moved @ dose))
-        errors = outcome - self.slope * dose
-        self._influence = math.sqrt(inflation) * moved * errors / (moved @ dose)
+            moved = fitted - inflation * np.einsum("ki,ki->i", basis, dose_scores[:, sample.units])
+        solving = moved / (moved @ dose)
+        self.slope = float(solving @ left.outcome)
+        errors = left.outcome - self.slope * dose
+        self._influence = math.sqrt(inflation) * solving * errors
+        #: The standard deviation that filled-in outcomes add to the slope.
+        self._filled_in = 0.0 if sample.doubt is None else abs(float(solving * np.sqrt(sample.weights) @ sample.doubt))
         #: The first-stage F statistic, robust to unequal variances and to clusters.
-        self.strength = float(
-            fitted
-            @ dose
-            / (inflation * np.sum(((basis * (dose - fitted)) @ by_unit) ** 2) + 1e-12 * dose @ dose / sample.rows)
-        )
-        self._plausible = self._anderson_rubin(*scores, inflation)
-        # With one slope, what it leaves of the outcome is unrelated to every curve of the instrument.
-        bend = residuals(fitted[None], bend)
-        checks = bend * errors - (bend @ dose) * self._influence
-        spread = np.linalg.norm(np.bincount(sample.units, checks))
-        unordered = is_unordered(sample.through[0])
-        self._has_one_slope = (
-            unordered or bend @ bend < 1e-9 * sample.weights.sum() or abs(checks.sum()) <= _SURE * spread
-        )
+        self.strength = float(fitted @ dose / (inflation * np.sum(misfits**2) + 1e-12 * dose @ dose / sample.rows))
+        self._plausible = self._anderson_rubin(outcome_scores, dose_scores, inflation)
+        self._has_one_slope = is_unordered(sample.through[0]) or self._leaves_no_bend(left, errors)
+
+    def _partialled(self) -> _Partialled:
+        sample, (name,) = self.sample, self.route.through
+        design, roots = sample.inputs.design, np.sqrt(sample.weights)
+        offered = design(self._instrument_terms())
+        controls = design(self._control_terms(offered))
+        stacked = np.vstack([self._amount({}), sample.outcome.values, design([(Factor(name, "square"),)]), offered])
+        left = roots * sample.absorber.residuals(controls, stacked)
+        basis = span(left[3:].T, (roots * offered).T).T
+        dose, outcome, bend = left[:3]
+        if np.sum((basis @ dose) ** 2) <= 1e-12 * sample.weights.sum() * self._amount({}).var():
+            raise InputError(f"The instrument “{name}” does not move “{self._treatment.name}” in these rows.")
+        return _Partialled(dose, outcome, bend, basis, basis @ dose @ basis, len(controls))
+
+    def _first_stage_sample(self, left: _Partialled) -> Sample:
+        """With single rows as units where clusters have terms of their own, as when each judge sits in one court.
+
+        Other clusters then say nothing about a cluster's first stage, and its misfits cancel however weak it is.
+        """
+        sample = self.sample
+        own = np.sum(unit_sums((left.basis * left.fitted).T, sample.units) ** 2) / (left.fitted @ left.fitted)
+        return replace(sample, clustered=False).renumbered() if len(left.basis) > 1 and own > _MOST_OWN else sample
+
+    def _leaves_no_bend(self, left: _Partialled, errors: Floats) -> bool:
+        """With one slope, what it leaves of the outcome is unrelated to every curve of the instrument."""
+        bend = residuals(left.fitted[None], left.bend)
+        checks = bend * errors - (bend @ left.dose) * self._influence
+        spread = np.linalg.norm(unit_sums(checks, self.sample.units))
+        return bool(bend @ bend < 1e-9 * self.sample.weights.sum() or abs(checks.sum()) <= _SURE * spread)
 
     def _anderson_rubin(self, outcome: Floats, dose: Floats, inflation: float) -> tuple[float, float]:
         """Where the instruments disagree so much that no slope fits them all, the usual interval."""
@@ -112,7 +134,7 @@ class Instrumented(Response):
         if not sample.covariates:
             return []
         inputs = Inputs(sample.covariates)
-        design = Design(inputs.values, np.arange(sample.rows))
+        design = inputs.design
         lines = inputs.linear_terms()[1:]
         curves = [term for row in offered[:1] for term in search_terms(inputs, row)[1:] if term not in lines]
         left = sample.absorber.residuals(design(lines), np.vstack([sample.outcome.values, design(curves)]))
@@ -132,6 +154,7 @@ class Instrumented(Response):
     def interval(self, found: Linearised, group: Group, *settings: Setting) -> tuple[float, float]:
         first, second = (*settings, {})[:2]
         change = float(self.sample.shares(group) @ (self._amount(first) - self._amount(second)))
+        found = replace(found, allowance=abs(change) * self._filled_in)
         if self.strength >= WEAK or not change:
             return found.interval()
         rest = (found - self.sample.linearised(0, change * self._influence)).margin
