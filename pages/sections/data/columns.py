@@ -76,7 +76,7 @@ def _reset_editor() -> None:
 
 def _remark(study: Study, name: str, repeats: dict[str, str]) -> str:
     if name == study.table.roles.weight:
-        return "the weight, so no variable"
+        return "is the weight"
     if study.table.kinds[name] != "ignored":
         return repeats.get(name, "")
     if name in study.graph.nodes:
