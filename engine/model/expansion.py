@@ -14,7 +14,7 @@ from ..table.column import Column
 from .surface import CurveRun, Ridge, SurfaceTerm
 
 _WIDEST_PRODUCT = 64
-_FEW_LEVELS, _SLIGHT = 12, 0.02
+_FEW_LEVELS, _SLIGHT, _NEXT_TO_NONE = 12, 0.02, 1e-4
 _CURVES_EACH_WHEN_TWO = 6
 #: With more inputs than these, only the strongest are tried in curved products, in plain ones, and in any three.
 _CURVED_AMONG, _PAIRS_AMONG, _TRIPLES_AMONG = 6, 16, 4
@@ -31,7 +31,7 @@ def _may_confound(column: Column, inputs: Sequence[Column]) -> bool:
     others = [other.values for other in inputs if other is not column and np.ptp(other.values)]
     sizes = np.maximum(np.bincount(levels), 1)
     within = [np.var(values - (np.bincount(levels, values) / sizes)[levels]) / values.var() for values in others]
-    return any(resemblance(values, levels) > _SLIGHT for values in others) and min(within) > _SLIGHT
+    return any(resemblance(values, levels) > _SLIGHT for values in others) and min(within) > _NEXT_TO_NONE
 
 
 class Expansion:

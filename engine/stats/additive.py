@@ -101,6 +101,7 @@ class AdditiveRegression:
         ordered = sorted(parents)
         x, y = self._places(ordered), self._starts[child]
         inverse = np.linalg.inv(self._gram[np.ix_(x, x)] + RIDGE * self.rows * np.eye(len(x)))
+        inverse = (inverse + inverse.T) / 2
         coefficients = inverse @ self._gram[x, y]
         spare = max(self.rows - 1 - len(x), 1)
         variance = max(self._gram[y, y] - coefficients @ self._gram[x, y], 1e-14 * self._gram[y, y], 1e-300) / spare
@@ -111,6 +112,8 @@ class AdditiveRegression:
             if len(own) == 0:
                 continue
             precision = np.linalg.inv(inverse[np.ix_(own, own)])
+            # Where another parent's levels fix this one, rounding error is all that is left of it.
+            precision = (precision + precision.T) / 2 + 1e-6 * np.linalg.norm(precision) * np.eye(len(own))
             gains = np.cumsum((np.linalg.cholesky(precision).T @ coefficients[own]) ** 2)
             smoothest_first = self.bases[name].roughness[0] == 0
             sizes = np.array([*(k for k in _TESTED_CURVES if smoothest_first and k < len(own)), len(own)])

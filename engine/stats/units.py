@@ -14,6 +14,8 @@ from ..table.table import Table
 
 #: Merged units are as independent as their members, and beyond this many a test gains nothing but time.
 _MOST_TESTED_UNITS = 250
+#: Enough to fit a curve, and too few for any verdict.
+_FEWEST_KEPT = 16
 
 
 def units_of(table: Table) -> Integers | None:
@@ -71,7 +73,9 @@ def design_effect(first: Floats, second: Floats, units: Integers | None) -> floa
 def nearly_independent_rows(columns: Sequence[Column], units: Integers, excess: float) -> Integers:
     """Of shuffled, complete rows, the first few of each unit: as many as keep design effects within 1 + `excess`."""
     closest = max(resemblance(pd.Series(column.values).rank().to_numpy(), units) for column in columns) ** 2
-    return np.flatnonzero(pd.Series(units).groupby(units).cumcount().to_numpy() * closest <= excess)
+    turns = pd.Series(units).groupby(units).cumcount().to_numpy()
+    kept = np.argsort(turns, kind="stable")[: max(np.count_nonzero(turns * closest <= excess), _FEWEST_KEPT)]
+    return np.sort(kept)
 
 
 def product_sums(first: Floats, second: Floats, units: Integers) -> Floats:

@@ -64,3 +64,14 @@ def test_the_band_of_an_edge_allows_for_units():
         return np.mean((curve.low < 0) & (curve.high > 0))
 
     assert np.mean(list(map(holds_zero, range(40)))) > 0.88
+
+
+def test_two_units_give_no_verdict_and_no_crash():
+    table = engine.prepare(subjects(0, 2, 100).assign(x=np.arange(200) // 100), Preparation(roles=Roles("subject_id")))
+    assert {result.verdict for result in engine.all_directions(table).results} <= {"undecided", "independent"}
+
+
+def test_a_parent_that_the_unit_fixes_is_no_obstacle():
+    frame = subjects(0, 60, 6).assign(y=lambda frame: frame.y + frame.x, size=lambda frame: np.sqrt(frame.subject_id))
+    graph = Graph([("x", "y"), ("size", "y"), ("subject_id", "y")])
+    assert engine.edge_evidence(frame, graph, "x", "y").p_value < 1e-6

@@ -122,3 +122,11 @@ def test_a_number_names_a_level_among_bands():
     frame = pd.DataFrame({"x": np.array(["0", "1", "2", ">2"])[children], "y": children + subjects(0).y / 10})
     assert engine.effect(frame, LINE, "x", "y", treated=1, control=0).value == pytest.approx(1, abs=0.05)
     assert counterfactual(fit(frame, LINE), do={"x": 2}).draws.y.mean() == pytest.approx(2, abs=0.05)
+
+
+def test_a_cause_that_hardly_varies_within_stores_is_not_confounded_by_them():
+    random, store = np.random.default_rng(0), np.arange(50).repeat(8)
+    wealth = random.normal(size=50)[store]
+    x = wealth + 0.1 * random.normal(size=400)
+    frame = pd.DataFrame({"store_id": store, "x": x, "y": 2 * wealth - x + 0.2 * random.normal(size=400)})
+    assert slope(fit(frame, Graph([("store_id", "y"), ("x", "y")]))) == pytest.approx(-1, abs=0.3)

@@ -54,4 +54,4 @@ def test_adjusting_does_not_make_a_two_level_column_suit_the_methods():
 def test_a_missing_value_code_in_the_pair_is_flagged():
     x, noise = np.random.default_rng(0).normal(20, 2, (2, 200))
     table = as_table(pd.DataFrame({"x": np.where(np.arange(200) % 10, x, -999), "y": x + noise}))
-    assert "counts as a number" in page_text(open_page("direction", table))
+    assert "-999 in “x” is likely a code" in page_text(open_page("direction", table))

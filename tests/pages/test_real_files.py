@@ -29,7 +29,8 @@ def test_every_page_answers(reference, name):
     table = engine.read_table(reference / "messy" / name)
     treatment, outcome, *others = ROLES[name]
     graph = study_graph(treatment, outcome, others[:1], others[1:])
-    analysis = Analysis(name, table.fingerprint, graph=graph, treatment=treatment, outcome=outcome)
+    settled = engine.Preparation(missing_codes=table.likely_codes(filter(table.unsettled_codes, table.kinds)))
+    analysis = Analysis(name, table.fingerprint, preparation=settled, graph=graph, treatment=treatment, outcome=outcome)
     for page in PAGE_TOPICS:
         shown = page_text(open_page(page, table, replace(analysis, page=page)))
         assert "ew-sentence" in shown, (page, shown)

@@ -25,7 +25,7 @@ def make_units_causes(problem: SearchProblem, rules: Rules) -> None:
             continue
         rules.allowed[place] = 0
         for other, column in enumerate(problem.columns):
-            if rules.allowed[other] >> place & 1 and column.name not in problem.unit and _differs_by(column, unit):
+            if rules.allowed[other] >> place & 1 and len(problem.unit) == 1 and _differs_by(column, unit):
                 rules.required[other] |= 1 << place
                 rules.earlier[other] |= 1 << place
 

@@ -22,6 +22,7 @@ def verdict() -> None:
         "permute",
         "Take the p-values below from a permutation test",
         help=f"Reshuffles up to {PERMUTATION_ROWS} rows, in place of a formula. Slower, but safer on few rows.",
+        disabled=bool(study.table.roles.unit_columns),  # Rows of one unit cannot be reshuffled.
     )
     show(question.additive(study))
     if second_opinion := question.second_opinion(study):

@@ -8,6 +8,7 @@ from engine.errors import InputError
 from engine.graph.diagram import Diagram
 from engine.topics.common.answer import Answer
 from engine.topics.common.graph_svg import node_positions
+from engine.topics.common.study import Study
 from engine.topics.graph.check import new_conflicts
 from engine.topics.graph.question import said
 from engine.topics.graph.summary import against_knowledge, arrows
@@ -71,7 +72,7 @@ def _act(action: Action) -> None:
     elif action.kind == "layout":
         changes.change(replace(diagram, positions={}))
     elif action.kind == "add":
-        changes.change(diagram.with_nodes(set(action.names) & set(session.study().table.variables)))
+        changes.change(diagram.with_nodes(set(action.names) & set(_drawable(session.study()))))
     else:
         diagram.graph.require(action.names)
         # An edit pins every node where it is, so that nothing jumps under the pointer.
@@ -126,7 +127,7 @@ def tab() -> None:
         export_menu(answer.drawings[0])
     picture, panel = picture_and_panel(study.graph)
     with picture:
-        spare = [name for name in study.table.variables if name not in study.graph.nodes]
+        spare = [name for name in _drawable(study) if name not in study.graph.nodes]
         tools = Tools(spare, bool(history.past), bool(history.future))
         graph_editor("graph editor", answer.drawings[0], _act, question.edge, tools)
     with panel:
@@ -139,3 +140,8 @@ def typed_model() -> None:
     text("This graph follows the model's equations. To change it, edit them on the What-if page.", "hint")
     export_menu(answer.drawings[0])
     graph_editor("model graph", answer.drawings[0])
+
+
+def _drawable(study: Study) -> list[str]:
+    """The unit may be a common cause, even where it is set aside as an identifier."""
+    return list(dict.fromkeys([*study.table.variables, *study.table.roles.unit_columns]))
