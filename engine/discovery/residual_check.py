@@ -42,7 +42,7 @@ class ResidualCheck:
 
 
 @dataclass(frozen=True, eq=False)
-class _Noise:
+class _NoiseKernel:
     present: Mask
     #: Of the kernel; zero in the rows that are not present.
     factor: Floats
@@ -51,7 +51,7 @@ class _Noise:
     units: Integers | None
 
 
-def _noise(columns: Mapping[str, Column], name: str, parents: Sequence[str]) -> _Noise | None:
+def _noise(columns: Mapping[str, Column], name: str, parents: Sequence[str]) -> _NoiseKernel | None:
     family = [columns[member] for member in (name, *parents)]
     present = without_gaps(family)
     child, *causes = take(family, np.flatnonzero(present))
@@ -67,10 +67,10 @@ def _noise(columns: Mapping[str, Column], name: str, parents: Sequence[str]) -> 
     filled = np.zeros((len(present), factor.shape[1]))
     filled[present] = factor
     eigenvalues = np.linalg.eigvalsh(np.atleast_2d(np.cov(factor.T, bias=True)))
-    return _Noise(present, filled, np.sum(eigenvalues[:, None] ** (1, 2, 3), axis=0), family[0].units)
+    return _NoiseKernel(present, filled, np.sum(eigenvalues[:, None] ** (1, 2, 3), axis=0), family[0].units)
 
 
-def _p_value(noises: Sequence[_Noise]) -> float:
+def _p_value(noises: Sequence[_NoiseKernel]) -> float:
     shared = np.logical_and.reduce([noise.present for noise in noises])
     mean, squares, cubes = np.prod([noise.power_sums for noise in noises], axis=0)
     if shared.sum() < tuning.FEWEST_RESIDUAL_ROWS or mean < 1e-12:

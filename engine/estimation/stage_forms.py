@@ -8,7 +8,7 @@ import numpy as np
 
 from ..basics import Floats
 from ..stats.regression.cross_fitting import LEAST_FOR_CURVES, LEAST_PER_CELL, search_terms
-from ..stats.regression.linked import Link, TermSpace, fit_linked
+from ..stats.regression.linked import LinkFunction, TermSpace, fit_linked
 from ..stats.regression.terms import Factor, Inputs, Term, involves, is_unordered, product
 from ..table.column import Column
 
@@ -31,7 +31,7 @@ class Parts:
 @dataclass(frozen=True, eq=False)
 class Form:
     space: TermSpace
-    link: Link
+    link: LinkFunction
     saturated: bool = False
 
     def bends(self, parts: Parts) -> list[int]:
@@ -132,7 +132,7 @@ def outcome_form(inputs: Inputs, target: Floats, parts: Parts, confounding: Sequ
     if saturated := _saturated(inputs, parts):
         return saturated
 
-    def form(link: Link, found: list[Term]) -> Form:
+    def form(link: LinkFunction, found: list[Term]) -> Form:
         extra = [
             *_interactions(inputs, parts),
             *found,

@@ -30,7 +30,7 @@ Features = dict[str, float]
 
 
 @dataclass(frozen=True, eq=False)
-class _Variable:
+class _PairEnd:
     column: Column
     plain: Margin
     #: Its ranks, as the quantiles of a Gaussian.
@@ -49,18 +49,18 @@ def features(pair: Pair) -> tuple[Features, Features]:
     curves, slopes = basis(scores), basis.curves(scores, 1)[:, :_WARP_CURVES]
     waves = np.sqrt(2) * np.cos(np.pi * np.outer(shares, np.arange(1, _WAVES + 1)))
 
-    def variable(column: Column) -> _Variable:
+    def variable(column: Column) -> _PairEnd:
         plain = margin_of(column.values)
         normal = Margin(scores[plain.ranks], scores[plain.ranks], curves[plain.ranks], basis.roughness)
         upturned = Column(column.name, column.kind, upright(column.values))
-        return _Variable(upturned, plain, normal, slopes[plain.ranks], waves[plain.ranks])
+        return _PairEnd(upturned, plain, normal, slopes[plain.ranks], waves[plain.ranks])
 
     x, y = variable(pair.x), variable(pair.y)
     tied = any(column.kind == "nominal" or is_tied(column.values) for column in (pair.x, pair.y))
     return _one_way(x, y, waves, tied), _one_way(y, x, waves, tied)
 
 
-def _one_way(cause: _Variable, effect: _Variable, waves: Floats, tied: bool) -> Features:
+def _one_way(cause: _PairEnd, effect: _PairEnd, waves: Floats, tied: bool) -> Features:
     additive = noise_models.additive(cause.plain, effect.plain)
     absolute = noise_models.absolute_scale(cause.plain, additive)
     student = noise_models.student_scale(cause.plain, effect.plain, absolute)
@@ -87,7 +87,7 @@ def _one_way(cause: _Variable, effect: _Variable, waves: Floats, tied: bool) -> 
     return {f"{group}.{name}": float(value) for group, values in groups.items() for name, value in values.items()}
 
 
-def _distribution(variable: _Variable) -> Features:
+def _distribution(variable: _PairEnd) -> Features:
     margin = variable.plain
     rows = len(margin.values)
     ordered = np.sort(margin.untied)
@@ -143,7 +143,7 @@ def _noise(cause: Margin, fit: NoiseFit, cause_waves: Floats, waves: Floats) -> 
     }
 
 
-def _moments(cause: _Variable, effect: _Variable) -> Features:
+def _moments(cause: _PairEnd, effect: _PairEnd) -> Features:
     x, y = cause.plain.values, effect.plain.values
     correlation = float(np.mean(x * y))
     left = y - correlation * x

@@ -44,26 +44,26 @@ _SHAPES = {"none": TAIL, "odot": CIRCLE, "dot": CIRCLE}
 
 
 @dataclass(frozen=True)
-class _Token:
+class _DotToken:
     kind: str
     text: str
     line: int
 
 
-def _tokens(text: str) -> Iterator[_Token]:
+def _tokens(text: str) -> Iterator[_DotToken]:
     line = 1
     for match in _TOKENS.finditer(text):
         if match.lastgroup != "skip":
-            yield _Token(str(match.lastgroup), match[0], line)
+            yield _DotToken(str(match.lastgroup), match[0], line)
         line += match[0].count("\n")
-    yield _Token("end", "", line)
+    yield _DotToken("end", "", line)
 
 
 def read_dot(text: str) -> WrittenGraph:
     return _DotParser(text).written
 
 
-def _drawn(first: str, second: str, arrow: _Token, attributes: Attributes) -> Iterator[WrittenEdge]:
+def _drawn(first: str, second: str, arrow: _DotToken, attributes: Attributes) -> Iterator[WrittenEdge]:
     """The edge as Graphviz draws it: `dir` says which ends have a shape, and that shape may be none or a circle."""
     direction, styles = attributes.get("dir", ""), re.findall(r"\w+", attributes.get("style", ""))
     if direction and direction not in _DIRECTIONS:
@@ -83,7 +83,7 @@ class _DotParser:
         kind = self._name().lower()
         self._dagitty = kind not in ("graph", "digraph")
         self.written = WrittenGraph(ancestral=kind in ("mag", "pag"))
-        self._edges: dict[object, tuple[str, str, _Token, Attributes]] = {}
+        self._edges: dict[object, tuple[str, str, _DotToken, Attributes]] = {}
         self._subgraphs: dict[str, list[str]] = {}
         if self._next.kind == "name":
             self._name()
@@ -94,7 +94,7 @@ class _DotParser:
         self.written.edges = [edge for stated in self._edges.values() for edge in _drawn(*stated)]
 
     @property
-    def _next(self) -> _Token:
+    def _next(self) -> _DotToken:
         return self._left[-1]
 
     def _accept(self, *texts: str) -> bool:

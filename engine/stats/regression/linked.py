@@ -13,7 +13,7 @@ from .families import Logistic, Poisson
 from .penalised import SEPARATION_RIDGE, Penalty, fit_penalised
 from .terms import Design, Inputs, Term
 
-Link = Literal["identity", "logit", "log"]
+LinkFunction = Literal["identity", "logit", "log"]
 
 _ALIASED = 1e-10
 _ROWS_PER_TERM = 4
@@ -81,7 +81,7 @@ class LevelSpace:
         return np.hstack([coordinates, left @ self._whitening]), np.hstack([unspanned, left @ self._aliased])
 
 
-def respond(link: Link, linear: Floats) -> tuple[Floats, Floats]:
+def respond(link: LinkFunction, linear: Floats) -> tuple[Floats, Floats]:
     """The mean, and its slope against the linear predictor."""
     if link == "identity":
         return linear, np.ones(len(linear))
@@ -114,7 +114,7 @@ class LinkedFit:
         return self.inverse[:, places] @ np.linalg.solve(self.inverse[np.ix_(places, places)], steps)
 
 
-def fit_linked(design: Floats, target: Floats, link: Link, weights: Floats) -> LinkedFit:
+def fit_linked(design: Floats, target: Floats, link: LinkFunction, weights: Floats) -> LinkedFit:
     """Quasi-likelihood on orthonormal columns, so a target may be a fraction. The weights should average 1.
 
     Under a logit or log link, the first column must be the constant. A log target should average about 1.

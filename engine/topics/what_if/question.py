@@ -30,7 +30,7 @@ from .dials import curve_values
 from .explanations import attribution_answer, recourse_answer
 from .mechanism import mechanism_answer
 
-Extra = Literal["imaging", "recourse", "attribution", "mechanism"]
+WhatIfExtra = Literal["imaging", "recourse", "attribution", "mechanism"]
 
 
 @dataclass(frozen=True)
@@ -67,7 +67,7 @@ class WhatIfQuestion:
     confidence: float = DEFAULT_CONFIDENCE
     mechanism: str | None = None
     #: The further questions that were opened, which a report then includes.
-    extras: tuple[Extra, ...] = ()
+    extras: tuple[WhatIfExtra, ...] = ()
     #: The typed model that generated the table, kept so that the user can go back to it.
     generated_by: str = ""
 

@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import Any
 
 from engine.topics.common.study import Study
-from engine.topics.what_if.question import Extra, WhatIfQuestion
+from engine.topics.what_if.question import WhatIfExtra, WhatIfQuestion
 from pages.common import session
 
 NAME = "what_if"
@@ -40,6 +40,6 @@ def ask_about_outcome(field: str, outcome: str, value: Any) -> None:
     ask(**{field: {name: entry for name, entry in entries.items() if entry is not None}})
 
 
-def include(extra: Extra, included: bool = True) -> None:
+def include(extra: WhatIfExtra, included: bool = True) -> None:
     extras = {*session.analysis().what_if.extras, extra}
     ask(extras=tuple(sorted(extras if included else extras - {extra})))
