@@ -15,6 +15,7 @@ from .discovery.search import edge_evidence as edge_evidence
 from .discovery.search import stability as stability
 from .errors import InputError as InputError
 from .errors import NotIdentified as NotIdentified
+from .estimation.duration import Duration as Duration
 from .estimation.effect import Effect as Effect
 from .estimation.estimate import Estimate as Estimate
 from .estimation.events import Event as Event
@@ -49,7 +50,9 @@ from .queries.effects.further import placebo_and_halves as placebo_and_halves
 from .queries.effects.further import sensitivity as sensitivity
 from .queries.effects.further import simpler_estimates as simpler_estimates
 from .queries.effects.further import subgroup_effects as subgroup_effects
+from .queries.effects.further import survival_curves as survival_curves
 from .queries.effects.unit import unit_effects as unit_effects
+from .queries.experiments.comparing import experiment as experiment
 from .queries.imaging import imaging as imaging
 from .queries.mechanism_check import check_mechanism as check_mechanism
 from .queries.mediation.report import mediation as mediation

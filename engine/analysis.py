@@ -15,7 +15,7 @@ from .topics.common.study import Assignment, Question, Runner, Study
 from .topics.effect.question import EffectQuestion
 from .topics.mediation.question import MediationQuestion
 from .topics.paths.question import PathsQuestion
-from .topics.registry import PAGE_TOPICS, TOPICS, Questions
+from .topics.registry import DESIGNS, PAGE_TOPICS, TOPICS, Questions
 
 
 @dataclass(frozen=True)
@@ -48,6 +48,8 @@ class Analysis(Questions):
     def __post_init__(self) -> None:
         if self.page not in PAGE_TOPICS:
             raise InputError(f"There is no page “{self.page}”. The pages are: {', '.join(PAGE_TOPICS)}.")
+        if self.design not in (None, *DESIGNS):
+            raise InputError(f"There is no study design “{self.design}”.")
         if self.seed < 0:
             raise InputError(f"The seed must be 0 or more, not {self.seed}.")
 
@@ -55,12 +57,10 @@ class Analysis(Questions):
         """The questions that are open, were looked at or were changed, by field name and in the pages' order."""
         untouched = Analysis()
         seen = {*self.visited, PAGE_TOPICS[self.page][0]}
-        return {
-            name: getattr(self, name)
-            for name in TOPICS
-            if (name in seen or getattr(self, name) != getattr(untouched, name))
-            and not self.awaits_question(TOPICS[name].page)
-        }
+        replaced = PAGE_TOPICS["intervene"] if self.design else DESIGNS
+        names = [name for name in TOPICS if name in seen or getattr(self, name) != getattr(untouched, name)]
+        names = [name for name in names if name not in replaced and not self.awaits_question(TOPICS[name].page)]
+        return {name: getattr(self, name) for name in TOPICS if name in names or name == self.design}
 
     def inputs_of(self, page: str) -> "Analysis":
         """Only what this page's numbers depend on: while it stays equal, so do they."""

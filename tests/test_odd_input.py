@@ -74,6 +74,13 @@ def counterfactual_is_sound(frame):
     return len(draws) > 0 and draws["y"].notna().all()
 
 
+def duration_is_sound(frame):
+    """`m` is the time."""
+    frame = frame.assign(m=frame["m"].abs() if frame["m"].dtype.kind in "if" else frame["m"])
+    frame["died"] = np.arange(len(frame)) % 4 > 0
+    return is_estimate(engine.effect(frame, GRAPH, "t", engine.Duration("m", "died")))
+
+
 SOUND = {
     "direction": direction_is_sound,
     "rank_orders": lambda frame: engine.rank_orders(frame)["score"].is_monotonic_decreasing,
@@ -83,6 +90,8 @@ SOUND = {
     "effect": lambda frame: is_estimate(engine.effect(frame, GRAPH, "t", "y")),
     "effect_on_treated": lambda frame: is_estimate(engine.effect(frame, GRAPH, "t", "y", among="treated")),
     "shift_effect": lambda frame: is_estimate(engine.shift_effect(frame, GRAPH, "m", "y", by=0.1)),
+    "experiment": lambda frame: is_estimate(engine.experiment(frame, "t", ["y", "m"], ["z"])["m"].corrected),
+    "duration": duration_is_sound,
     "unit_effects": lambda frame: len(engine.unit_effects(frame, GRAPH, "t", "y")) == len(frame),
     "mediation": lambda frame: is_estimate(engine.mediation(frame, GRAPH, "t", "y", mediators=["m"]).total),
     "causation": lambda frame: is_probability(engine.causation(frame, GRAPH, "t", "y").both),
@@ -107,6 +116,7 @@ def must_be_answered(frame):
 
 #: What some calls need beside that.
 NEEDS = {
+    "duration": lambda frame: frame.attrs["kinds"]["m"] == "normal",
     "causation": lambda frame: frame["y"].nunique() == 2,
     "closest_worlds": lambda frame: frame.iloc[0].notna().all(),
 }

@@ -1,7 +1,6 @@
 """The average effect of a change, from any fitted response. Every other query's total is this one."""
 
 import math
-from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -29,19 +28,22 @@ def summarise(response: Response, change: Manipulation) -> Effect:
     return as_effect(response, worlds, response.compare(worlds.first, worlds.second, worlds.group))
 
 
+def ratio_of(first: Linearised, second: Linearised, rows: int) -> Estimate:
+    """Of two positive means, with an interval that is symmetric in the logarithm."""
+    logged = first.mapped(math.log, 1 / first.value) - second.mapped(math.log, 1 / second.value)
+    value, low, high = np.exp(np.minimum([logged.value, *logged.interval()], 700)).tolist()
+    return Estimate(value, low, high, rows)
+
+
+def _odds(risk: Linearised) -> Linearised:
+    return risk.mapped(lambda chance: chance / (1 - chance), 1 / (1 - risk.value) ** 2)
+
+
 def as_effect(response: Response, worlds: Worlds, difference: Difference) -> Effect:
     sample, (first, second, found) = response.sample, difference
     has_ratios = sample.is_chance and not response.cautions and all(0 < mean.value < 1 for mean in (first, second))
     # A ratio's interval is the best graph's alone.
     has_ratios &= found.on_best_graph.low == found.low and found.on_best_graph.high == found.high
-
-    def ratio(scale: Callable[[Linearised], Linearised]) -> Estimate | None:
-        if not has_ratios:
-            return None
-        logged = scale(first) - scale(second)
-        value, low, high = np.exp(np.minimum([logged.value, *logged.interval()], 700)).tolist()
-        return Estimate(value, low, high, found.rows_used)
-
     cautions = (*worlds.cautions, *found.cautions)
     return Effect(
         **vars(replace(found, assumptions=(*found.assumptions, *cautions), cautions=cautions)),
@@ -50,7 +52,7 @@ def as_effect(response: Response, worlds: Worlds, difference: Difference) -> Eff
             response.estimate(first, worlds.group, worlds.first),
             response.estimate(second, worlds.group, worlds.second),
         ),
-        risk_ratio=ratio(lambda risk: risk.mapped(math.log, 1 / risk.value)),
-        odds_ratio=ratio(lambda risk: risk.mapped(lambda p: math.log(p / (1 - p)), 1 / (risk.value - risk.value**2))),
+        risk_ratio=ratio_of(first, second, found.rows_used) if has_ratios else None,
+        odds_ratio=ratio_of(_odds(first), _odds(second), found.rows_used) if has_ratios else None,
         group_rows=int(np.count_nonzero(sample.shares(worlds.group))),
     )

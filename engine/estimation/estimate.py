@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import Self
 
 import numpy as np
@@ -125,18 +126,25 @@ class Linearised:
             function(self.value), slope * self.influence, abs(slope) * self.allowance, slope * self.remainder
         )
 
-    @property
+    @cached_property
     def error(self) -> float:
         """The first-order standard error."""
-        largest = np.abs(self.influence).max() or 1.0
+        largest = max(self.influence.max(), -self.influence.min()) or 1.0
         return float(largest * np.linalg.norm(self.influence / largest))
+
+    @cached_property
+    def freedom(self) -> float:
+        """Satterthwaite's degrees of freedom, which are few when a few units carry the estimate."""
+        squares, count = self.influence / (self.error or 1.0), len(self.influence)
+        squares *= squares
+        total = float(squares.sum())
+        return min(count - 1, 2 + 2 * total**2 / (max(float(squares @ squares) - total**2 / count, 0) + 1e-300))
 
     @property
     def critical_value(self) -> float:
-        """For 95%, on Satterthwaite's degrees of freedom, so that it grows when a few units carry the estimate."""
-        squares, count = (self.influence / (self.error or 1.0)) ** 2, len(self.influence)
-        freedom = min(count - 1, 2 + 2 * squares.sum() ** 2 / (count * squares.var() + 1e-300))
-        return float(stdtrit(freedom, 0.975)) * math.sqrt(count / (count - 1))
+        """For 95%."""
+        count = len(self.influence)
+        return float(stdtrit(self.freedom, 0.975)) * math.sqrt(count / (count - 1))
 
     @property
     def margin(self) -> float:

@@ -9,6 +9,7 @@ from ..basics import Floats, Value
 from ..errors import InputError
 from ..phrasing import cell
 from ..table.column import Column
+from .duration import Duration
 
 Relation = Literal["is", "at least", "at most"]
 _OPPOSITES = {"is": "is not", "at least": "is below", "at most": "is above"}
@@ -52,6 +53,10 @@ class Event:
         return np.where(np.isnan(column.values), np.nan, holds)
 
 
+#: What can be named as an outcome.
+Subject = str | Event | Duration
+
+
 def as_numbers(column: Column) -> Column:
     """A column of numbers as continuous, whatever kind was guessed, so that any number is a legal value."""
     return column if column.has_text_levels else Column(column.name, "continuous", column.amounts(column.values))
@@ -73,8 +78,8 @@ def shown_value(column: Column, value: object) -> Value:
     return levels[int(number)] if levels else number
 
 
-def column_name(subject: str | Event) -> str:
-    return str(subject.column if isinstance(subject, Event) else subject)
+def column_name(subject: Subject) -> str:
+    return str(subject.column if isinstance(subject, Event | Duration) else subject)
 
 
 def relations(column: Column) -> tuple[Relation, ...]:

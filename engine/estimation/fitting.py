@@ -7,7 +7,7 @@ from functools import partial
 from typing import TypeAlias
 
 from ..basics import DEFAULT_SEED, Progress, no_progress
-from ..errors import NotIdentified
+from ..errors import InputError, NotIdentified
 from ..graph.dag import Graph
 from ..graph.identification import Identification
 from ..graph.rivals import rivalry, with_missed_edge
@@ -16,7 +16,8 @@ from ..table.column import Column
 from ..table.table import Data, Table, as_table
 from .contrast import Manipulation, Shifting
 from .doubting import Rivals
-from .events import Event, column_name
+from .duration import Duration, refuse_duration
+from .events import Event, Subject, column_name
 from .model_rivals import model_rivals
 from .outcome import Outcome
 from .response import Response
@@ -27,6 +28,7 @@ from .routes.by_graph import NoPath, Unidentified
 from .routes.front_door import ByFrontDoor
 from .routes.instrument import Instrumented
 from .routes.simulated import Simulated
+from .routes.spells import FromSpells
 from .sampling import Plan, draw_sample
 
 Source: TypeAlias = Table | Model
@@ -56,7 +58,7 @@ def plan_for(
     source: Source,
     graph: Graph,
     treatments: Sequence[str],
-    outcome: str | Event,
+    outcome: Subject,
     change: Manipulation,
     approach: Approach | None = None,
     seed: int = DEFAULT_SEED,
@@ -65,9 +67,10 @@ def plan_for(
 ) -> Plan:
     """Unless the effect is `required`, one that is not identified is refused only when a mean is asked for."""
     approach, name = approach or Approach(), column_name(outcome)
-    if approach.event is not None and not isinstance(outcome, Event):
+    if approach.event is not None and not isinstance(outcome, Event | Duration):
         outcome = Event(name, "is", approach.event)
     if isinstance(source, Model):
+        refuse_duration(outcome, "A model")
         found = identify_in(None, source.graph, treatments, name)
         route, rivals = Route("simulation", found.treatments, found.outcome), None
     else:
@@ -103,6 +106,10 @@ def fit_response(source: Source, plan: Plan, progress: Progress = no_progress) -
     """The slow step. Every question about one treatment and outcome is then quick."""
     if isinstance(source, Model):
         return Simulated(source, plan, model_rivals(source, plan.route.treatments, plan.outcome, plan.as_amounts))
+    if plan.outcome.duration and plan.outcome.duration.start is not None:
+        if plan.route.method != "adjustment" or (plan.rivalry and not plan.rivalry.asserted):
+            raise InputError("Start-stop rows need a graph without unsure parts, in which adjustment finds the effect.")
+        return FromSpells(plan, draw_sample(source, plan))
     response = ROUTES[plan.route.method](plan, draw_sample(source, plan), progress)
     if plan.rivalry:
         response.rivals = Rivals(plan.rivalry, response.sample, source.column, plan.route.adjusted_for)
@@ -113,7 +120,7 @@ def respond(
     data: Data | Model,
     graph: Graph,
     treatments: Sequence[str],
-    outcome: str | Event,
+    outcome: Subject,
     change: Manipulation,
     approach: Approach | None,
     seed: int,

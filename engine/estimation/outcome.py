@@ -8,7 +8,8 @@ from ..errors import InputError
 from ..model.evidence import encoded
 from ..phrasing import cell
 from ..table.column import Column, Kind
-from .events import Event
+from .duration import Duration
+from .events import Event, Subject
 
 
 @dataclass(frozen=True)
@@ -19,10 +20,13 @@ class Outcome:
     levels: tuple[Value, ...] = ()
     kind: Kind = "continuous"
     event: Event | None = None
+    duration: Duration | None = None
 
     @classmethod
-    def asked(cls, column: Column, subject: str | Event) -> "Outcome":
+    def asked(cls, column: Column, subject: Subject) -> "Outcome":
         """A yes-or-no variable stands for the chance of yes. Categories need an event."""
+        if isinstance(subject, Duration):
+            return cls(column.name, column.levels, column.kind, duration=subject)
         event = subject if isinstance(subject, Event) else None
         if not event and column.kind == "nominal" and len(column.levels) > 2:
             example = f"Event({column.name!r}, 'is', {column.levels[0]!r})"
@@ -43,7 +47,7 @@ class Outcome:
 
     @property
     def is_chance(self) -> bool:
-        return self.event is not None
+        return self.event is not None or bool(self.duration and self.duration.measure == "chance")
 
     @property
     def position(self) -> int | None:
@@ -61,6 +65,8 @@ class Outcome:
     @property
     def text(self) -> str:
         """What its mean is, as the object of "raises"."""
+        if self.duration:
+            return self.duration.text
         if self.event:
             return f"the chance that {self.name} {self.event.predicate}"
         in_steps = any(isinstance(level, str) for level in self.levels)
@@ -69,6 +75,8 @@ class Outcome:
     @property
     def scale(self) -> str:
         """The same for a caption, with the name set off."""
+        if self.duration:
+            return self.duration.text
         return (
             f"the chance that {self.event.text}"
             if self.event

@@ -63,6 +63,8 @@ class Sample:
     factors: tuple[Column, ...] = ()
     #: The standard deviation of an error, shared by all rows, in each outcome that was filled in.
     doubt: Floats | None = None
+    #: Of a duration: as in `Duration.follow_up`.
+    follow_up: tuple[Column, ...] = ()
     warnings: tuple[str, ...] = ()
     #: Sentences on the rows that were left out, and on what that assumes.
     notes: tuple[str, ...] = ()
@@ -122,6 +124,8 @@ class Sample:
         """What the outcome can be: its ends where rows pile up at them."""
         if self.is_chance:
             return 0.0, 1.0
+        if duration := self.measure.duration:
+            return 0.0, duration.horizon or np.inf
         values = self.outcome.values[self.observed]
         low, high = float(values.min()), float(values.max())
         piled = [np.count_nonzero(values == end) >= max(_PILE * len(values), 5) for end in (low, high)]
@@ -134,15 +138,23 @@ class Sample:
     @cached_property
     def is_chance(self) -> bool:
         """Whether the outcome is 0 or 1, so that its mean is a probability."""
-        return self.measure.is_chance or bool(np.isin(self.outcome.values[self.observed], (0, 1)).all())
+        if self.measure.is_chance or self.measure.duration:
+            return self.measure.is_chance
+        return bool(np.isin(self.outcome.values[self.observed], (0, 1)).all())
+
+    @cached_property
+    def cases(self) -> Mask:
+        """For a chance, the rows in which it was seen to come true."""
+        if (duration := self.measure.duration) and self.follow_up:
+            return (self.follow_up[1].values == 1) & (self.follow_up[0].values <= (duration.horizon or np.inf))
+        return self.outcome.values == 1
 
     @cached_property
     def cautions(self) -> tuple[str, ...]:
-        cases = int(np.count_nonzero(self.outcome.values == 1))
+        cases = int(np.count_nonzero(self.cases))
+        name = self.measure.duration.event if self.measure.duration else self.outcome.name
         rarer = min(cases, self.rows_used - cases) if self.is_chance else FEW_CASES
-        caution = (
-            f"The rarer value of “{self.outcome.name}” is seen in only {counted(rarer, 'row')}: expect rough figures."
-        )
+        caution = f"The rarer value of “{name}” is seen in only {counted(rarer, 'row')}: expect rough figures."
         return self.warnings + (caution,) * (rarer < FEW_CASES)
 
     @property
@@ -221,6 +233,7 @@ class Sample:
             covariates=tuple(take(self.covariates, rows)),
             through=tuple(take(self.through, rows)),
             factors=tuple(take(self.factors, rows)),
+            follow_up=tuple(take(self.follow_up, rows)),
             doubt=None if self.doubt is None else self.doubt[rows],
             **{name: getattr(self, name)[rows] for name in ("positions", "units", "weights", "recorded")},
         )

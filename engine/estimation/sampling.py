@@ -18,6 +18,7 @@ from ..table.table import Table
 from ..table.wild_values import wild_cells
 from .censoring import with_censored_filled
 from .events import as_input, as_numbers, is_amount
+from .hazards import with_duration_scored
 from .outcome import Outcome
 from .route import Route, has_too_many_levels
 from .sample import Sample
@@ -66,17 +67,27 @@ def whole_sample(plan: Plan, columns: dict[str, Column]) -> Sample:
     )
 
 
-def draw_sample(table: Table, plan: Plan) -> Sample:
-    route = plan.route
+def draw_sample(table: Table, plan: Plan, *, shuffled: bool = True) -> Sample:
+    """The rows need not be `shuffled` for a fit that takes neither folds nor a subsample."""
+    route, duration = plan.route, plan.outcome.duration
     names = *route.treatments, route.outcome, *route.covariates, *route.through
     sample = whole_sample(plan, {name: table.column(name) for name in names})
+    if duration:
+        follow_up = duration.follow_up(table)
+        sample = replace(
+            sample, outcome=follow_up[0], follow_up=follow_up, recorded=1.0 * ~np.isnan(follow_up[0].values)
+        )
     sample, design = _with_design(_without_wild_cells(sample), table, plan)
     # What the treatment does on the way to the outcome may be why the outcome is missing.
-    on_the_way = [] if sample.observed.all() else [table.column(name) for name in route.mediators]
-    order = shuffled_rows([*sample.columns.values(), *design, *on_the_way, sample.outcome], plan.seed)
-    sample = checked(_complete(sample.subset(order), take(design, order)).renumbered())
-    sample = _with_factors(sample)
-    if (sides := table.censoring(route.outcome)) is not None:
+    on_the_way = [] if sample.observed.all() and not duration else [table.column(name) for name in route.mediators]
+    if shuffled:
+        keys = [*sample.columns.values(), *design, *on_the_way, sample.outcome, *sample.follow_up[1:]]
+        order = shuffled_rows(keys, plan.seed)
+        sample, design = sample.subset(order), take(design, order)
+    sample = _with_factors(checked(_complete(sample, design).renumbered()))
+    if duration:
+        sample = with_duration_scored(sample, duration, _predictors(take(on_the_way, sample.positions)))
+    elif (sides := table.censoring(route.outcome)) is not None:
         sample = with_censored_filled(sample, sides[sample.positions])
     if not sample.observed.all():
         causes = _predictors([*sample.columns.values(), *take(on_the_way, sample.positions)])
@@ -102,7 +113,13 @@ def _with_design(sample: Sample, table: Table, plan: Plan) -> tuple[Sample, list
     return sample, design
 
 
-def _without_wild_cells(sample: Sample) -> Sample:
+def with_other_outcome(sample: Sample, outcome: Outcome, column: Column) -> Sample:
+    """In place of one that has no missing values either, in a sample without wild inputs."""
+    whole = _without_wild_cells(replace(sample, outcome=outcome.scored(column.values), warnings=()), ())
+    return checked(replace(whole, outcome=take([whole.outcome], sample.positions)[0], measure=outcome))
+
+
+def _without_wild_cells(sample: Sample, parts: Sequence[str] = ("treatments", "covariates", "through")) -> Sample:
     """One in an input would bend every fit, and counts as missing. One in the outcome may be real, and stays."""
     warnings = []
 
@@ -114,9 +131,7 @@ def _without_wild_cells(sample: Sample) -> Sample:
         return replace(column, values=np.where(wild, np.nan, column.values))
 
     tamed(sample.outcome, "It is counted")
-    inputs: dict[str, Any] = {
-        part: tuple(map(tamed, getattr(sample, part))) for part in ("treatments", "covariates", "through")
-    }
+    inputs: dict[str, Any] = {part: tuple(map(tamed, getattr(sample, part))) for part in parts}
     return replace(sample, **inputs, warnings=tuple(dict.fromkeys([*sample.warnings, *warnings])))
 
 

@@ -7,7 +7,7 @@ from ..analysis import Analysis
 from ..errors import InputError, NotIdentified
 from ..topics.common.answer import Answer
 from ..topics.common.study import Question, Runner, Study
-from ..topics.registry import DESIGNS, PAGE_TOPICS, TOPICS
+from ..topics.registry import TOPICS
 from .snapshot import Snapshot
 
 
@@ -19,18 +19,9 @@ class Finding:
     refusal: str = ""
 
 
-def in_force(analysis: Analysis) -> dict[str, Question]:
-    """The questions that were asked, with a study design in place of all others on its page."""
-    asked, design = analysis.asked(), analysis.design if analysis.design in DESIGNS else None
-    replaced = PAGE_TOPICS["intervene"] if design else DESIGNS
-    return {
-        name: getattr(analysis, name) for name in TOPICS if name == design or (name in asked and name not in replaced)
-    }
-
-
 def questions(analysis: Analysis, study: Study) -> Iterator[tuple[str, Question]]:
     """Those that were asked, less those that make no sense for a typed model."""
-    for name, question in in_force(analysis).items():
+    for name, question in analysis.asked().items():
         if study.loaded is not None or not TOPICS[name].needs_table:
             yield name, question
 

@@ -12,7 +12,6 @@ from ..table.preparation import Preparation
 from ..table.table import Table
 from ..topics.common.study import Runner, Study
 from ..topics.registry import TOPICS
-from .findings import in_force
 from .snapshot import Snapshot
 
 #: These look around the table, so they give way. Without a column, any other topic would give a different answer.
@@ -62,7 +61,7 @@ def _columns_read(question: Any, study: Study) -> set[str]:
 
 def _columns_in_answers(analysis: Analysis, study: Study) -> set[str]:
     used = set(_texts([analysis, study.table]))
-    for name, question in in_force(analysis).items():
+    for name, question in analysis.asked().items():
         if name not in _EXPLORING:
             used |= _columns_read(question, study) | set(_texts(_resolved(question, study)))
     return used
@@ -102,7 +101,7 @@ def trimmed(snapshot: Snapshot, run: Runner | None = None) -> Trimmed:
         return Trimmed(replace(snapshot, analysis=replace(analysis, withheld=())))
     _check_not_needed(names, analysis, whole)
     table = _without(whole.table, names, _notes(snapshot.table, analysis.preparation, whole.table, names))
-    narrow, asked = replace(whole, loaded=table), in_force(analysis)
+    narrow, asked = replace(whole, loaded=table), analysis.asked()
     cut_short = [name for name in asked if not _columns_read(asked[name], whole).isdisjoint(names)]
     questions: dict[str, Any] = {name: _narrowed(question, names, whole, narrow) for name, question in asked.items()}
     questions |= {name: type(getattr(analysis, name))() for name in TOPICS if name not in asked}

@@ -11,6 +11,7 @@ import numpy as np
 
 from ..basics import DEFAULT_SEED
 from ..errors import NotIdentified
+from ..estimation.duration import refuse_duration
 from ..estimation.outcome import Outcome
 from ..model.abduction import abduct
 from ..model.confounding import unidentified
@@ -51,6 +52,7 @@ def attribution(
     Returns:
         The unit's and the typical outcome, and `parts` by variable that add up to their difference.
     """
+    refuse_duration(target, "Attribution")
     upstream = model.upstream_of(target)
     for name in sorted(model.graph.ancestors(target)):
         if reason := unidentified(model, [name]).get(target):

@@ -9,6 +9,7 @@ import pandas as pd
 
 from ..basics import Floats, Integers
 from ..errors import InputError
+from ..estimation.duration import refuse_duration
 from ..estimation.outcome import Outcome
 from ..graph.dag import Graph
 from ..model.evidence import Evidence, bounds_of, known_values
@@ -104,6 +105,7 @@ def closest_worlds(
     Returns:
         The neighbours, their mean outcome, and its `change` from the neighbours at the unit's actual values.
     """
+    refuse_duration(target, "A search for closest worlds")
     table = as_table(data)
     k = max(_FEWEST, len(table.frame) // 100) if k is None else k
     if not isinstance(k, int | np.integer) or k < 1:

@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from ..basics import DEFAULT_SEED, Floats, Integers, Progress, no_progress
+from ..estimation.duration import refuse_duration
 from ..estimation.outcome import Outcome
 from ..graph.dag import Graph
 from ..stats.rows import shuffled_rows
@@ -73,6 +74,7 @@ def imaging(
     Returns:
         The outcome's mean after imaging, beside its conditional and its actual mean, and each row's new share.
     """
+    refuse_duration(target, "Imaging")
     table = as_table(data)
     outcome_column = table.column(target)
     outcome, supposed = Outcome.of(outcome_column, level), suppositions(table, do, band)

@@ -10,9 +10,10 @@ from ..basics import DEFAULT_SEED, Floats, Progress, Value, no_progress
 from ..errors import InputError, NotIdentified
 from ..estimation.contrast import Contrast
 from ..estimation.doubting import SPANS_RIVALS
+from ..estimation.duration import refuse_spells
 from ..estimation.effect import Effect
 from ..estimation.estimate import Estimate, Linearised
-from ..estimation.events import Event, column_name, shown_value
+from ..estimation.events import Subject, column_name, shown_value
 from ..estimation.fitting import Source, as_source, column_of, fit_response, plan_for
 from ..estimation.nested import NestedRegression, Stage
 from ..estimation.response import Response
@@ -63,7 +64,7 @@ def path_effect(
     data: Data | Model,
     graph: Graph,
     treatment: str,
-    outcome: str | Event,
+    outcome: Subject,
     paths: Iterable[Sequence[str]] = (),
     edges: Iterable[Edge] = (),
     *,
@@ -84,6 +85,7 @@ def path_effect(
         The effect along those paths, the `total` along all, and any recanting `witness`.
     """
     source, contrast = as_source(data), Contrast((treated,), (control,))
+    refuse_spells(outcome, "An effect along paths")
     routes = measured_paths(source, graph, str(treatment), column_name(outcome))
     chosen = routes.chosen(paths, edges)
     response = fit_response(source, plan_for(source, graph, [routes.treatment], outcome, contrast, approach, seed))

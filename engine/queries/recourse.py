@@ -9,6 +9,7 @@ import numpy as np
 
 from ..basics import DEFAULT_SEED, Floats, Progress, Value, no_progress
 from ..errors import InputError, NotIdentified
+from ..estimation.duration import refuse_duration
 from ..model.abduction import abduct
 from ..model.confounding import unidentified
 from ..model.evidence import Evidence, bounds_of, own_spelling
@@ -72,6 +73,7 @@ def recourse(
     Returns:
         Up to five `options`, smallest first; or, if none reaches the goal, the `nearest`.
     """
+    refuse_duration(target, "Recourse")
     if not 0 < confidence <= 1:
         raise InputError(f"The confidence must be above 0 and at most 1, not {confidence!r}.")
     wanted, upstream = model.graph.require(changeable), model.upstream_of(target)

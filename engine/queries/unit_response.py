@@ -14,6 +14,7 @@ from scipy.special import stdtrit
 
 from ..basics import DEFAULT_SEED, Floats, Value
 from ..errors import InputError
+from ..estimation.duration import refuse_duration
 from ..estimation.estimate import Estimate
 from ..estimation.outcome import Outcome
 from ..model.abduction import DRAWS, abduct
@@ -150,6 +151,7 @@ def unit_response(
         `model_interval` is the 95% interval of the mean of `after`, or None for a typed model, and `change_margin`
         is how far that of `change` reaches. Both span the rivals of a graph with doubt, which `effect.doubt` lists.
     """
+    refuse_duration(target, "A counterfactual")
     model.graph.require(target)
     return respond(prepare_unit(model, evidence, seed), do, Outcome.of(model.columns[target], level))
 

@@ -247,3 +247,35 @@ def test_row_order_does_not_matter_where_rows_tie():
     graph = engine.Graph([*CHAIN, ("t", "y"), ("z", "t"), ("z", "y")])
     first, second = (engine.mediation(rows, graph, "t", "y").natural_direct for rows in (frame, frame[::-1]))
     assert interval(first) == pytest.approx(interval(second), rel=1e-9)
+
+
+def with_duration(table):
+    """`y` becomes a time, which is censored sooner among the treated."""
+    random, frame = np.random.default_rng(4), table.frame
+    event, leaving = random.exponential(1 + frame.y), random.exponential(4 - frame.t)
+    columns = {"y": np.minimum(event, leaving), "died": 1 * (event < leaving)}
+    return table.changed(columns, {"y": "continuous", "died": "binary"})
+
+
+@by_route
+@pytest.mark.parametrize("measure", ["time", "chance"])
+def test_a_duration_has_one_number_on_every_route(case, measure):
+    asked = with_duration(case.rows()), case.graph, "t", engine.Duration("y", "died", 2, measure)
+    effect = engine.effect(*asked)
+    assert effect.route.method == case.method
+    report = engine.mediation(*asked)
+    assert report.total == engine.path_effect(*asked, edges=CHAIN).total == effect
+    assert [dose.mean for dose in engine.dose_response(*asked)] == list(effect.means[::-1])
+    if report.natural_direct:
+        assert report.natural_direct.value + report.total_indirect.value == pytest.approx(effect.value)
+        assert abs(report.natural_direct.value) <= width(report.natural_direct)
+
+
+@pytest.mark.parametrize("unit", [None, "school"])
+@pytest.mark.parametrize("outcome", ["m", "rare", "partly", engine.Duration("y", "died", 2)], ids=str)
+def test_an_experiment_without_a_baseline_is_the_effect(outcome, unit):
+    table = with_duration(CASES[0].rows(unit))
+    more = {"rare": 1 * (np.arange(ROWS) % 97 == 0), "partly": table.frame.y.mask(table.frame.z == 1)}
+    table = table.changed(more, {"rare": "binary", "partly": "continuous"})
+    effect = engine.effect(table, engine.Graph([("t", getattr(outcome, "column", outcome))]), "t", outcome)
+    assert interval(engine.experiment(table, "t", ["w", outcome])[outcome]) == pytest.approx(interval(effect))

@@ -8,13 +8,12 @@ import numpy as np
 from ...basics import Floats, Mask, Progress, no_progress
 from ...phrasing import listing, percent
 from ...stats.regression.cross_fitting import FOLDS, MOST_TRAINING_ROWS, CrossFit, cross_fit
-from ..chances import score_interval
-from ..estimate import NORMAL_95, Linearised
-from ..response import Response
-from ..sample import FEW_CASES, Group, Sample, Setting
+from ..estimate import Linearised
+from ..sample import Group, Sample, Setting
 from ..sampling import Plan, capped
 from ..weights import ArmWeights, DoseWeights
 from ..within import WithinFit
+from .weighted import Weighted
 
 _MOST_UNCOMPARED = 0.5
 
@@ -26,7 +25,7 @@ def outcome_model(sample: Sample, progress: Progress) -> CrossFit:
     return cross_fit(columns, sample.outcome.values, sample.folds, focus, progress, sample.design_weights)
 
 
-class Adjusted(Response):
+class Adjusted(Weighted):
     def __init__(self, plan: Plan, sample: Sample, progress: Progress = no_progress) -> None:
         sample = sample.with_outcomes().renumbered() if sample.factors else sample
         super().__init__(plan, sample if sample.has_arms else capped(sample).renumbered())
@@ -48,7 +47,7 @@ class Adjusted(Response):
 
     def mean(self, setting: Setting, group: Group) -> Linearised:
         sample = self.sample
-        shares, weights = sample.shares(group), self.weights(setting, group) * sample.recorded
+        shares, weights = sample.shares(group), self.outcome_weights(setting, group)
         errors = weights * self.residuals
         mean = sample.average(self.model.predict(setting), shares, errors)
         if self._inflation != 1:
@@ -60,19 +59,8 @@ class Adjusted(Response):
             mean, value=float(np.clip(mean.value, *sample.limits)), allowance=math.hypot(unchecked, filled_in)
         )
 
-    def interval(self, found: Linearised, group: Group, *settings: Setting) -> tuple[float, float]:
-        sample, inside = self.sample, True if group.within is None else group.within
-        if not (sample.is_chance and sample.has_arms and all(settings)):
-            return found.interval()
-        arms = [sample.outcome.values[sample.received(setting) & inside] for setting in settings]
-        if min(np.count_nonzero(arm == value) for arm in arms for value in (0, 1)) >= FEW_CASES:
-            return found.interval()
-        means = [self.mean(setting, group) for setting in settings]
-        rows = [1 / np.sum((self.weights(setting, group) * sample.recorded) ** 2) for setting in settings]
-        errors = [
-            mean.margin / NORMAL_95 if sample.clustered else math.hypot(mean.error, mean.allowance) for mean in means
-        ]
-        return score_interval(means, rows, errors)
+    def outcome_weights(self, setting: Setting, group: Group) -> Floats:
+        return self.weights(setting, group) * self.sample.recorded
 
     def contributions(self, setting: Setting) -> Floats:
         """Each row's part of everyone's mean, so that groups' parts add up to it."""

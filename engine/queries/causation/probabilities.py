@@ -9,6 +9,7 @@ import numpy as np
 from ...basics import DEFAULT_SEED
 from ...errors import InputError
 from ...estimation.doubting import SPANS_RIVALS
+from ...estimation.duration import refuse_duration
 from ...estimation.estimate import POOR_OVERLAP, Estimate
 from ...estimation.events import Event, default_event
 from ...estimation.route import Approach
@@ -102,6 +103,7 @@ def causation(
     Returns:
         Bounds on `necessity`, `sufficiency` and `both`, with any `contradictions` in the evidence.
     """
+    refuse_duration(outcome, "A probability of causation")
     table = None if data is None else observed_table(data, seed)
     rows = as_table(experiment) if isinstance(experiment, Data) else None
     described = table or rows

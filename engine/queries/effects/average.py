@@ -1,12 +1,14 @@
 """The average effect of setting a treatment, or of changing each row's own value of it."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from ...basics import DEFAULT_SEED, Progress, Value, no_progress
 from ...estimation.contrast import Among, Shifting, named_contrast
+from ...estimation.duration_signs import unsettled_duration
 from ...estimation.effect import Effect, summarise
-from ...estimation.events import Event
-from ...estimation.fitting import respond
+from ...estimation.events import Subject
+from ...estimation.fitting import as_source, respond
 from ...estimation.route import Approach
 from ...graph.dag import Graph
 from ...model.model import Model
@@ -17,7 +19,7 @@ def effect(
     data: Data | Model,
     graph: Graph,
     treatment: str | Sequence[str],
-    outcome: str | Event,
+    outcome: Subject,
     treated: Value | Sequence[Value] = 1,
     control: Value | Sequence[Value] = 0,
     among: Among = "all",
@@ -32,7 +34,7 @@ def effect(
         data: A table, or a model, which is simulated on its own graph.
         graph: Picks the method: adjustment, else the front door, else the ID formula, else an instrument.
         treatment, treated, control: The column and its two values, or a list of each to set several together.
-        outcome: A column, or an `Event` for its chance.
+        outcome: A column, an `Event` for its chance, or a `Duration`.
         among: "all", "treated", "untreated" or "overlap": whom the average is over.
         approach: Overrides the method, the covariates or the clusters.
         seed, progress: For the folds; called with the share done.
@@ -41,14 +43,16 @@ def effect(
         The effect with its 95% interval, assumptions and cautions.
     """
     names, contrast = named_contrast(treatment, treated, control, among)
-    return summarise(respond(data, graph, names, outcome, contrast, approach, seed, progress), contrast)
+    source = as_source(data)
+    found = summarise(respond(source, graph, names, outcome, contrast, approach, seed, progress), contrast)
+    return replace(found, cautions=(*found.cautions, *unsettled_duration(source, outcome, names)))
 
 
 def shift_effect(
     data: Data | Model,
     graph: Graph,
     treatment: str,
-    outcome: str | Event,
+    outcome: Subject,
     by: float | None = None,
     times: float = 1.0,
     *,

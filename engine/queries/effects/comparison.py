@@ -7,6 +7,7 @@ import pandas as pd
 
 from ...basics import Floats
 from ...estimation.contrast import Contrast, Manipulation, Worlds
+from ...estimation.duration import refuse_spells
 from ...estimation.effect import summarise
 from ...estimation.estimate import Estimate, Linearised
 from ...estimation.response import Response
@@ -37,6 +38,7 @@ class Overlap:
 def unadjusted(response: Response) -> Adjusted:
     """The association, as if nothing confounded it. Only for showing beside an effect."""
     sample = response.sample
+    refuse_spells(sample.measure.duration, "A crude comparison")
     weights = sample.weights if sample.surveyed else np.ones(sample.rows)
     plain = replace(sample, covariates=(), through=(), factors=(), weights=weights, recorded=1.0 * sample.observed)
     route = replace(response.route, covariates=(), through=())

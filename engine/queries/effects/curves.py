@@ -9,6 +9,7 @@ import numpy as np
 from ...basics import Floats, Progress, Value, no_progress
 from ...errors import InputError
 from ...estimation.contrast import Contrast, Manipulation
+from ...estimation.duration import refuse_duration
 from ...estimation.estimate import Estimate
 from ...estimation.response import Response
 from ...estimation.sample import Group
@@ -41,6 +42,7 @@ class Swing:
 
 def distributions(response: Response, change: Manipulation) -> Distributions | None:
     worlds, sample = change.worlds(response), response.sample
+    refuse_duration(sample.measure.duration, "The outcome's distribution")
     settings = worlds.first, worlds.second
     outcomes = sample.outcome.values[sample.observed]
     means = [response.mean(setting, worlds.group).value for setting in settings]

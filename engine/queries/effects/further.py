@@ -4,17 +4,21 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import TypedDict, Unpack
 
+import pandas as pd
+
 from ...basics import DEFAULT_SEED, Progress, Value, no_progress
+from ...errors import InputError
 from ...estimation.contrast import Among, Manipulation, Shifting, named_contrast
+from ...estimation.duration import Duration
 from ...estimation.estimate import Estimate
-from ...estimation.events import Event
+from ...estimation.events import Subject
 from ...estimation.fitting import respond
 from ...estimation.response import Response
 from ...estimation.route import Approach
 from ...graph.dag import Graph
 from ...model.model import Model
 from ...table.table import Data
-from . import comparison, confounding, curves, refutation, unit
+from . import comparison, confounding, curves, refutation, survival, unit
 
 Treatments = str | Sequence[str]
 
@@ -33,7 +37,7 @@ class EffectOptions(TypedDict, total=False):
 
 
 def _fitted(
-    data: Data | Model, graph: Graph, treatment: Treatments, outcome: str | Event, options: EffectOptions
+    data: Data | Model, graph: Graph, treatment: Treatments, outcome: Subject, options: EffectOptions
 ) -> tuple[Response, Manipulation]:
     if unknown := options.keys() - EffectOptions.__optional_keys__:
         raise TypeError(f"Unexpected keyword argument {min(unknown)!r}.")
@@ -47,7 +51,7 @@ def _fitted(
 
 
 def dose_response(
-    data: Data | Model, graph: Graph, treatment: str, outcome: str | Event, **options: Unpack[EffectOptions]
+    data: Data | Model, graph: Graph, treatment: str, outcome: Subject, **options: Unpack[EffectOptions]
 ) -> list[curves.Dose]:
     """The mean outcome if everyone had each level, or each of some amounts within the middle 95% of the data.
 
@@ -61,7 +65,7 @@ def dose_response(
 
 
 def outcome_distributions(
-    data: Data | Model, graph: Graph, treatment: Treatments, outcome: str | Event, **options: Unpack[EffectOptions]
+    data: Data | Model, graph: Graph, treatment: Treatments, outcome: Subject, **options: Unpack[EffectOptions]
 ) -> curves.Distributions | None:
     """The outcome's whole distribution in the two worlds that an effect compares.
 
@@ -74,11 +78,27 @@ def outcome_distributions(
     return curves.distributions(*_fitted(data, graph, treatment, outcome, options))
 
 
+def survival_curves(
+    data: Data, graph: Graph, treatment: Treatments, outcome: Duration, **options: Unpack[EffectOptions]
+) -> pd.DataFrame:
+    """The chance of lasting without the event until each time, in the two worlds that an effect compares.
+
+    Args:
+        data, graph, treatment, outcome, options: As for `effect` or `shift_effect`.
+
+    Returns:
+        Indexed by time: `treated` and `control`, each with a 95% interval such as `treated low` to `treated high`.
+    """
+    if not isinstance(outcome, Duration):
+        raise InputError("Survival curves need a `Duration` as the outcome.")
+    return survival.trace_survival(*_fitted(data, graph, treatment, replace(outcome, measure="chance"), options))
+
+
 def subgroup_effects(
     data: Data,
     graph: Graph,
     treatment: Treatments,
-    outcome: str | Event,
+    outcome: Subject,
     split_by: str | None = None,
     **options: Unpack[EffectOptions],
 ) -> unit.Variation:
@@ -100,7 +120,7 @@ def subgroup_effects(
 
 
 def sensitivity(
-    data: Data, graph: Graph, treatment: Treatments, outcome: str | Event, **options: Unpack[EffectOptions]
+    data: Data, graph: Graph, treatment: Treatments, outcome: Subject, **options: Unpack[EffectOptions]
 ) -> confounding.Sensitivity:
     """How strong a hidden confounder would have to be to explain the effect away.
 
@@ -114,7 +134,7 @@ def sensitivity(
 
 
 def overlap(
-    data: Data, graph: Graph, treatment: Treatments, outcome: str | Event, **options: Unpack[EffectOptions]
+    data: Data, graph: Graph, treatment: Treatments, outcome: Subject, **options: Unpack[EffectOptions]
 ) -> comparison.Overlap:
     """How alike the compared rows are.
 
@@ -128,7 +148,7 @@ def overlap(
 
 
 def simpler_estimates(
-    data: Data, graph: Graph, treatment: Treatments, outcome: str | Event, **options: Unpack[EffectOptions]
+    data: Data, graph: Graph, treatment: Treatments, outcome: Subject, **options: Unpack[EffectOptions]
 ) -> dict[str, Estimate]:
     """What less careful methods make of the same question.
 
@@ -143,7 +163,7 @@ def simpler_estimates(
 
 
 def placebo_and_halves(
-    data: Data, graph: Graph, treatment: Treatments, outcome: str | Event, **options: Unpack[EffectOptions]
+    data: Data, graph: Graph, treatment: Treatments, outcome: Subject, **options: Unpack[EffectOptions]
 ) -> refutation.Reruns:
     """The whole estimate again, with the treatment dealt out at random and on two halves of the rows.
 

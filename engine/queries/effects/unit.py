@@ -12,9 +12,10 @@ from scipy.special import chdtrc
 from ...basics import DEFAULT_SEED, Floats, Mask, Progress, Value, no_progress
 from ...errors import InputError
 from ...estimation.contrast import Manipulation, Worlds, named_contrast
+from ...estimation.duration import refuse_spells
 from ...estimation.effect import Effect, as_effect, summarise
 from ...estimation.estimate import NORMAL_95, Estimate
-from ...estimation.events import Event
+from ...estimation.events import Subject
 from ...estimation.fitting import fit_response, plan_for
 from ...estimation.response import Response
 from ...estimation.route import Approach
@@ -56,7 +57,7 @@ def unit_effects(
     data: Data,
     graph: Graph,
     treatment: str | Sequence[str],
-    outcome: str | Event,
+    outcome: Subject,
     treated: Value | Sequence[Value] = 1,
     control: Value | Sequence[Value] = 0,
     *,
@@ -74,6 +75,7 @@ def unit_effects(
         those of the best graph. If that has doubt, `attrs["overall"]` is the average effect over its rivals.
     """
     table, (names, contrast) = as_table(data), named_contrast(treatment, treated, control)
+    refuse_spells(outcome, "An effect for each row")
     plan = plan_for(table, graph, names, outcome, contrast, approach, seed)
     # The outcome model alone is needed, and unlike the weights it can take every row.
     sample = draw_sample(table, plan)

@@ -9,8 +9,9 @@ from ...basics import DEFAULT_SEED, Progress, Value, no_progress
 from ...errors import InputError
 from ...estimation.contrast import Contrast
 from ...estimation.doubting import SPANS_RIVALS
+from ...estimation.duration import refuse_spells
 from ...estimation.estimate import Estimate, Linearised
-from ...estimation.events import Event, as_input, column_name, shown_value
+from ...estimation.events import Subject, as_input, column_name, shown_value
 from ...estimation.fitting import Source, as_source, column_of, fit_response, plan_for
 from ...estimation.multipliers import Draws
 from ...estimation.response import Response
@@ -53,7 +54,7 @@ def mediation(
     data: Data | Model,
     graph: Graph,
     treatment: str,
-    outcome: str | Event,
+    outcome: Subject,
     mediators: Names | None = None,
     treated: Value = 1,
     control: Value = 0,
@@ -76,6 +77,7 @@ def mediation(
         Every standard part as an `Estimate`, or None where it is not identified. The total is that of `effect`.
     """
     source, contrast = as_source(data), Contrast((treated,), (control,))
+    refuse_spells(outcome, "Mediation")
     design = mediation_design(source, graph, str(treatment), column_name(outcome), mediators)
     plan = plan_for(source, graph, [design.treatment], outcome, contrast, approach, seed, required=False)
     response = fit_response(source, plan, lambda done: progress(done / 2))

@@ -1,0 +1,81 @@
+"""Experiments and durations: `python -m benchmarks.trials [published] [coverage] [speed]`."""
+
+import os
+
+import numpy as np
+import pandas as pd
+
+import engine
+from tests.queries import trials
+
+from .measure import REFERENCE_DATA, median_seconds, print_table, run_sections
+
+SEEDS = int(os.environ.get("SEEDS", 500))
+
+
+def _study(name):
+    return engine.read_table(REFERENCE_DATA / "studies" / f"{name}.csv")
+
+
+def _duration(name, treatment, outcome, covariates=(), **options):
+    ends = treatment, outcome.column
+    graph = engine.Graph([ends, *((name, end) for name in covariates for end in ends)])
+    return engine.effect(_study(name), graph, treatment, outcome, **options)
+
+
+def published():
+    baseline = "age wtkg hemo homo drugs karnof oprior z30 preanti race gender str2 symptom cd40 cd80"
+    cells = engine.experiment(_study("actg175"), "treat", ["cd420", "cd820"], baseline.split())
+    tumour = ["age", "meno", "size", "grade", "nodes", "pgr", "er", "chemo"]
+    death, waiting = engine.Duration("dtime", "death", 3650), engine.Duration("stop", "event", start="start")
+    cases = {
+        "actg175, cd420": (cells["cd420"], 48.9),
+        "actg175, cd820": (cells["cd820"], 8.3),
+        "rossi": (engine.experiment(_study("rossi"), "fin", ["arrest"])["arrest"], -0.083),
+        "gbsg": (_duration("gbsg", "hormon", engine.Duration("rfstime", "status", 1825)), 149),
+        "rotterdam": (_duration("rotterdam", "hormon", death, tumour, among="treated"), 203),
+        "rotterdam, with year": (_duration("rotterdam", "hormon", death, [*tumour, "year"], among="treated"), 203),
+        "heart_spells": (_duration("heart_spells", "transplant", waiting, ["age", "year", "surgery"]), 0),
+    }
+    rows = [
+        {"study": name, "reference": reference, "ours": found.value, "low": found.low, "high": found.high}
+        | {"standard errors apart": abs(found.value - reference) / (found.high - found.low) * 3.92}
+        for name, (found, reference) in cases.items()
+    ]
+    print_table("Published studies", rows)
+
+
+def _ten_idle_outcomes(random):
+    """Covered only if all ten corrected intervals hold zero."""
+    frame = pd.DataFrame(random.normal(size=(200, 10))).add_prefix("y")
+    found = engine.experiment(frame.assign(arm=np.arange(200) % 2), "arm", list(frame)).values()
+    return trials.Simulated(min(found, key=lambda effect: effect.p_value).corrected, 0.0)
+
+
+def coverage():
+    rows = []
+    for case in (*trials.EXPERIMENTS, _ten_idle_outcomes, *trials.DURATIONS):
+        runs = [case(np.random.default_rng(seed)) for seed in range(SEEDS)]
+        errors = [run.found.value - run.truth for run in runs]
+        row = {"case": case.__name__, "truth": runs[0].truth, "covered %": 100 * np.mean([run.covered for run in runs])}
+        rows.append(row | {"mean error": np.mean(errors), "its spread": np.std(errors)})
+    print_table(f"95% intervals over {SEEDS} seeds", rows)
+
+
+def speed():
+    random, size = np.random.default_rng(0), 1_000_000
+    frame = trials.trial(random, size).drop(columns="y")
+    outcomes = {f"y{k}": frame.x0 + random.normal(size=size) if k % 2 else random.random(size) < 0.1 for k in range(10)}
+    frame, cohort = frame.assign(**outcomes), trials.cohort(random, size)
+    calls = {
+        "ten outcomes": lambda: engine.experiment(frame, "arm", list(outcomes)),
+        "ten outcomes, three baseline columns": lambda: engine.experiment(
+            frame, "arm", list(outcomes), list(frame)[:3]
+        ),
+        "a duration": lambda: engine.effect(cohort, trials.GRAPH, "t", engine.Duration("time", "died", trials.HORIZON)),
+    }
+    print_table("A million rows", [{"call": name, "CPU s": median_seconds(call)} for name, call in calls.items()])
+
+
+if __name__ == "__main__":
+    run_sections(published, coverage, speed)

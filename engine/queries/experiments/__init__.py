@@ -1,0 +1,1 @@
+"""Randomised experiments, which need no graph."""
