@@ -7,7 +7,7 @@ import numpy as np
 
 from ..basics import DEFAULT_SEED, Floats, Integers
 from ..errors import InputError
-from ..phrasing import listing
+from ..phrasing import quoted
 from .equation import Equation
 from .evidence import Evidence, bounds_of, known_values
 from .inversion import Inversion
@@ -55,7 +55,7 @@ def abduct(model: Model, evidence: Evidence | None, draws: int = DRAWS, seed: in
         )
     if effective < min(FEWEST_EFFECTIVE, draws / 10):
         raise InputError(
-            f"The evidence on {listing(f'“{name}”' for name in bounds)} is so unlikely under the model that "
+            f"The evidence on {quoted(bounds)} is so unlikely under the model that "
             f"{tried:,} draws are worth only {effective:.0f}, too few for an answer. Check it, or widen a range."
         )
     kept = noise if tried == draws and weights.min() == 1 else noise.take(_resampled(weights[None], draws, seed))

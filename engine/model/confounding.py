@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterable
 import networkx as nx
 
 from ..graph.dag import Graph
-from ..phrasing import listing
+from ..phrasing import quoted
 from .equation import Equation
 from .model import Model
 
@@ -67,7 +67,7 @@ def unidentified(model: Model, changed: Collection[str], held: Collection[str] =
         elif not isinstance(mechanism, Equation) and not _unconfounded(model.graph, name, causes, mechanism.inputs):
             guilty = [cause for cause in causes if not _unconfounded(model.graph, name, [cause], mechanism.inputs)]
             reasons[name] = (
-                f"A hidden common cause links {listing(f'“{cause}”' for cause in guilty or causes)} with “{name}”, so "
+                f"A hidden common cause links {quoted(guilty or causes)} with “{name}”, so "
                 f"the data cannot tell how “{name}” would respond. Measure that cause and add it to the graph, or "
                 f"type an equation for “{name}”."
             )

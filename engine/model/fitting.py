@@ -8,7 +8,7 @@ import numpy as np
 from ..basics import DEFAULT_SEED, Floats, Progress, no_progress
 from ..errors import InputError
 from ..graph.dag import Graph
-from ..phrasing import counted, listing, quoted
+from ..phrasing import counted, quoted
 from ..stats.rows import shuffled_rows, take
 from ..stats.units import with_units
 from ..table.column import Column
@@ -82,8 +82,8 @@ def fit(data: Data, graph: Graph, *, seed: int = DEFAULT_SEED, progress: Progres
     notes = [
         f"Each mechanism was fitted on at most {MOST_ROWS:,} of the {len(order):,} rows, drawn at random."
     ] * sampled
-    if gapped := [f"“{name}”" for name in present if table.frame[name].hasnans]:
-        notes.append(f"There are gaps in {listing(gapped)}. Each mechanism uses the rows that have all it needs.")
+    if gapped := [name for name in present if table.frame[name].hasnans]:
+        notes.append(f"There are gaps in {quoted(gapped)}. Each mechanism uses the rows that have all it needs.")
     if wild:
         notes.append(f"In {quoted(wild)}, values far from all the others were left out as likely typing errors.")
     if censored := [name for name in by_name if table.censoring(name) is not None]:
@@ -114,7 +114,7 @@ def fit_mechanism(effect: Column, causes: Sequence[Column], weights: Floats | No
     if len(values) < needed:
         raise InputError(
             f"Fitting “{effect.name}” takes at least {needed} rows that have it and "
-            f"{listing(f'“{cause.name}”' for cause in causes)}, and the table has {counted(len(values), 'such row')}."
+            f"{quoted(cause.name for cause in causes)}, and the table has {counted(len(values), 'such row')}."
         )
     if values.min() == values.max():
         return Equation(float(effect.amounts(values[:1])[0]), 0, effect, {})

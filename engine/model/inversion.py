@@ -14,7 +14,7 @@ from scipy.special import logsumexp
 
 from ..basics import Floats, Integers
 from ..errors import InputError
-from ..phrasing import listing
+from ..phrasing import quoted
 from .equation import Equation
 from .mechanism import World, within
 from .model import Model
@@ -180,7 +180,7 @@ class Inversion:
             for (owner, term), step in zip(pivots, steps.T, strict=True):
                 self._terms[owner][:, term] -= np.clip(step, -2, 2)
         raise InputError(
-            f"No noise was found that gives these values of {listing(f'“{name}”' for name in self.solved)} together. "
+            f"No noise was found that gives these values of {quoted(self.solved)} together. "
             "They rest on the same noise, so the evidence may be impossible. Leave one out, or give each a noise "
             "term of its own."
         )

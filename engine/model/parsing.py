@@ -10,7 +10,7 @@ import numpy as np
 from ..basics import DEFAULT_SEED, Value
 from ..errors import InputError
 from ..graph.dag import Graph
-from ..phrasing import cell, listing
+from ..phrasing import cell, listing, quoted
 from ..table.column import Column, Kind
 from .equation import Call, Equation, Expression, outcomes
 from .model import Model
@@ -195,7 +195,7 @@ class _Compiler:
             raise node.place.error("a list belongs inside choice(…).")
         if node.kind == "text":
             if node.value not in levels:
-                choices = f"one of {listing(f'“{level}”' for level in levels)}" if levels else "a number"
+                choices = f"one of {quoted(levels)}" if levels else "a number"
                 raise node.place.error(f"expected {choices}, but found the text “{node.value}”.")
             return float(levels.index(node.value))
         if node.kind == "name" and node.value in self._columns:
@@ -205,7 +205,7 @@ class _Compiler:
             if len(levels) <= 2 or picked:
                 return self._applied(node, word, parts, dict.fromkeys(picked, levels))
         if len(levels) > 2 or (levels and node.value not in ("0", "1")):
-            raise node.place.error(f"expected one of {listing(f'“{level}”' for level in levels)}, but found a number.")
+            raise node.place.error(f"expected one of {quoted(levels)}, but found a number.")
         return float(node.value) if node.kind == "number" else _CONSTANTS[node.value]
 
     def _applied(self, node: Node, word: str, parts: tuple[Node, ...], levels: dict[int, tuple[Value, ...]]) -> Call:
@@ -231,7 +231,7 @@ class _Compiler:
         if not levels or levels == column.levels:
             return node.value
         if not set(column.levels) <= set(levels):
-            raise node.place.error(f"“{node.value}” has values other than {listing(f'“{level}”' for level in levels)}.")
+            raise node.place.error(f"“{node.value}” has values other than {quoted(levels)}.")
         # Its positions differ among these levels, so look each one up.
         tests = (Call("==", (node.value, float(position))) for position in range(len(column.levels)))
         positions = (float(levels.index(level)) for level in column.levels)

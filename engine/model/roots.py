@@ -7,7 +7,7 @@ import numpy as np
 
 from ..basics import Floats, Integers
 from ..errors import InputError
-from ..phrasing import listing
+from ..phrasing import quoted
 from ..stats.population import representative_rows
 from ..stats.rows import take
 from ..table.column import Column
@@ -90,7 +90,7 @@ def donor_rows(
     for name, (low, high) in ranges.items():
         rows = rows[within(roots[name].column.values[rows], (low[:1], high[:1])) == 0]
     if len(rows) == 0:
-        raise InputError(f"No row of the data has {listing(f'“{name}”' for name in ranges)} in the range given.")
+        raise InputError(f"No row of the data has {quoted(ranges)} in the range given.")
     rows = rows[: max(500, _MOST_DISTANCES // units)]
 
     # An observed root counts for as much as it says about the unobserved ones.

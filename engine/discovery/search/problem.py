@@ -8,7 +8,7 @@ import numpy as np
 from ...errors import InputError
 from ...graph.dag import name_set
 from ...graph.knowledge import Knowledge
-from ...phrasing import counted, listing, percent, quoted
+from ...phrasing import counted, percent, quoted
 from ...stats.ranks import by_frequency
 from ...stats.rows import shuffled_rows, take
 from ...stats.units import resemblance, with_units
@@ -120,9 +120,9 @@ def _notes(columns: Sequence[Column], all_rows: int) -> tuple[str, ...]:
     if gaps.shape[1] < all_rows:
         notes.append(f"The search used a random sample of {gaps.shape[1]:,} of the {all_rows:,} rows.")
     if gaps.any():
-        names = sorted(f"“{column.name}”" for column, gap in zip(columns, gaps, strict=True) if gap.any())
+        names = sorted(column.name for column, gap in zip(columns, gaps, strict=True) if gap.any())
         notes.append(
-            f"{percent(gaps.mean()).capitalize()} of the cells are missing, in {listing(names, 4)}. Nothing was filled "
+            f"{percent(gaps.mean()).capitalize()} of the cells are missing, in {quoted(names, 4)}. Nothing was filled "
             "in: each comparison used every row that has the few columns involved. This assumes that whether a cell "
             "is missing does not depend on its value or on its effects."
         )
