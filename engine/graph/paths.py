@@ -6,6 +6,8 @@ from collections.abc import Collection, Iterable, Iterator, Set
 from dataclasses import dataclass
 from itertools import chain, count, pairwise
 
+import networkx as nx
+
 from .dag import Edge, Graph
 
 #: A variable, or the hidden cause of a pair.
@@ -105,7 +107,9 @@ class Walks:
         opening = self.ancestry(given)
         steps = [(node, at_head) for node in self.parents for at_head in (False, True)]
         onward = {step: [] if step[0] in self.ends else self._onward(step, given, opening) for step in steps}
-        remaining = _distances(onward, [step for step in steps if step[0] in self.ends])
+        backward = nx.from_dict_of_lists(onward, nx.DiGraph).reverse(copy=False)
+        layers = nx.bfs_layers(backward, [step for step in steps if step[0] in self.ends])
+        remaining = {step: distance for distance, layer in enumerate(layers) for step in layer}
         # Among equals the latest goes first, so that the search runs down one path and not across all of them.
         latest = count(0, -1)
         firsts: list[Step] = [(name, False) for name in sorted(self.starts)]
@@ -123,21 +127,6 @@ class Walks:
                 if step in remaining and step[0] not in visited:
                     heapq.heappush(heap, (len(partial) + remaining[step], next(latest), (*partial, step)))
         return OpenPaths(tuple(found[:most]), not heap and len(found) <= most)
-
-
-def _distances(onward: dict[Step, list[Step]], goals: list[Step]) -> dict[Step, int]:
-    backward: dict[Step, list[Step]] = {step: [] for step in onward}
-    for step, followers in onward.items():
-        for following in followers:
-            backward[following].append(step)
-    distances, waiting = dict.fromkeys(goals, 0), deque(goals)
-    while waiting:
-        step = waiting.popleft()
-        for before in backward[step]:
-            if before not in distances:
-                distances[before] = distances[step] + 1
-                waiting.append(before)
-    return distances
 
 
 def _as_path(steps: tuple[Step, ...]) -> Path:

@@ -14,7 +14,7 @@ from ..model.mechanism import Mechanism, World
 from ..model.model import Model
 from ..stats.independence import FEW_ROWS, holm, independence
 from ..stats.kernels import gaussian_factor, indicator_factor
-from ..stats.rows import take
+from ..stats.rows import take, without_gaps
 from ..table.column import Column
 
 _MOST_ROWS, _TESTED_ROWS, _AVERAGED_ROWS, _CURVE_POINTS, _DRAWS = 8_000, 2_000, 1_000, 25, 100
@@ -53,7 +53,7 @@ def check_mechanism(
     model.graph.require(name)
     mechanism, random = model.mechanisms[name], np.random.default_rng(seed)
     columns = [replace(model.columns[other], units=model.units) for other in (name, *mechanism.inputs)]
-    complete = np.flatnonzero(~np.isnan([column.values for column in columns]).any(axis=0))
+    complete = np.flatnonzero(without_gaps(columns))
     if len(complete) == 0:
         raise InputError(f"No row has “{name}” together with all its causes.")
     effect, *causes = take(columns, complete[:_MOST_ROWS])

@@ -8,13 +8,15 @@ from scipy.special import stdtrit
 
 from ..basics import Floats, Integers, Mask
 from ..errors import InputError
+from ..estimation.chances import wilson
+from ..estimation.estimate import NORMAL_95
 from ..stats.bins import Bins
 from ..stats.units import standard_error, unit_sums, units_of
 from ..table.column import level_name
 from ..table.conditions import Condition, rows_meeting
 from ..table.table import Data, as_table
 
-_BINS, _Z = 30, 1.96
+_BINS = 30
 
 
 @dataclass(frozen=True, eq=False)
@@ -71,7 +73,7 @@ def seeing(data: Data, column: str, given: Sequence[Condition] = ()) -> Seen:
             else int(np.argmax(np.abs(shares - overall_shares) + 1e-9 * shares))
         )
         level, value, overall = level_name(seen.levels[place]), min(shares[place], 1), overall_shares[place]
-        low, high = _wilson(value, _effective_rows(chosen == place, parts, units))
+        low, high = np.clip(wilson(value, _effective_rows(chosen == place, parts, units)), 0, 1)
     else:
         level, value, overall = None, parts @ chosen, overall_parts @ everyone
         error, freedom = standard_error(parts * (chosen - value), units)
@@ -89,11 +91,5 @@ def _effective_rows(cases: Mask, parts: Floats, units: Integers | None) -> float
     share = parts @ cases
     error, freedom = standard_error(parts * (cases - share), units)
     return float(
-        np.clip(share * (1 - share) * (_Z / (stdtrit(freedom, 0.975) * max(error, 1e-12))) ** 2, 1, len(cases))
+        np.clip(share * (1 - share) * (NORMAL_95 / (stdtrit(freedom, 0.975) * max(error, 1e-12))) ** 2, 1, len(cases))
     )
-
-
-def _wilson(share: float, rows: float) -> tuple[float, float]:
-    centre = (share * rows + _Z**2 / 2) / (rows + _Z**2)
-    margin = _Z * np.sqrt(rows * share * (1 - share) + _Z**2 / 4) / (rows + _Z**2)
-    return max(centre - margin, 0), min(centre + margin, 1)
