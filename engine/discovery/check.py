@@ -13,11 +13,13 @@ from ..graph.dag import Edge, Graph
 from ..stats.conditional import Conditioned, probe, usable_rows
 from ..stats.independence import FEW_ROWS, holm
 from ..stats.rows import shuffled_rows, take
+from ..stats.series.past import Past
 from ..stats.units import with_units
 from ..table.column import Column
 from ..table.table import Data, as_table
 from . import tuning
 from .residual_check import ResidualCheck, check_residuals
+from .series.claims import SeriesClaims, with_edge_for
 
 MOST_ROWS = 5_000
 _MOST_MENDS = 60
@@ -40,6 +42,8 @@ class Contradiction:
     edge: Edge
     #: Neither variable has a cause in the graph, so the graph may just not have meant to say how they relate.
     between_roots: bool
+    #: How many steps of time the edge takes.
+    lag: int = 0
 
 
 @dataclass(frozen=True)
@@ -103,6 +107,8 @@ def check_graph(data: Data, graph: Graph, seed: int = DEFAULT_SEED, progress: Pr
     table = as_table(data)
     if len(graph.nodes) < 2:
         raise InputError("A graph needs at least two variables before it can be checked.")
+    if (line := table.timeline) is not None and line.is_long:
+        return _check_series(Past(line, [table.column(name) for name in graph.nodes], seed=seed), graph, progress)
     whole = with_units(table, [table.column(name) for name in graph.nodes])
     if len(table.frame) < FEW_ROWS:
         raise InputError(f"Checking a graph takes at least {FEW_ROWS} rows, and there are {len(table.frame)}.")
@@ -130,6 +136,26 @@ def check_graph(data: Data, graph: Graph, seed: int = DEFAULT_SEED, progress: Pr
         min(len(table.frame), MOST_ROWS),
         len(table.frame),
     )
+
+
+def _check_series(past: Past, graph: Graph, progress: Progress) -> GraphCheck:
+    """The strongest failure is mended first, and the rest are tested again."""
+    claims, rows, found = SeriesClaims(past), len(past.rows), list[Contradiction]()
+    tests = first = list(claims.tests(graph))
+    while tests and len(found) <= _MOST_MENDS:
+        progress(len(found) / (_MOST_MENDS + 1))
+        worst = min(tests, key=lambda test: (test.p_value, -test.strength))
+        if (p_value := worst.p_value * len(first)) >= tuning.CHECK_LEVEL:
+            break
+        edge = worst.claim.other, worst.claim.subject
+        found.append(Contradiction(TestedClaim(worst.claim, p_value, worst.strength, rows), edge, False, worst.lag))
+        graph = with_edge_for(graph, worst)
+        tests = list(claims.tests(graph))
+    corrected = zip(first, holm([test.p_value for test in first]).tolist(), strict=True)
+    results = (TestedClaim(test.claim, p_value, test.strength, rows) for test, p_value in corrected)
+    ranked = tuple(sorted(results, key=lambda tested: (tested.p_value, -tested.strength)))
+    unchecked, total = ResidualCheck(None, (), ()), len(past.line.steps)
+    return GraphCheck(ranked, tuple(found[:_MOST_MENDS]), len(found) <= _MOST_MENDS, 0, unchecked, rows, total)
 
 
 def _contradictions(

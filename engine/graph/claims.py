@@ -15,6 +15,8 @@ class IndependenceClaim:
     subject: str
     other: str
     given: tuple[str, ...]
+    #: Of series: their earlier values count too, and the subject's own past, trend and season are held fixed.
+    over_time: bool = False
 
 
 class Claims:

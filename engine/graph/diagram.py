@@ -60,6 +60,15 @@ class Diagram:
             known = replace(known, required=required, forbidden=[*known.forbidden, (cause, effect), (effect, cause)])
         return replace(self, graph=replace(graph, knowledge=known))
 
+    def with_lags(self, cause: str, effect: str, lags: Iterable[int]) -> "Diagram":
+        """The steps of time that one takes to reach the other, with 0 for the same step. None removes the edge."""
+        lags, diagram = set(lags), self
+        if (0 in lags) != ((cause, effect) in self.graph.edges):
+            diagram = self.with_edge(cause, effect) if 0 in lags else self.without_edge(cause, effect)
+        others = [link for link in diagram.graph.lagged if link[:2] != (cause, effect)]
+        graph = replace(diagram.graph, lagged=[*others, *((cause, effect, lag) for lag in lags - {0})])
+        return Diagram(graph, positions=self.positions)
+
     def with_hidden_causes(self, pairs: Iterable[Edge]) -> "Diagram":
         return replace(self, graph=replace(self.graph, confounded=[*self.graph.confounded, *pairs]))
 

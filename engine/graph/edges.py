@@ -29,7 +29,7 @@ def as_edges(pairs: Iterable[Edge]) -> tuple[Edge, ...]:
 
 def as_lagged(links: Iterable[Link]) -> tuple[Link, ...]:
     """Sorted and without repeats. A series' own past is always allowed for, so a link to itself is dropped."""
-    lagged = set()
+    lagged = set[Link]()
     for link in links:
         if not isinstance(link, tuple | list) or len(link) != 3 or not isinstance(link[2], Integral) or link[2] < 1:
             raise InputError(f"A lagged edge is a cause, an effect and a lag of 1 or more, not {link!r}.")

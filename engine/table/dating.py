@@ -20,7 +20,7 @@ _PERIOD = re.compile(
     r"(date|day|week|month|quarter|qtr|year|yr|hour|minute|period|wave|step|time|t|timestamp|yyyymm)"
     r"( ?(id|index|idx|number|num|no|nr))?"
 )
-_TESTED_ROWS, _TESTED_COLUMNS, _TESTED_LAGS, _MOST_LABELS = 5_000, 30, (1, 2, 3, 7), 6
+_TESTED_ROWS, _TESTED_COLUMNS, _TESTED_LAGS, _MOST_LABELS = 5_000, 30, range(1, 15), 6
 _FALSE_ALARMS = 0.001
 
 

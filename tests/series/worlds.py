@@ -29,7 +29,7 @@ def calendar(rng, steps):
 
 
 def linked_series(seed, kind="linear", count=8, steps=800):
-    """The frame, and its links between different series. In half the seasonal worlds the calendar feeds the dynamics."""
+    """The frame and the links between series. In half the seasonal worlds the calendar feeds the dynamics."""
     rng = np.random.default_rng([seed, 18])
     pairs = [(a, b) for b in range(count) for a in range(b)]
     names = [f"v{place}" for place in rng.permutation(count)]

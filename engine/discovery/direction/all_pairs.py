@@ -31,7 +31,7 @@ class AllPairs:
 def all_directions(
     data: Data, columns: Sequence[str] | None = None, seed: int = DEFAULT_SEED, progress: Progress = no_progress
 ) -> AllPairs:
-    """The `direction` of every pair of columns, on at most 20,000 random rows.
+    """The `direction` of every pair of columns, on at most 20,000 rows: random ones, or a series' first.
 
     Args:
         data: The table.
@@ -47,7 +47,9 @@ def all_directions(
     if not 2 <= len(names) <= MOST_COLUMNS:
         raise InputError(f"Choose from 2 to {MOST_COLUMNS} columns to compare, not {len(names)}.")
     rows = shuffled_rows([table.column(name) for name in names], seed)[:_MOST_ROWS]
-    needed = list(dict.fromkeys([*names, *table.roles.unit_columns]))
+    if (line := table.timeline) is not None and line.is_long:
+        rows = line.order[:_MOST_ROWS]
+    needed = list(dict.fromkeys([*names, *table.roles.columns]))
     narrow = replace(table, frame=table.frame[needed], kinds={name: table.kind_in_use(name) for name in needed})
     part = narrow.take(rows)
     outcomes = parallel_map(partial(_attempt, part, seed), list(combinations(names, 2)), progress)

@@ -15,6 +15,7 @@ from ...stats.scaling import standardised
 from ...stats.units import nearly_independent_rows, with_units
 from ...table.column import Column
 from ...table.table import Table
+from ..series.leads import Lead, series_pair
 
 FEWEST_ROWS = 8
 MOST_CATEGORIES, _MOST_GIVEN_CATEGORIES = 50, 300
@@ -31,6 +32,8 @@ class Pair:
     y: Column
     #: A column of few values was adjusted, so that the link can be tested but its direction cannot.
     blurred: bool = False
+    #: For series, whose values are then what is new at each step. Empty if neither comes first.
+    leads: tuple[Lead, ...] | None = None
 
     @property
     def rows(self) -> int:
@@ -67,6 +70,9 @@ def read_pair(table: Table, x: str, y: str, given: Sequence[str] = (), seed: int
         raise InputError(f"“{name}” is one of the two columns, so it cannot also be adjusted for.")
     if len(names) - 2 > MOST_GIVEN:
         raise InputError(f"At most {MOST_GIVEN} columns can be adjusted for, and {len(names) - 2} were given.")
+    if (line := table.timeline) is not None and line.is_long and (series := series_pair(line, columns, seed)):
+        blurred = any(is_coarse(column) for column in _complete(columns)[:2])
+        return replace(pair_of(series.innovations, seed), blurred=blurred, leads=series.leads)
     return pair_of(with_units(table, columns), seed)
 
 

@@ -1,7 +1,7 @@
 """One verdict from all the evidence, or the reason why there is none."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 import numpy as np
@@ -12,6 +12,7 @@ from ...stats.additive import cauchy_combination
 from ...stats.independence import FEW_ROWS
 from ...table.table import Data, as_table
 from .. import tuning
+from ..series.leads import Lead
 from .additive import AdditiveTest, additive_test
 from .combiner import trained_combiner
 from .evidence import MethodEvidence, gather_evidence
@@ -21,10 +22,19 @@ from .screening import gaussian_p_values, is_one_to_one, is_too_fine, link_p_val
 
 #: The combiner learned on independent rows. With more of each unit it is overconfident, and with fewer it is blind.
 _EXCESS_VARIANCE = 0.5
+#: A convention: the combiner never learned from series.
+_TRUST_IN_A_LEAD = 0.95
 
 Verdict = Literal["forward", "backward", "independent", "undecided"]
 Reason = Literal[
-    "few_rows", "one_to_one", "few_values", "linear_gaussian", "no_model_fits", "methods_disagree", "weak_evidence"
+    "few_rows",
+    "one_to_one",
+    "few_values",
+    "linear_gaussian",
+    "no_model_fits",
+    "methods_disagree",
+    "weak_evidence",
+    "feedback",
 ]
 
 
@@ -48,6 +58,8 @@ class Direction:
     rows_used: int
     rows_sampled: int
     rows_left_out: int
+    #: For series, which comes first. The rest of the evidence is then about what is new in each at the same step.
+    leads: tuple[Lead, ...] | None = None
 
 
 def direction(
@@ -71,7 +83,8 @@ def direction(
         progress: Called with the share that is done. It may raise, to cancel.
 
     Returns:
-        The verdict, the probability of x → y, the reason if it is undecided, and each method's evidence.
+        The verdict, the probability of x → y, the reason if it is undecided, and each method's evidence. For
+        series, `leads` says which comes first and by how many steps.
     """
     table = as_table(data)
     given = as_names(given)
@@ -94,7 +107,7 @@ def direction(
     verdict: Verdict = "forward" if log_odds > 0 else "backward"
     if confidence < tuning.CONFIDENT:
         verdict = "independent" if unlinked else "undecided"
-    return Direction(
+    within_step = Direction(
         x=pair.x.name,
         y=pair.y.name,
         given=tuple(map(str, given)),
@@ -108,7 +121,19 @@ def direction(
         rows_used=pair.rows,
         rows_sampled=sample.rows,
         rows_left_out=len(table.frame) - pair.rows,
+        leads=pair.leads,
     )
+    return _by_leads(within_step, pair.leads) if pair.leads else within_step
+
+
+def _by_leads(found: Direction, leads: Sequence[Lead]) -> Direction:
+    """An effect cannot come before its cause, so a lead outweighs the shapes."""
+    found = replace(found, link_p=min(found.link_p, *(lead.p_value for lead in leads)))
+    if len(leads) > 1:
+        return replace(found, verdict="undecided", reason="feedback", probability=0.5)
+    if leads[0].cause == found.x:
+        return replace(found, verdict="forward", reason=None, probability=_TRUST_IN_A_LEAD)
+    return replace(found, verdict="backward", reason=None, probability=1 - _TRUST_IN_A_LEAD)
 
 
 def _obstacle(pair: Pair, forward: Features, backward: Features, log_odds: float) -> Reason | None:

@@ -74,11 +74,9 @@ def _notes(past: Past, table: Table) -> tuple[str, ...]:
     line = past.line
     levels = f"the level of each {quoted(table.roles.unit_columns)}, " * (line.unit_count > 1)
     notes = [
-        f"The search looked back up to {counted(past.depth, line.step_name)}, and allowed for {levels}trend and season. "
-        "Every series may also depend on its own past. Hidden common causes were not looked for."
+        f"The search looked back up to {counted(past.depth, line.step_name)}, and allowed for {levels}trend and "
+        "season. Every series may also depend on its own past. Hidden common causes were not looked for."
     ]
     if outside := [column.name for place, column in enumerate(past.columns) if place not in past.series]:
-        notes.append(
-            f"Searched only as a cause, for being a category, part of the calendar or seldom changed: {quoted(outside)}."
-        )
+        notes.append(f"Searched only as causes, since they are categories, dates or seldom change: {quoted(outside)}.")
     return tuple(notes)

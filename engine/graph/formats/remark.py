@@ -7,7 +7,7 @@ import msgspec
 from ...errors import InputError
 from ..dag import Graph
 
-_FIELDS = "found", "searched", "possibly_confounded", "knowledge", "skipped"
+_FIELDS = "found", "searched", "possibly_confounded", "knowledge", "skipped", "lagged"
 _REMARK = re.compile(r"^[ \t]*(?:#|//) elsewise: (\{.*)$", re.M)
 
 

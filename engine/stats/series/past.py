@@ -9,7 +9,7 @@ from scipy.special import chdtri
 
 from ...basics import Floats, Integers, Mask
 from ...errors import InputError
-from ...phrasing import counted, quoted
+from ...phrasing import quoted
 from ...table.column import Column
 from ...table.timeline import Timeline
 from ..basis import basis_for
@@ -92,7 +92,7 @@ class Past:
         if len(rows) < FEWEST_STEPS:
             raise InputError(
                 f"Allowing for time takes at least {FEWEST_STEPS} rows that follow another and have all of "
-                f"{quoted((column.name for column in self.columns), 6)}, and there are {counted(len(rows), 'such row')}. "
+                f"{quoted((column.name for column in self.columns), 6)}, and there are {len(rows)}. "
                 "Leave out columns with many missing values, or say on the Data page that there is no time."
             )
         most = min(_MOST_ROWS, _MOST_CELLS // min(_MOST_TERMS, 60 * len(self.columns)))
@@ -163,7 +163,7 @@ class Past:
         return persistence
 
     def inflation(self, place: int) -> Floats:
-        """By block, how much larger its statistic is by chance: slow series have few swings, and the trend takes some."""
+        """By block, how much chance swells its statistic: slow series have few swings, and the trend takes some."""
         joint = np.minimum(self._persistence[self.sources] * self._persistence[place], 1 - 1e-9)
         swings = len(self.line.order) * (1 - joint) / (1 + joint)
         return 1 + np.minimum(1.5 * (self.calendar.degree + 2 + self.line.unit_count) / swings, 0.7)

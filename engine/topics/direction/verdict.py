@@ -8,6 +8,7 @@ import plotly.graph_objects as go
 from ...discovery.direction.additive import LEVEL
 from ...discovery.direction.evidence import MethodEvidence
 from ...discovery.direction.verdict import Direction
+from ...discovery.series.leads import Lead
 from ...discovery.tuning import CONFIDENT
 from ...phrasing import counted, listing, p_value, percent
 from ..common.answer import Answer
@@ -57,6 +58,7 @@ _REASONS = {
         "the methods disagree",
         "Adjust for other columns, or search for the whole graph on the Graph page.",
     ),
+    "feedback": ("each follows the other", "On the Graph page, draw an edge each way, at least one with a lag."),
     "weak_evidence": (
         "the evidence is weak",
         "Add rows, adjust for other columns, or search for the whole graph on the Graph page.",
@@ -69,7 +71,7 @@ def arrows(x: str, y: str) -> dict[str, str]:
 
 
 def verdict_answer(result: Direction) -> Answer:
-    return Answer(
+    answer = Answer(
         title="Direction",
         sentence=verdict_sentence(result),
         charts=(_evidence_chart(result),),
@@ -95,11 +97,42 @@ def verdict_answer(result: Direction) -> Answer:
         ),
         headline={"verdict": result.verdict, "probability": result.probability},
     )
+    return answer if result.leads is None else _over_time(answer, result.leads)
+
+
+def _over_time(answer: Answer, leads: tuple[Lead, ...]) -> Answer:
+    allowed = "Each series' own past, trend and season are allowed for."
+    method = (
+        "A series leads another if its earlier values predict what the other's own past, trend and season leave. "
+        "Without a lead, the methods compare what is new in the two at the same step."
+    )
+    answer = replace(answer, rows_used=f"{answer.rows_used} {allowed}", method=(method, *answer.method))
+    if not leads:
+        return answer
+    tests = listing(f"{lead.cause} on {lead.effect}, {p_value(lead.p_value)}" for lead in leads)
+    return replace(
+        answer,
+        charts=(),
+        tables={},
+        uncertainty=f"At the strongest lag, before any correction for trying several: {tests}.",
+        assumptions=("No hidden common cause reaches one series sooner than the other. The data cannot rule one out.",),
+        method=(method,),
+    )
+
+
+def _lead_text(lead: Lead) -> str:
+    if not lead.lag:
+        return f"{lead.cause} affects {lead.effect} within the same {lead.step_name}"
+    return f"{lead.cause} leads {lead.effect} by {counted(lead.lag, lead.step_name)}"
 
 
 def verdict_sentence(result: Direction) -> str:
     x, y = result.x, result.y
-    if result.reason:
+    if result.leads:
+        first, *back = result.leads
+        claim = "feedback" if back else f"{first.cause} causing {first.effect}"
+        core = f"The data point to {claim}: {listing(map(_lead_text, result.leads))}"
+    elif result.reason:
         core = f"The data cannot tell whether {x} causes {y} or the reverse: {_REASONS[result.reason][0]}"
     elif result.verdict == "independent":
         core = f"The data show no link between {x} and {y}"
@@ -126,6 +159,8 @@ def _cautions(result: Direction) -> tuple[str, ...]:
     if result.verdict == "independent":
         return ()
     doubts = ["A hidden common cause is not ruled out. If another column could drive both, adjust for it."]
+    if result.leads:
+        return (f"{doubts[0]} People can also act ahead of what they expect, so that an effect seems to come first.",)
     if not any(line.assumptions == "fits" for line in result.evidence):
         doubts.append(
             "No model fits exactly, as is usual with real data, so this rests on which direction fits better."
@@ -138,7 +173,8 @@ def _cautions(result: Direction) -> tuple[str, ...]:
 def _rows_used(result: Direction) -> str:
     parts = [f"Based on {counted(result.rows_used, 'row')}."]
     if result.rows_left_out:
-        parts.append(f"{counted(result.rows_left_out, 'row')} had gaps and could not be used.")
+        lack = "had gaps" if result.leads is None else "had missing values or no past,"
+        parts.append(f"{counted(result.rows_left_out, 'row')} {lack} and could not be used.")
     if result.rows_sampled < result.rows_used:
         parts.append(f"The probability, and all methods but the first two, use a random {result.rows_sampled:,}.")
     return " ".join(parts)
@@ -151,7 +187,7 @@ def _applicable(result: Direction) -> list[MethodEvidence]:
 
 def is_blurred(result: Direction) -> bool:
     """Adjusting smears a column of few values into many, so that it passes tests that were made for measurements."""
-    return bool(result.given) and result.reason == "few_values"
+    return (bool(result.given) or result.leads is not None) and result.reason == "few_values"
 
 
 def _evidence_table(result: Direction) -> pd.DataFrame:

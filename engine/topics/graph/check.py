@@ -1,6 +1,6 @@
 """The check of a graph in sentences: what the data contradict, whether it matters, and what would mend it."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 
@@ -32,6 +32,8 @@ class Fault:
     between_roots: bool = False
     #: Whether it could change the effect that the user asks about.
     matters: bool = True
+    #: How many steps of time the edge would take.
+    lag: int = 0
 
     @property
     def background(self) -> bool:
@@ -39,6 +41,9 @@ class Fault:
 
 
 def _claim_text(claim: IndependenceClaim) -> str:
+    if claim.over_time:
+        held = listing([*claim.given[:5], "its own past", "trend", "season"], 8)
+        return f"{claim.subject} is unrelated to {claim.other} when you hold {held} fixed"
     held = f" when you hold {listing(claim.given, 5)} fixed" if claim.given else ""
     return f"{claim.other} and {claim.subject} are unrelated{held}"
 
@@ -49,6 +54,8 @@ def _contradicted(found: Contradiction, graph: Graph) -> Fault:
         f"The graph says that {_claim_text(tested.claim)}, but they are related: one accounts for "
         f"{percent(tested.strength)} of the other's variation ({p_value(tested.p_value)})."
     )
+    if found.lag:
+        return Fault(f"{sentence} {cause} comes first, at lag {found.lag}.", found.edge, (found.edge,), lag=found.lag)
     either_way = cause not in graph.ancestors(effect)
     return Fault(sentence, found.edge, (found.edge, (effect, cause))[: 1 + either_way], found.between_roots)
 
@@ -61,11 +68,20 @@ def _dependent(found: DependentPair) -> Fault:
     return Fault(f"{sentence}They may share a hidden cause, or the noise may just have an odd shape.", found.pair, ())
 
 
+def _matters(fault: Fault, threatening: Collection[Edge], graph: Graph, focus: Edge) -> bool:
+    if not fault.lag:
+        return fault.pair in threatening
+    return fault.pair[0] in {focus[0], *graph.reached_in_time(focus[0])}
+
+
 def faults(check: GraphCheck, graph: Graph, focus: Edge) -> list[Fault]:
     """Those that could change the effect of `focus[0]` on `focus[1]` come first."""
     found = [*(_contradicted(one, graph) for one in check.contradictions), *map(_dependent, check.residuals.dependent)]
-    threatening = threats(graph, *focus, [fault.pair for fault in found])
-    return sorted((replace(fault, matters=fault.pair in threatening) for fault in found), key=lambda f: not f.matters)
+    threatening = threats(graph, *focus, [fault.pair for fault in found if not fault.lag])
+    return sorted(
+        (replace(fault, matters=_matters(fault, threatening, graph, focus)) for fault in found),
+        key=lambda f: not f.matters,
+    )
 
 
 def new_conflicts(knowledge: Knowledge, old: Graph, new: Graph) -> list[str]:
@@ -77,7 +93,7 @@ def new_conflicts(knowledge: Knowledge, old: Graph, new: Graph) -> list[str]:
 
 def within(fault: Fault, graph: Graph, knowledge: Knowledge) -> Fault:
     """Without the mends that go against what the user said. If that leaves none, the sentence says why."""
-    if not knowledge.names:
+    if not knowledge.names or fault.lag:
         return fault
     conflicts = {}
     for edge in fault.edges:
@@ -123,7 +139,7 @@ def _beyond_the_tests(check: GraphCheck, graph: Graph, focus: Edge) -> list[str]
     if check.rejected:
         return []
     limits = []
-    if focus[1] not in graph.descendants(focus[0]):
+    if focus[1] not in graph.reached_in_time(focus[0]):
         limits.append(
             f"This does not show that {focus[0]} has no effect on {focus[1]}. An edge is left out unless the evidence "
             "for it is strong, and an effect that matters can fall short of that."
@@ -167,7 +183,9 @@ def check_answer(check: GraphCheck, diagram: Diagram, found: Sequence[Fault], fo
         "Every claim tested": pd.DataFrame(claims, columns=["Claim", "Corrected p-value", "Share explained", "Rows"]),
     }
     missing = [one.edge for one in check.contradictions if not one.between_roots]
-    mended = replace(diagram.graph, edges=[*diagram.graph.edges, *missing])
+    later = [(*one.edge, one.lag) for one in check.contradictions if one.lag]
+    at_once = [one.edge for one in check.contradictions if not (one.between_roots or one.lag)]
+    mended = replace(diagram.graph, edges=[*diagram.graph.edges, *at_once], lagged=[*diagram.graph.lagged, *later])
     suspect = dict.fromkeys([*missing, *(one.pair for one in check.residuals.dependent)], ORANGE)
     drawing = draw(
         mended,
@@ -178,7 +196,7 @@ def check_answer(check: GraphCheck, diagram: Diagram, found: Sequence[Fault], fo
     )
     left_out = check.residuals.left_out
     sample = f"A random {check.rows_used:,} of " if check.rows_used < check.rows_in_table else ""
-    return Answer(
+    answer = Answer(
         "The check",
         _sentence(check, found, f"the effect of {focus[0]} on {focus[1]}"),
         drawings=(drawing,),
@@ -198,3 +216,12 @@ def check_answer(check: GraphCheck, diagram: Diagram, found: Sequence[Fault], fo
         ),
         headline={"faults": len(found)},
     )
+    if not any(one.claim.over_time for one in check.claims):
+        return answer
+    method = (
+        "For each pair without an edge, the graph claims that neither the present nor the past of one tells anything "
+        "more about the other. Lines and curves are tried at each lag, and a claim fails below a p-value of "
+        f"{CHECK_LEVEL} after correcting for them all."
+    )
+    rows = f"{counted(check.rows_used, 'row')} that are complete and have a past, of {check.rows_in_table:,}."
+    return replace(answer, rows_used=rows, method=(method, answer.method[1]))

@@ -20,8 +20,9 @@ from .offer import offer_graph
 _MOST_IN_VIEW = 5
 
 
-def _add_edge(edge: Edge) -> None:
-    changes.change(mended(session.study(), changes.current(), edge))
+def _add_edge(edge: Edge, lag: int) -> None:
+    now = changes.current()
+    changes.change(now.with_lags(*edge, [*now.graph.lags(*edge), lag]) if lag else mended(session.study(), now, edge))
 
 
 def _mark(pairs: Sequence[Edge]) -> None:
@@ -34,14 +35,19 @@ def _fault(fault: Fault) -> None:
         text(fault.sentence, "caution" if fault.matters else "plain")
         with st.container(horizontal=True, vertical_alignment="center"):
             for edge in fault.edges:
-                verb = "Reverse to" if edge[::-1] in graph.edges else "Add"
+                verb = "Reverse to" if edge[::-1] in graph.edges and not fault.lag else "Add"
                 st.button(
-                    f"{verb} {literal(edge[0])} → {literal(edge[1])}",
-                    key=f"mend {fault.pair} by {edge}",
+                    f"{verb} {literal(edge[0])} → {literal(edge[1])}" + f" at lag {fault.lag}" * bool(fault.lag),
+                    key=f"mend {fault.pair} by {edge}" + " later" * fault.lag,
                     on_click=_add_edge,
-                    args=(edge,),
+                    args=(edge, fault.lag),
                 )
-            st.button("Mark a hidden cause", key=f"mend {fault.pair}", on_click=_mark, args=([fault.pair],))
+            st.button(
+                "Mark a hidden cause",
+                key=f"mend {fault.pair}" + " later" * fault.lag,
+                on_click=_mark,
+                args=([fault.pair],),
+            )
 
 
 def _folded(label: str, faults: Sequence[Fault]) -> None:

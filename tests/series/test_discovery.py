@@ -1,0 +1,83 @@
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import engine
+from engine.topics.direction.verdict import verdict_sentence
+from tests.series.worlds import Shop, dated, f1, linked_series, unrelated_series
+
+
+def between(links):
+    return {link for link in links if link[0] != link[1]}
+
+
+def graph_of(links, nodes):
+    edges, lagged = [link[:2] for link in links if not link[2]], [link for link in links if link[2]]
+    return engine.Graph(edges, nodes=nodes, lagged=lagged)
+
+
+@pytest.mark.parametrize("kind", ["linear", "curved", "seasonal"])
+def test_links_are_found_with_their_lags(kind):
+    worlds = [linked_series(seed, kind) for seed in range(4)]
+    assert np.mean([f1(engine.discover(frame).links, true) for frame, true in worlds]) >= 0.95
+
+
+@pytest.mark.parametrize("kind", ["persistent", "walks", "season"])
+def test_unrelated_series_stay_unlinked(kind):
+    frames = [unrelated_series(seed, kind) for seed in range(15)]
+    assert np.mean([len(between(engine.discover(frame).links)) for frame in frames]) <= 0.3
+    assert not any(engine.direction(frame, "v0", "v1").verdict in ("forward", "backward") for frame in frames[:5])
+
+
+def test_row_order_and_missing_days_change_little():
+    frame, true = linked_series(0)
+    assert engine.discover(frame.sample(frac=1, random_state=0)).links == engine.discover(frame).links
+    assert f1(engine.discover(frame.sample(frac=0.9, random_state=0)).links, true) >= 0.9
+
+
+def test_feedback_is_drawn_with_one_node_for_each_column():
+    graph = engine.discover(Shop(0, steps=4000).run()).graph
+    assert graph.nodes == ("ads", "demand", "sales")
+    assert (graph.lags("ads", "sales"), graph.lags("sales", "ads")) == ((0, 2), (1,))
+    assert engine.read_graph(engine.to_dot(graph)).graph == graph
+
+
+def test_many_units_with_levels_of_their_own_share_one_graph():
+    shops = [Shop(seed, steps=60).run().assign(store=f"s{seed}") for seed in range(25)]
+    for level, shop in enumerate(shops):
+        shop["staff"] = level + np.random.default_rng(level).normal(size=60)
+        shop["rent"] = level + np.random.default_rng(100 + level).normal(size=60)
+    links = between(engine.discover(pd.concat(shops)).links)
+    assert ("ads", "sales", 2) in links
+    assert not any({"staff", "rent"} & set(link) for link in links)
+
+
+def test_a_distant_lag_is_found_and_named():
+    x, noise = np.random.default_rng(0).normal(size=(2, 600))
+    frame = dated({"x": x, "y": 0.5 * np.roll(x, 9) + noise})
+    assert engine.discover(frame).links == (("x", "y", 9),)
+    found = engine.direction(frame, "y", "x")
+    assert found.verdict == "backward"
+    assert "x leads y by 9 days" in verdict_sentence(found)
+
+
+def test_feedback_has_no_one_direction():
+    assert engine.direction(Shop(0, steps=4000).run(), "ads", "sales", ["demand"]).reason == "feedback"
+
+
+def test_the_day_still_causes_the_temperature():
+    day = np.arange(1, 366)
+    frame = pd.DataFrame({"day": day, "heat": 9 * np.sin(day / 116) + np.random.default_rng(0).uniform(-2, 2, 365)})
+    assert engine.direction(frame, "day", "heat").verdict == "forward"
+    assert engine.discover(frame).graph.edges == (("day", "heat"),)
+
+
+def test_the_check_passes_true_graphs_and_finds_a_missing_lag():
+    worlds = [linked_series(seed, "seasonal") for seed in range(10)]
+    graphs = [graph_of(true, frame.columns[:-1]) for frame, true in worlds]
+    assert sum(engine.check_graph(world[0], graph).rejected for world, graph in zip(worlds, graphs, strict=True)) <= 1
+    lost, *kept = graphs[0].lagged
+    check = engine.check_graph(worlds[0][0], replace(graphs[0], lagged=kept))
+    assert [(*found.edge, found.lag) for found in check.contradictions] == [lost]
