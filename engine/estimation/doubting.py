@@ -15,6 +15,8 @@ from .sample import Group, Sample, Setting
 
 #: A question is worth asking if the rivals disagree, or make the interval this much wider.
 _WORTH_ASKING = 1.25
+#: A rival's regression is rough, and its covariates were picked on the same rows, so its margin is about a 99% one.
+_STRETCH = 1.3
 #: "No path" is clearly contradicted by an estimate past this many margins (p < 0.001) and standard deviations.
 _CLEAR_MARGINS, _CLEAR_SIZE = 1.7, 0.02
 SPANS_RIVALS = (
@@ -39,6 +41,7 @@ class Rivals:
         most_values: int = MOST_VALUES,
     ) -> None:
         self.rivalry, self.sample, self._covariates = rivalry, sample, covariates
+        self._all_pointed = not any(rival.turned for rival in rivalry.rivals)
         sets = [rival.covariates for rival in rivalry.rivals if rival.verdict == "adjust"]
         sets += [] if covariates is None else [covariates]
         self._fits = RivalFits(sample, column, list(dict.fromkeys(sets)), most_values) if sets else None
@@ -70,14 +73,15 @@ class Rivals:
             return RivalEstimate(rival, own.value, own.low, own.high)
         if found is None:
             return RivalEstimate(rival, own.value, -math.inf, math.inf)
-        # One that turns no edge only guards against edges that were missed. Unless the rows show that it matters, it
-        # adds its estimate but not its noise, which is far greater for adjusting less well.
-        if rival.verdict == "adjust" and quick and not (rival.turned or rival.hidden or own.poor_overlap):
+        # Once no edge is left to turn, a rival only guards against edges that were missed. Unless the rows show that
+        # it matters, it adds its estimate but not its noise, which is far greater for adjusting less well.
+        if rival.verdict == "adjust" and quick and self._all_pointed and not (rival.hidden or own.poor_overlap):
             shift = found - quick
             if abs(shift.value) <= shift.margin:
                 value = own.value + shift.value
                 return RivalEstimate(rival, value, min(own.low, value), max(own.high, value))
-        return RivalEstimate(rival, found.value, *found.interval())
+        margin = found.margin * (_STRETCH if rival.verdict == "adjust" else 1)
+        return RivalEstimate(rival, found.value, found.value - margin, found.value + margin)
 
     def _contradiction(self, found: dict[Rival, Linearised | None], own: Estimate) -> RivalEstimate | None:
         ((rival, one),) = found.items()

@@ -20,7 +20,7 @@ POOR_OVERLAP = 0.1
 
 @dataclass(frozen=True)
 class RivalEstimate:
-    """What one graph makes of a quantity, with its 95% interval."""
+    """What one graph makes of a quantity, with its interval."""
 
     rival: Rival
     value: float

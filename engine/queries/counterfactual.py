@@ -22,7 +22,7 @@ from ..model.mechanism import World
 from ..model.model import Model
 from ..model.simulation import Change, Noise, Scale, Set, Shift, simulate
 from ..phrasing import cell, listing, number
-from .unit_doubt import UnitRivals
+from .unit_doubt import UnitRivals, graph_cautions
 
 #: With everything observed, only discrete variables' noise is left to draw, and it is stratified.
 DRAWS_WHEN_COMPLETE = 1_000
@@ -30,9 +30,6 @@ _FEW_EFFECTIVE = 400
 _DRAWS_CHECKED = 5
 #: A value this share of its column's range from every row is outside the data.
 _GAP_SHARE = 0.1
-BEST_GRAPH_ALONE = (
-    "This follows the arrows as they are drawn. Other graphs fit the data about as well, and may disagree."
-)
 
 
 @dataclass(frozen=True)
@@ -118,7 +115,11 @@ def counterfactual(
             *([f"Not in the model, and so not used: {listing(ignored)}."] if ignored else []),
         ),
         (
-            *([BEST_GRAPH_ALONE] if model.graph.has_doubt and do and (not effect or effect.is_disputed) else []),
+            *(
+                graph_cautions(model.graph, model.order if target is None else [target])
+                if not effect or effect.is_disputed
+                else []
+            ),
             *evidence_cautions(model, noise, observed),
             *outside_data(model, noise, world, do or {}),
         ),
@@ -184,8 +185,9 @@ def assumptions(model: Model, responders: Collection[str], observed: Collection[
         names = [f"“{name}”" for name in responders if isinstance(model.mechanisms[name], kinds)]
         return listing(names) if names else ""
 
+    right = "The graph is right" + " as drawn, even where the data leave it open" * model.graph.has_doubt
     sentences = [
-        "The graph is right, and shows every hidden common cause." if model.rows else "The equations are right.",
+        f"{right}, and shows every hidden common cause." if model.rows else "The equations are right.",
         "Whatever else makes this unit what it is (its noise) would have stayed the same.",
     ]
     if names := of(Continuous):

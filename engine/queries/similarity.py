@@ -18,6 +18,7 @@ from ..stats.additive import AdditiveRegression
 from ..stats.rows import complete_rows, take
 from ..table.column import Column
 from ..table.table import Table
+from .unit_doubt import graph_cautions
 
 #: The half-width of the band around a supposed number, in standard deviations of its column.
 DEFAULT_BAND = 0.25
@@ -80,20 +81,20 @@ def comparison_columns(
         raise InputError("Suppose a value for at least one variable.")
     if target in changed:
         raise InputError(f"“{target}” is the outcome, so it cannot also be what is supposed.")
-    found = identify(graph, list(changed), target)
+    found, doubts = identify(graph, list(changed), target), graph_cautions(graph, [target])
     if chosen is not None:
         columns = tuple(dict.fromkeys(map(str, [chosen] if isinstance(chosen, str) else chosen)))
         if clash := sorted({*changed, target}.intersection(columns)):
             raise InputError(f"Rows cannot be compared on “{clash[0]}”, which is supposed or is the outcome.")
         check = found.adjustment.check([name for name in columns if name in graph.nodes])
-        return columns, [f"These columns can mislead. {problem.sentence}" for problem in check.problems[:1]]
+        return columns, [*doubts, *(f"These columns can mislead. {problem.sentence}" for problem in check.problems[:1])]
     if found.optimal_set is None:
         raise NotIdentified(
             f"Because of a hidden common cause, no set of columns makes rows that differ in {listing(changed)} "
             f"comparable in “{target}”. Measure that cause and add it to the graph."
         )
     wider = found.optimal_set | set(graph.parents(target)).difference(changed, graph.descendants(changed))
-    return tuple(sorted(wider if found.adjustment.check(wider).valid else found.optimal_set)), []
+    return tuple(sorted(wider if found.adjustment.check(wider).valid else found.optimal_set)), doubts
 
 
 def most_related(table: Table, graph: Graph, changed: Collection[str], outcome: Outcome, count: int) -> tuple[str, ...]:

@@ -16,9 +16,20 @@ from ..estimation.estimate import Estimate, RivalEstimate
 from ..estimation.model_rivals import model_rivals
 from ..estimation.outcome import Outcome
 from ..estimation.sample import Group, Setting
+from ..graph.dag import Graph
+from ..graph.doubt import Leeway
 from ..graph.rivals import Rivalry
 from ..model.mechanism import World
 from ..model.model import Model, to_amounts
+
+BEST_GRAPH_ALONE = (
+    "This follows the arrows as they are drawn. Other graphs fit the data about as well, and may disagree."
+)
+
+
+def graph_cautions(graph: Graph, outcomes: Iterable[str]) -> list[str]:
+    """For an answer that has no interval to widen."""
+    return [BEST_GRAPH_ALONE] if graph.has_doubt and Leeway(graph).bears_on(set(outcomes)) else []
 
 
 class UnitRivals:

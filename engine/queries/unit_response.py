@@ -14,6 +14,7 @@ from scipy.special import stdtrit
 
 from ..basics import DEFAULT_SEED, Floats, Value
 from ..errors import InputError
+from ..estimation.doubting import SPANS_RIVALS
 from ..estimation.duration import refuse_duration
 from ..estimation.estimate import Estimate
 from ..estimation.outcome import Outcome
@@ -128,7 +129,7 @@ def respond(unit: Unit, do: Mapping[str, Any], outcome: Outcome) -> Response:
         after,
         (float(low), float(high)) if unit.others else None,
         effect,
-        tuple(assumptions(model, responding(noise, world, do), unit.observed)),
+        (*assumptions(model, responding(noise, world, do), unit.observed), *[SPANS_RIVALS] * bool(effect.doubt)),
         (*evidence_cautions(model, noise, unit.observed), *outside_data(model, noise, world, do)),
     )
 

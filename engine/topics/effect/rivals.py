@@ -44,13 +44,13 @@ def rivals_answer(response: Response, effect: Effect) -> Answer:
         f"On one of the graphs that the data leave open, the effect could be anything: {reason}."
         if reason
         else sentence,
-        (forest(response, shown, "The effect on each graph, with 95% intervals"),),
+        (forest(response, shown, "The effect on each graph, with its interval"),),
         uncertainty=f"Of {counted(len(doubt.rivals) + 1, 'reading')} of the graph, {len(doubt.dissenting):,} clearly "
         f"{'differs' if len(doubt.dissenting) == 1 else 'differ'} from the best one.",
         question=open_question(effect),
-        tables={"By graph": pd.DataFrame(rows, columns=["Graph", "Adjusted for", "Effect", "95% low", "95% high"])},
+        tables={"By graph": pd.DataFrame(rows, columns=["Graph", "Adjusted for", "Effect", "Low", "High"])},
         method=(
             "Each way to point the unsure edges at the treatment gives it other causes, and the effect is estimated "
-            "again with those held fixed, by a spline regression.",
+            "again with those held fixed, by a spline regression whose interval is widened by 30% for its roughness.",
         ),
     )

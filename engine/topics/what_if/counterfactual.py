@@ -8,7 +8,8 @@ import plotly.graph_objects as go
 
 from ...basics import Value
 from ...phrasing import cell, counted, listing, number, percent
-from ...queries.counterfactual import BEST_GRAPH_ALONE, is_certain
+from ...queries.counterfactual import is_certain
+from ...queries.unit_doubt import BEST_GRAPH_ALONE
 from ...queries.unit_response import OTHER_MODELS, Response, ResponseCurve, Unit
 from ..common.answer import Answer
 from ..common.charts import ACTUAL, ESTIMATED, SUPPOSED, chart, label

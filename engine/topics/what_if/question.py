@@ -10,14 +10,13 @@ import numpy as np
 from ...basics import Value
 from ...errors import InputError, NotIdentified
 from ...estimation.outcome import Outcome
-from ...graph.doubt import Leeway
 from ...queries.attribution import attribution
 from ...queries.closest_worlds import closest_worlds
-from ...queries.counterfactual import BEST_GRAPH_ALONE
 from ...queries.imaging import imaging
 from ...queries.mechanism_check import check_mechanism
 from ...queries.recourse import DEFAULT_CONFIDENCE, Recourse, recourse
 from ...queries.similarity import DEFAULT_BAND, most_related
+from ...queries.unit_doubt import graph_cautions
 from ...queries.unit_response import Response, ResponseCurve, Unit, prepare_unit, respond, response_curve
 from ...table.table import Table
 from ..common.answer import Answer
@@ -194,7 +193,7 @@ class WhatIfQuestion:
         pearl = None
         with suppress(InputError, NotIdentified):
             pearl = self._like_the_neighbours(study).response(study)
-        return _as_drawn(study, closest_answer(found, study_model(study).columns[_target(study)], pearl))
+        return closest_answer(found, study_model(study).columns[_target(study)], pearl)
 
     def _like_the_neighbours(self, study: Study) -> Self:
         """Knowing a level confines the change (a "no" can only rise), and the neighbours know nothing of it."""
@@ -206,8 +205,7 @@ class WhatIfQuestion:
 
     def imaged(self, study: Study) -> Answer:
         asked = study.table, study.graph, self.changes, _target(study)
-        found = study.run.long("Imaging", imaging, *asked, seed=study.seed, **self._likeness(study))
-        return _as_drawn(study, imaging_answer(found))
+        return imaging_answer(study.run.long("Imaging", imaging, *asked, seed=study.seed, **self._likeness(study)))
 
     def ways(self, study: Study) -> Recourse:
         target = _target(study)
@@ -298,10 +296,7 @@ class WhatIfQuestion:
 
 
 def _as_drawn(study: Study, answer: Answer) -> Answer:
-    """For an answer that has no interval to widen."""
-    if not Leeway(study.graph).bears_on({_target(study)}):
-        return answer
-    return replace(answer, cautions=(BEST_GRAPH_ALONE, *answer.cautions))
+    return replace(answer, cautions=(*graph_cautions(study.graph, [_target(study)]), *answer.cautions))
 
 
 def _target(study: Study) -> str:

@@ -3,6 +3,7 @@
 import streamlit as st
 
 from engine.queries.all_rows import counterfactual_rows
+from engine.queries.unit_doubt import graph_cautions
 from engine.topics.common.study import Study
 from engine.topics.common.study_model import study_model
 from engine.topics.what_if.question import WhatIfQuestion
@@ -29,4 +30,6 @@ def download(study: Study, question: WhatIfQuestion) -> None:
     with display.explained_errors():
         arguments = model, study.table, question.changes
         rows = study.run.long("All rows", counterfactual_rows, *arguments, target=study.outcome, seed=study.seed)
+        for caution in graph_cautions(study.graph, [study.outcome] if study.outcome else ()):
+            display.text(caution, "caution")
         display.download(rows, "every row", f"Download all {len(rows):,} rows")

@@ -90,7 +90,7 @@ class Panel {
     this.rows = this.controls.map((control) => {
       if (control.folded && !folded) {
         folded = add(this.root, "details");
-        add(folded, "summary", { textContent: "Variables that do not affect the outcome" });
+        add(folded, "summary", { textContent: "Variables with no path to the outcome" });
       }
       return this.row(control.folded ? folded : this.root, control);
     });
