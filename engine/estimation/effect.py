@@ -5,6 +5,8 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from ..errors import InputError
+from ..phrasing import interval, number
 from .contrast import Manipulation, Worlds
 from .estimate import Estimate, Linearised
 from .response import Difference, Response
@@ -21,11 +23,33 @@ class Effect(Estimate):
     odds_ratio: Estimate | None = None
     #: The rows that the average is over.
     group_rows: int = 0
+    #: With likely codes for missing values counted as missing, if that makes a difference.
+    without_codes: Estimate | None = None
 
 
 def summarise(response: Response, change: Manipulation) -> Effect:
     worlds = change.worlds(response)
-    return as_effect(response, worlds, response.compare(worlds.first, worlds.second, worlds.group))
+    effect = as_effect(response, worlds, response.compare(worlds.first, worlds.second, worlds.group))
+    return with_other_reading(effect, response, change)
+
+
+def with_other_reading(effect: Effect, response: Response, change: Manipulation) -> Effect:
+    """Where a likely code for a missing value moves the estimate by over half a standard error, both are given."""
+    if response.without_codes is None:
+        return effect
+    codes, again = response.without_codes
+    try:
+        other = summarise(again, change)
+    except InputError:
+        return effect
+    if abs(other.value - effect.value) <= (other.high - other.low) / 8:
+        return effect
+    caution = (
+        f"{codes} may be a code for a missing value. Counted as a number, as here, the effect is "
+        f"{number(effect.value)}; counted as missing, it is {number(other.value)} ({interval(other.low, other.high)})."
+    )
+    cautions, assumptions = (caution, *effect.cautions), (*effect.assumptions, caution)
+    return replace(effect, without_codes=other, cautions=cautions, assumptions=assumptions)
 
 
 def ratio_of(first: Linearised, second: Linearised, rows: int) -> Estimate:

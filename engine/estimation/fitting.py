@@ -12,7 +12,9 @@ from ..graph.dag import Graph
 from ..graph.identification import Identification
 from ..graph.rivals import rivalry, with_missed_edge
 from ..model.model import Model
+from ..phrasing import cell, listing
 from ..table.column import Column
+from ..table.missing_codes import without_codes
 from ..table.table import Data, Table, as_table
 from .contrast import Manipulation, Shifting
 from .doubting import Rivals
@@ -106,6 +108,20 @@ def fit_response(source: Source, plan: Plan, progress: Progress = no_progress) -
     """The slow step. Every question about one treatment and outcome is then quick."""
     if isinstance(source, Model):
         return Simulated(source, plan, model_rivals(source, plan.route.treatments, plan.outcome, plan.as_amounts))
+    response = _fitted(source, plan, progress)
+    if codes := source.likely_codes(
+        name for name in (plan.route.outcome, *response.sample.columns) if name in source.kinds
+    ):
+        table, outcome = without_codes(source, codes), plan.outcome
+        named = listing(f"{listing(map(cell, own))} in “{name}”" for name, own in codes.items())
+        with suppress(InputError):
+            if outcome.name in codes and not outcome.duration:
+                outcome = Outcome.asked(table.column(outcome.name), outcome.event or outcome.name)
+            response.without_codes = named, _fitted(table, replace(plan, outcome=outcome, rivalry=None))
+    return response
+
+
+def _fitted(source: Table, plan: Plan, progress: Progress = no_progress) -> Response:
     if plan.outcome.duration and plan.outcome.duration.start is not None:
         if plan.route.method != "adjustment" or (plan.rivalry and not plan.rivalry.asserted):
             raise InputError("Start-stop rows need a graph without unsure parts, in which adjustment finds the effect.")

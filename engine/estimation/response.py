@@ -38,6 +38,8 @@ class Response(ABC):
     is_simulated: ClassVar[bool] = False
     #: Set by `fit_response` where the graph leaves something open.
     rivals: Rivals | None = None
+    #: Set there too where a number may be a code for a missing value: a phrase for it, and the fit without it.
+    without_codes: "tuple[str, Response] | None" = None
 
     def __init__(self, plan: Plan, sample: Sample, progress: Progress = no_progress) -> None:
         self.plan, self.route, self.sample = plan, plan.route, sample

@@ -99,13 +99,14 @@ def draw_sample(table: Table, plan: Plan, *, shuffled: bool = True) -> Sample:
 
 
 def _with_design(sample: Sample, table: Table, plan: Plan) -> tuple[Sample, list[Column]]:
-    """With the table's clusters and sampling weights, and those as columns that every row needs."""
+    """With the table's clusters and sampling weights, and those as columns. A row needs a weight."""
     design, names = [], table.roles.unit_columns if plan.cluster is None else (plan.cluster,)
     # Were the treatment or the instrument the cluster, each of its values would count as one observation.
     moved = {*plan.route.treatments, *plan.route.through, plan.route.outcome}
     if (plan.cluster is not None or moved.isdisjoint(names)) and (units := table.units(names)) is not None:
-        design.append(Column(listing(names), "continuous", np.where(units < 0, np.nan, units)))
-        sample = replace(sample, units=units, clustered=True)
+        design.append(Column(listing(names), "continuous", 1.0 * units))
+        # A row whose unit is not recorded is a unit of its own.
+        sample = replace(sample, units=np.where(units < 0, -1 - sample.positions, units), clustered=True)
     if (weights := table.weights()) is not None:
         design.append(Column(str(table.roles.weight), "continuous", weights))
         note = f"Each row counts as much as its “{table.roles.weight}” says."

@@ -9,7 +9,7 @@ import numpy as np
 
 from ..errors import NotIdentified
 from ..estimation.contrast import Contrast
-from ..estimation.effect import Effect, as_effect
+from ..estimation.effect import Effect, as_effect, with_other_reading
 from ..estimation.estimate import NORMAL_95, Estimate, Linearised
 from ..estimation.fitting import Source
 from ..estimation.multipliers import Draws, Multipliers, interval
@@ -30,7 +30,8 @@ class Total:
         except NotIdentified:
             self.cautions = (*self.worlds.cautions, *response.sample.cautions)
         else:
-            self.effect, self.difference = as_effect(response, self.worlds, compared), compared.first - compared.second
+            self.effect = with_other_reading(as_effect(response, self.worlds, compared), response, contrast)
+            self.difference = compared.first - compared.second
             self.cautions, found = self.effect.cautions, self.effect.on_best_graph
             # With few events the total's interval is wider than its rows suggest, and so must its parts' be.
             reach, margin = max(found.high - found.value, found.value - found.low), self.difference.margin

@@ -124,6 +124,24 @@ def test_a_unit_of_several_columns_is_one_cluster():
     assert width(nested) > 1.4 * width(replace(study, roles=engine.Roles()).effect())
 
 
+def test_rows_without_a_unit_stay():
+    study = kinds.subjects(seeded(), text=True)
+    found = replace(
+        study, frame=study.frame.assign(subject_id=study.frame.subject_id.mask(study.frame.index < 10))
+    ).effect()
+    assert (found.rows_used, found.assumptions[2]) == (400, "The 88 groups of rows by subject_id are independent.")
+
+
+def test_a_likely_code_gets_both_readings():
+    study = kinds.plain(seeded(), 600)
+    assert study.effect().without_codes is None
+    coded = (study.frame.t == 1) & (study.frame.index % 15 == 0)
+    found = replace(study, frame=study.frame.assign(y=(study.frame.y + 10).mask(coded, 99))).effect()
+    assert found.value > 3
+    assert near(found.without_codes, 1)
+    assert found.cautions[0].startswith("99 in “y” may be a code")
+
+
 def test_weights_count_as_repeated_rows_in_any_scale():
     random = seeded()
     cells = pd.DataFrame(random.integers(2, size=(600, 4)), columns=list("atmy"))
