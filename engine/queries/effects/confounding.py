@@ -62,7 +62,7 @@ def hidden_confounding(fitted: Response, change: Manipulation) -> Sensitivity:
     sample, worlds, effect = response.sample, change.worlds(response), summarise(response, change)
     weights = response.weights(worlds.first, worlds.group) - response.weights(worlds.second, worlds.group)
     scale = response.noise * math.sqrt(sample.rows * weights @ weights) + 1e-12 * abs(effect.value) + 1e-300
-    sizes = abs(effect.value), min(abs(effect.low), abs(effect.high)) * effect.excludes_zero
+    sizes = abs(effect.value), min(abs(effect.low), abs(effect.high)) if effect.excludes_zero else 0.0
     if ratio := effect.risk_ratio:
         ratios = [ratio.value, ratio.low if ratio.low > 1 else min(ratio.high, 1)]
     else:
