@@ -26,9 +26,10 @@ def test_links_are_found_with_their_lags(kind):
 
 @pytest.mark.parametrize("kind", ["persistent", "walks", "season"])
 def test_unrelated_series_stay_unlinked(kind):
-    frames = [unrelated_series(seed, kind) for seed in range(15)]
+    frames = [unrelated_series(seed, kind) for seed in range(20)]
     assert np.mean([len(between(engine.discover(frame).links)) for frame in frames]) <= 0.3
-    assert not any(engine.direction(frame, "v0", "v1").verdict in ("forward", "backward") for frame in frames[:5])
+    verdicts = [engine.direction(frame, "v0", "v1").verdict for frame in frames]
+    assert np.mean(np.isin(verdicts, ["forward", "backward"])) <= 0.05
 
 
 def test_row_order_and_missing_days_change_little():
