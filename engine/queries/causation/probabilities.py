@@ -63,7 +63,7 @@ class Causation:
 
 
 @dataclass(eq=False)
-class _Evidence:
+class _Grounds:
     shares: Shares
     source: EvidenceSource
     rows: int = 0
@@ -122,7 +122,7 @@ def causation(
     elif trials is None:
         raise InputError("Give observed data, an experiment, or both.")
     else:
-        evidence = _Evidence(trial_shares(trials, random), "experiment", trial=pooled(trials))
+        evidence = _Grounds(trial_shares(trials, random), "experiment", trial=pooled(trials))
 
     assumptions = _assumptions(claim, evidence.source, graph, described) + evidence.assumptions
     bounds = [Bounds(0.0, 0.0, 0.0, 0.0)] * 3 if evidence.source == "no path" else list(all_bounds(evidence.shares))
@@ -194,10 +194,10 @@ def _risks(shares: Shares) -> tuple[float, float] | None:
     return given, kept
 
 
-def _weighed(observed: Observed, found: Identification, trials: Mapping[str, Trial] | None) -> _Evidence:
+def _weighed(observed: Observed, found: Identification, trials: Mapping[str, Trial] | None) -> _Grounds:
     """An experiment outranks the graph, which is then checked against it."""
     (by_graph, effect), sample = observed.by_graph(), observed.sample
-    evidence = _Evidence(by_graph, "graph", sample.rows_used, notes=sample.account, assumptions=sample.assumptions)
+    evidence = _Grounds(by_graph, "graph", sample.rows_used, notes=sample.account, assumptions=sample.assumptions)
     if trials is None and effect:
         evidence.effect, evidence.rivals = effect, observed.by_rivals(by_graph, effect)
     if trials is not None:
@@ -237,7 +237,7 @@ def _weighed(observed: Observed, found: Identification, trials: Mapping[str, Tri
 
 
 def _with_points(
-    bounds: list[Bounds], evidence: _Evidence, claim: CausalClaim, assumptions: tuple[str, ...]
+    bounds: list[Bounds], evidence: _Grounds, claim: CausalClaim, assumptions: tuple[str, ...]
 ) -> list[Bounds]:
     shares = evidence.shares
     if evidence.source == "no path":
