@@ -4,13 +4,16 @@ import math
 from collections.abc import Sequence
 
 import numpy as np
+import pandas as pd
 
 from ..basics import Floats
 from ..errors import InputError
 from ..phrasing import listing, quoted
 from ..stats.regression.cross_fitting import LEAST_FOR_CURVES, search_terms
-from ..stats.regression.least_squares import inverse_gram
-from ..stats.regression.terms import Design, Factor, Inputs, Term, involves, is_unordered, product
+from ..stats.regression.least_squares import inverse_gram, solver
+from ..stats.regression.terms import Factor, Inputs, Term, involves, is_unordered, product
+from ..stats.tensor import span
+from ..stats.units import unit_sums
 from .sample import Group, Sample, Setting
 
 _ROWS_PER_TERM = 30
@@ -38,12 +41,17 @@ class WithinFit:
         self._names = [column.name for column in sample.treatments]
         self._lines = [term for name in self._names for term in sample.inputs.lines(name)]
         self._terms = sample.inputs.linear_terms()[1:]
-        varying = self._absorber.within(self._evaluated(self._lines, {}))
+        varying = self._absorber.within(sample.inputs.design(self._lines))
+        factors = quoted(sample.absorbed)
         if not varying.any(axis=1).all():
-            factors = quoted(column.name for column in sample.factors)
             raise InputError(
                 f"{quoted(self._names)} does not vary among rows with the same {factors}, so their effects cannot be "
                 f"told apart. If {factors} only groups the rows, take it out of the graph and make it the unit."
+            )
+        if span(varying.T).shape[1] < span(sample.inputs.design(self._lines).T).shape[1]:
+            raise InputError(
+                f"Rows with the same {factors} never link some values of {quoted(self._names)} to the others, so those "
+                "cannot be compared. Keep only the rows with the values that you ask about."
             )
         #: The share of the rows whose level shows one treatment only.
         self.uncompared = float(sample.shares(Group()) @ (np.abs(varying).max(axis=0) < 1e-9))
@@ -54,12 +62,9 @@ class WithinFit:
         self._fit()
         self._prune()
 
-    def _evaluated(self, terms: Sequence[Term], setting: Setting) -> Floats:
-        return Design(self._sample.inputs.changed(setting), np.arange(self._sample.rows))(terms)
-
     def _design(self, setting: Setting, modifiers: Floats) -> Floats:
-        products = self._evaluated(self._lines, setting)[:, None] * modifiers
-        return np.vstack([self._evaluated(self._terms, setting), *products])
+        products = self._sample.inputs.design(self._lines, setting)[:, None] * modifiers
+        return np.vstack([self._sample.inputs.design(self._terms, setting), *products])
 
     def _insurance(self) -> list[Term]:
         """Terms that stay without evidence: each covariate's bend and, between arms, its product with the treatment."""
@@ -75,13 +80,13 @@ class WithinFit:
         sample = self._sample
 
         def search(inputs: Inputs, target: Floats, focus: Sequence[str]) -> list[Term]:
-            design = self._evaluated(inputs.linear_terms()[1:], {})
+            design = sample.inputs.design(inputs.linear_terms()[1:])
             left = self._absorber.within(design)
             slopes = inverse_gram(left) @ left @ target
             return search_terms(inputs, target - self._absorber.fitted(target - slopes @ design), focus)[1:]
 
         found = search(sample.inputs, sample.outcome.values, self._names)
-        for line in self._evaluated(self._lines[:3], {}) if sample.covariates else ():
+        for line in sample.inputs.design(self._lines[:3]) if sample.covariates else ():
             found += search(Inputs(sample.covariates), line, ())
         return found
 
@@ -92,7 +97,7 @@ class WithinFit:
         """
         if len(self._sample.factors) > 1 or len(varying) > 1:
             return self._modifiers
-        usual, information = self._absorber.fitted(self._evaluated(self._lines, {})[0]), varying[0] ** 2
+        usual, information = self._absorber.fitted(self._sample.inputs.design(self._lines)[0]), varying[0] ** 2
         shown = usual[information > 1e-18]
         centred = np.clip(usual, shown.min(), shown.max()) - np.average(usual, weights=information)
         powers = np.array([centred, centred**2 - np.average(centred**2, weights=information)])
@@ -101,8 +106,8 @@ class WithinFit:
     def _fit(self) -> None:
         sample = self._sample
         self._actual = self._design({}, self._modifiers)
-        left = self._absorber.within(self._actual)
-        self._solver = inverse_gram(left * np.sqrt(sample.weights)) @ left * sample.weights
+        self._left = left = self._absorber.within(self._actual)
+        self._solver = solver(left, sample.weights)
         self._slopes = self._solver @ sample.outcome.values
         self._errors = self._absorber.within(sample.outcome.values) - self._slopes @ left
         #: Residuals are smaller than the noise by this factor, for the freedom that the fit took.
@@ -142,7 +147,32 @@ class WithinFit:
         )
         start, left = sample.weights * absorber.fitted(shares / sample.weights), absorber.within(actual)
         lacking = wanted @ shares - actual @ start
-        return start + lacking @ inverse_gram(left * np.sqrt(sample.weights)) @ left * sample.weights
+        return start + lacking @ solver(left, sample.weights)
+
+    def unseen_error(self, weights: Floats) -> float:
+        """The part of the standard error of `weights @ outcome` that the residuals cannot show.
+
+        Where a few units carry an estimate, the fit follows their noise. They are taken to be as noisy as the others.
+        """
+        sample, roots = self._sample, np.sqrt(self._sample.weights)
+        scaled = weights / roots
+        followed = np.sum(unit_sums(span((self._left * roots).T) * scaled[:, None], sample.units) ** 2, axis=1)
+        # Student's interval already allows for the leverage of an average unit.
+        leverage = followed / (unit_sums(scaled**2, sample.units) + 1e-300) - 1 / sample.unit_count
+        lost = np.maximum(leverage, 0) * unit_sums(weights**2, sample.units)
+        return math.sqrt(lost.sum() * self._noise_variance(weights * (sample.units == lost.argmax())))
+
+    def _noise_variance(self, weights: Floats) -> float:
+        """Of a row under one unit's weights. In a panel, noise that lasts adds to it (Conley and Taber 2011)."""
+        sample = self._sample
+        variance = float(self._errors @ self._errors) / max(
+            sample.rows - sum(self._absorber.sizes) - len(self._left), 1
+        )
+        if len(sample.factors) == 1 or not sample.clustered:
+            return variance
+        periods = pd.factorize(sample.factors[-1].values)[0]
+        placebos = unit_sums(np.bincount(periods, weights)[periods] * self._errors, sample.units)
+        return max(variance, float(np.mean(placebos**2) / (weights @ weights + 1e-300)))
 
     @property
     def premise(self) -> str:

@@ -54,6 +54,36 @@ def test_effects_that_vary_by_store_average_over_all_stores():
     assert study.effect().value == pytest.approx(1, abs=0.12)
 
 
+@pytest.mark.parametrize("in_periods", [False, True])
+@pytest.mark.parametrize("changing", [1, 3])
+def test_intervals_cover_when_few_states_change_their_treatment(changing, in_periods):
+    state, year = np.divmod(np.arange(400), 10)
+    causes = ["state", "year"] if in_periods else ["state"]
+    graph = engine.Graph([("t", "y"), *((cause, end) for cause in causes for end in "ty")])
+
+    def estimate(random):
+        t = 1 * np.where(state < changing, year >= 5 if in_periods else random.permutation(10)[year] < 4, state % 2)
+        noise = random.normal(size=(40, 10))
+        y = t + random.normal(size=40)[state] + (noise.cumsum(axis=1) if in_periods else noise).ravel()
+        frame = pd.DataFrame({"state": [f"S{one}" for one in state], "year": 2000 + year, "t": t, "y": y})
+        return engine.effect(frame, graph, "t", "y", approach=engine.Approach(cluster="state"))
+
+    found = [estimate(seeded(seed)) for seed in range(40)]
+    assert sum(one.low < 1 < one.high for one in found) >= 35
+    assert np.median([width(one) for one in found]) < 7 * np.std([one.value for one in found])
+
+
+def test_treatments_that_no_store_links_are_refused():
+    store, random = np.repeat(np.arange(80), 10), seeded()
+    arm = random.integers(0, 2, 800) + 2 * (store % 2)
+    frame = pd.DataFrame(
+        {"store": [f"S{one}" for one in store], "t": np.array([*"abcd"])[arm], "y": random.normal(arm)}
+    )
+    graph = engine.Graph([("store", "t"), ("store", "y"), ("t", "y")])
+    with pytest.raises(engine.InputError, match="never link some values of “t”"):
+        engine.effect(frame, graph, "t", "y", "c", "a")
+
+
 def test_a_treatment_that_a_factor_settles_is_refused():
     study = kinds.stores(seeded())
     frame = study.frame.assign(t=study.frame.store.str.endswith("1"))

@@ -62,6 +62,13 @@ class Adjusted(Weighted):
     def outcome_weights(self, setting: Setting, group: Group) -> Floats:
         return self.weights(setting, group) * self.sample.recorded
 
+    def interval(self, found: Linearised, group: Group, *settings: Setting) -> tuple[float, float]:
+        if self._within:
+            first, *second = (self.weights(setting, group) for setting in settings)
+            unseen = self._within.unseen_error(first - sum(second))
+            found = replace(found, allowance=math.hypot(found.allowance, unseen))
+        return super().interval(found, group, *settings)
+
     def contributions(self, setting: Setting) -> Floats:
         """Each row's part of everyone's mean, so that groups' parts add up to it."""
         corrections = self.weights(setting, Group()) * self.sample.recorded * self.residuals
