@@ -34,15 +34,21 @@ def amount(outcome: Outcome, value: float, beside: float = 0.0) -> str:
 
 
 def signed(outcome: Outcome, change: float) -> str:
-    size = f"{number(round(100 * abs(change), 1), 2)} points" if outcome.is_chance else number(abs(change))
+    size = (
+        f"{number(round(100 * abs(change), int(abs(change) < 0.1)))} points"
+        if outcome.is_chance
+        else number(abs(change))
+    )
     return ("−" if change < 0 else "+") + size
 
 
 def spelled(column: Column, value: float) -> str:
-    """A short number as it is written; a computed one to about a hundredth of the column's spread."""
-    if column.levels or float(f"{value:.6g}") == value:
+    """A short or recorded number as it is written; a computed one to about a hundredth of the column's spread."""
+    if column.levels or float(f"{value:.9g}") == value or value in column.values:
         own = own_spelling(column, value)
-        return cell(own) if column.levels or value % 1 == 0 else number(value, 6)
+        return (
+            cell(own) if column.levels or value % 1 == 0 else number(value, 6 if float(f"{value:.9g}") == value else 4)
+        )
     return _rounded(column, value)
 
 
