@@ -25,7 +25,7 @@ class CausalPaths:
         self.graph, self.treatment, self.outcome = graph, treatment, outcome
         on_paths = graph.descendants(treatment) & (graph.ancestors(outcome) | {outcome})
         #: The variables after the treatment, causes first.
-        self.nodes = [name for name in graph.order if name in on_paths]
+        self.nodes = graph.ordered(on_paths)
         self.edges = [edge for edge in graph.edges if edge[0] in on_paths | {treatment} and edge[1] in on_paths]
 
     @cached_property
@@ -87,10 +87,8 @@ class CausalPaths:
     def _districts(self, covariates: Collection[str]) -> dict[str, frozenset[str]]:
         """For each variable after the treatment, the treatment's children that hidden causes tie it to, if any."""
         members = {*self.nodes, *covariates} - {self.treatment}
-        ties = nx.Graph(pair for pair in self.graph.confounded if members.issuperset(pair))
-        ties.add_nodes_from(self.nodes)
         children = frozenset(self.graph.children(self.treatment)).intersection(self.nodes)
-        return {name: children & nx.node_connected_component(ties, name) for name in self.nodes}
+        return {name: children & self.graph.district(name, members) for name in self.nodes}
 
     def blocks(self, covariates: Collection[str]) -> list[tuple[frozenset[str], list[str]]]:
         """The variables in order, in runs that each answer to the same children of the treatment."""

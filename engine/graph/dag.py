@@ -1,6 +1,6 @@
 """The causal graph: a frozen value over networkx."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Container, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
@@ -106,9 +106,16 @@ class Graph:
         return full
 
     @cached_property
+    def _ties(self) -> nx.Graph:
+        return nx.Graph(self.confounded)
+
+    @cached_property
     def order(self) -> tuple[str, ...]:
         """Every node, causes before their effects."""
         return tuple(nx.lexicographical_topological_sort(self._directed))
+
+    def ordered(self, names: Container[str]) -> list[str]:
+        return [name for name in self.order if name in names]
 
     def require(self, names: Names) -> set[str]:
         """These names as a set, refusing any that is not in the graph."""
@@ -140,6 +147,17 @@ class Graph:
         """The other nodes that this one affects, at once or later."""
         self.require(name)
         return nx.descendants(nx.compose(self._directed, nx.DiGraph(link[:2] for link in self.lagged)), name)
+
+    def district(self, name: str, within: Iterable[str]) -> set[str]:
+        """The variable, and those that a chain of hidden causes ties it to without leaving these."""
+        if name not in self._ties:
+            return {name}
+        return nx.node_connected_component(self._ties.subgraph({name, *within}), name)
+
+    def blanket(self, name: str, within: Iterable[str]) -> tuple[str, ...]:
+        """The rest of its district, and the parents of all of that (Tian and Pearl 2002)."""
+        district = self.district(name, within)
+        return tuple(sorted(district.union(*map(self._directed.predecessors, district)) - {name}))
 
     def separated(self, first: Names, second: Names, given: Names = ()) -> bool:
         """Whether `given` blocks every path between the two sets, paths through hidden causes included."""

@@ -4,8 +4,6 @@ from collections.abc import Set
 from dataclasses import dataclass
 from itertools import combinations, groupby
 
-import networkx as nx
-
 from .dag import Graph
 from .formula import FormulaTerm, Probability, product, ratio, summed
 
@@ -32,40 +30,25 @@ def without_unmeasured(graph: Graph, unmeasured: Set[str]) -> Graph:
     return Graph(edges, pairs, [name for name in graph.nodes if name not in unmeasured], tuple(set(edges) - set(sure)))
 
 
-class _Districts:
-    """Ancestors and districts (groups joined by hidden causes) within subsets of one graph."""
-
-    def __init__(self, graph: Graph) -> None:
-        self.order = graph.order
-        self.parents = {name: set(graph.parents(name)) for name in graph.nodes}
-        self._hidden = nx.Graph(graph.confounded)
-        self._hidden.add_nodes_from(graph.nodes)
-
-    def ancestry(self, names: Set[str], within: Set[str]) -> set[str]:
-        found = set(names)
-        for name in reversed(self.order):
-            if name in found:
-                found |= self.parents[name] & within
-        return found
-
-    def district(self, name: str, within: Set[str]) -> set[str]:
-        return nx.node_connected_component(self._hidden.subgraph(within), name)
-
-    def ordered(self, names: Set[str]) -> list[str]:
-        return [name for name in self.order if name in names]
+def _ancestry(graph: Graph, names: Set[str], within: Set[str]) -> set[str]:
+    """These, and their ancestors along paths that stay within those."""
+    found = set(names)
+    for name in reversed(graph.order):
+        if name in found:
+            found.update(parent for parent in graph.parents(name) if parent in within)
+    return found
 
 
 def interventional(graph: Graph, treatments: Set[str], outcomes: Set[str]) -> FormulaTerm | Hedge:
     """P(outcomes | do(treatments)) in observed probabilities, or the hedge that rules any such formula out."""
-    districts = _Districts(graph)
-    relevant = districts.ancestry(outcomes, set(graph.nodes))
-    affecting = districts.ancestry(outcomes, relevant - treatments)
+    relevant = _ancestry(graph, outcomes, set(graph.nodes))
+    affecting = _ancestry(graph, outcomes, relevant - treatments)
     factors: list[FormulaTerm] = []
     done: set[str] = set()
-    for name in districts.ordered(affecting):
+    for name in graph.ordered(affecting):
         if name not in done:
-            wanted, whole = districts.district(name, affecting), districts.district(name, relevant)
-            factor = _narrowed(districts, wanted, whole, _observed_factor(districts, whole))
+            wanted, whole = graph.district(name, affecting), graph.district(name, relevant)
+            factor = _narrowed(graph, wanted, whole, _observed_factor(graph, whole))
             if isinstance(factor, Hedge):
                 return factor
             factors.append(factor)
@@ -73,28 +56,27 @@ def interventional(graph: Graph, treatments: Set[str], outcomes: Set[str]) -> Fo
     return summed(affecting - outcomes, product(factors))
 
 
-def _observed_factor(districts: _Districts, district: Set[str]) -> FormulaTerm:
+def _observed_factor(graph: Graph, district: Set[str]) -> FormulaTerm:
     """Each member given what precedes it, of which only its district so far and their parents matter."""
-    members, factors = districts.ordered(district), []
-    for place, name in enumerate(members):
-        joined = districts.district(name, set(members[: place + 1]))
-        given = joined.union(*(districts.parents[member] for member in joined)) - {name}
-        factors.append(Probability(frozenset({name}), frozenset(given)))
-    return product(factors)
+    members = graph.ordered(district)
+    return product(
+        Probability(frozenset({name}), frozenset(graph.blanket(name, members[:place])))
+        for place, name in enumerate(members)
+    )
 
 
-def _narrowed(districts: _Districts, wanted: set[str], whole: set[str], factor: FormulaTerm) -> FormulaTerm | Hedge:
+def _narrowed(graph: Graph, wanted: set[str], whole: set[str], factor: FormulaTerm) -> FormulaTerm | Hedge:
     """From the distribution of `whole` with all else set, to that of `wanted` with all else set."""
     while True:
-        ancestral = districts.ancestry(wanted, whole)
+        ancestral = _ancestry(graph, wanted, whole)
         if ancestral == wanted:
             return summed(whole - wanted, factor)
         if ancestral == whole:
             return Hedge(frozenset(wanted), frozenset(whole))
         factor = summed(whole - ancestral, factor)
-        whole = districts.district(min(wanted), ancestral)
+        whole = graph.district(min(wanted), ancestral)
         later, conditionals = set(ancestral), []
-        for inside, run in groupby(districts.ordered(ancestral), whole.__contains__):
+        for inside, run in groupby(graph.ordered(ancestral), whole.__contains__):
             after = later - set(run)
             if inside:
                 conditionals.append(

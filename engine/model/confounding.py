@@ -2,19 +2,10 @@
 
 from collections.abc import Collection, Iterable
 
-import networkx as nx
-
 from ..graph.dag import Graph
 from ..phrasing import quoted
 from .equation import Equation
 from .model import Model
-
-
-def _blanket(graph: Graph, name: str, among: Collection[str]) -> tuple[str, ...]:
-    """The variables tied to this one by a chain of hidden causes, and the parents of all (Tian and Pearl 2002)."""
-    ties = nx.Graph(pair for pair in graph.confounded if {*among, name}.issuperset(pair))
-    district = nx.node_connected_component(ties, name) if name in ties else {name}
-    return tuple(sorted(district.union(*map(graph.parents, district)) - {name}))
 
 
 def _earlier(graph: Graph, name: str) -> list[str]:
@@ -33,7 +24,7 @@ def regression_inputs(graph: Graph, name: str) -> tuple[str, ...]:
     parents = tuple(sorted(graph.parents(name)))
     if not parents or not graph.confounded:
         return parents
-    options = (_blanket(graph, name, _earlier(graph, name)), _blanket(graph, name, graph.ancestors(name)), parents)
+    options = (graph.blanket(name, _earlier(graph, name)), graph.blanket(name, graph.ancestors(name)), parents)
     return max(options, key=lambda inputs: sum(_unconfounded(graph, name, [cause], inputs) for cause in parents))
 
 
@@ -45,7 +36,7 @@ def unmodelled_ties(model: Model) -> list[str]:
         for name in (model.order if graph.confounded else ())
         if model.parents[name]
         and not isinstance(model.mechanisms[name], Equation)
-        and not set(_blanket(graph, name, _earlier(graph, name))) <= set(model.mechanisms[name].inputs)
+        and not set(graph.blanket(name, _earlier(graph, name))) <= set(model.mechanisms[name].inputs)
     ]
 
 
