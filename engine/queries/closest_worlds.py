@@ -13,7 +13,7 @@ from ..estimation.duration import refuse_duration
 from ..estimation.outcome import Outcome
 from ..graph.dag import Graph
 from ..model.evidence import Evidence, bounds_of, known_values
-from ..phrasing import listing
+from ..phrasing import listing, quoted
 from ..table.table import Data, as_table
 from .similarity import (
     DEFAULT_BAND,
@@ -118,10 +118,8 @@ def closest_worlds(
     known = known_values(unit)
     spans = {name: bounds_of(table.column(name), known[name]) for name in (*wanted, *changed, target) if name in known}
     exact = {name: low for name, (low, high) in spans.items() if low == high}
-    if unknown := [f"“{name}”" for name in wanted if name not in exact]:
-        cautions.append(
-            f"Rows were not compared on {listing(unknown)}, which the unit lacks, so they may differ there."
-        )
+    if unknown := [name for name in wanted if name not in exact]:
+        cautions.append(f"Rows were not compared on {quoted(unknown)}, which the unit lacks, so they may differ there.")
     compared = [table.column(name) for name in wanted if name in exact]
     likeness, rows = Likeness(compared), as_rows(compared, len(table.frame))
     point = np.array([exact[column.name] for column in compared])

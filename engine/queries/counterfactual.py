@@ -21,7 +21,7 @@ from ..model.evidence import Evidence, encoded, known_values
 from ..model.mechanism import World
 from ..model.model import Model
 from ..model.simulation import Change, Noise, Scale, Set, Shift, simulate
-from ..phrasing import cell, listing, number
+from ..phrasing import cell, number, quoted
 from .unit_doubt import UnitRivals, graph_cautions
 
 #: With everything observed, only discrete variables' noise is left to draw, and it is stratified.
@@ -98,7 +98,7 @@ def counterfactual(
     world = supposed_world(model, noise, changes, target)
     exact = all(is_certain(values) for values in world.values())
     shown = slice(1 if exact and complete and draws is None else None)
-    ignored = [f"“{name}”" for name in known if name not in model.columns]
+    ignored = [name for name in known if name not in model.columns]
     effect = None
     if model.graph.has_doubt and target is not None:
         outcome = Outcome.of(model.columns[target])
@@ -112,7 +112,7 @@ def counterfactual(
         tuple(name for name in model.order if name not in world),
         (
             *assumptions(model, responding(noise, world, do or {}), observed),
-            *([f"Not in the model, and so not used: {listing(ignored)}."] if ignored else []),
+            *([f"Not in the model, and so not used: {quoted(ignored)}."] if ignored else []),
         ),
         (
             *(
@@ -182,8 +182,8 @@ def responding(noise: Noise, world: World, do: Collection[str]) -> list[str]:
 
 def assumptions(model: Model, responders: Collection[str], observed: Collection[str]) -> list[str]:
     def of(*kinds: type) -> str:
-        names = [f"“{name}”" for name in responders if isinstance(model.mechanisms[name], kinds)]
-        return listing(names) if names else ""
+        names = [name for name in responders if isinstance(model.mechanisms[name], kinds)]
+        return quoted(names) if names else ""
 
     right = "The graph is right" + " as drawn, even where the data leave it open" * model.graph.has_doubt
     sentences = [
@@ -204,8 +204,8 @@ def assumptions(model: Model, responders: Collection[str], observed: Collection[
         )
     if model.rows and (names := of(Equation)):
         sentences.append(f"The typed equation is right for {names}.")
-    if unknown := [f"“{name}”" for name in model.order if name not in observed]:
-        sentences.append(f"The unit is like others with the same evidence in what is not known: {listing(unknown)}.")
+    if unknown := [name for name in model.order if name not in observed]:
+        sentences.append(f"The unit is like others with the same evidence in what is not known: {quoted(unknown)}.")
     return sentences
 
 
@@ -219,7 +219,7 @@ def evidence_cautions(model: Model, noise: Noise, observed: Collection[str]) -> 
     if len(observed) < len(model.order) and (tied := unmodelled_ties(model)):
         cautions.append(
             f"What is not known about this unit was filled in without the hidden common cause of "
-            f"{listing(f'“{name}”' for name in tied)}. Give every value to avoid this."
+            f"{quoted(tied)}. Give every value to avoid this."
         )
     return cautions
 
@@ -247,8 +247,5 @@ def outside_data(model: Model, noise: Noise, world: World, do: Collection[str]) 
         inputs = model.mechanisms[name].inputs
         points = {source: (world if source in model.parents[name] else noise.actual)[source][some] for source in inputs}
         if name in model.supports and model.supports[name].share_outside(points) > 0.5:
-            return [
-                f"No row is close to this combination of {listing(f'“{source}”' for source in inputs)}, so the "
-                f"model is guessing “{name}”."
-            ]
+            return [f"No row is close to this combination of {quoted(inputs)}, so the model is guessing “{name}”."]
     return cautions

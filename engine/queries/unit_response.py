@@ -50,7 +50,7 @@ class Unit:
 
 
 @dataclass(frozen=True, eq=False)
-class Response:
+class UnitResponse:
     world: World
     outcome: Outcome
     #: The outcome's score in each draw, without the change and with it.
@@ -110,7 +110,7 @@ def _over_rivals(band: Floats, before: float, effect: Estimate, outcome: Outcome
     return wide.clip(0, 1) if outcome.is_chance else wide
 
 
-def respond(unit: Unit, do: Mapping[str, Any], outcome: Outcome) -> Response:
+def respond(unit: Unit, do: Mapping[str, Any], outcome: Outcome) -> UnitResponse:
     model, noise, name = unit.model, unit.noise, outcome.name
     changes = intervention(model, do)
     world = supposed_world(model, noise, changes, name)
@@ -122,7 +122,7 @@ def respond(unit: Unit, do: Mapping[str, Any], outcome: Outcome) -> Response:
     own = Estimate(change, change - margin, change + margin, model.rows_used)
     effect = unit.rivals.widened(own, map(str, do), noise.actual, world, outcome)
     low, high = _over_rivals(_band(after.mean(), _margin(afters), outcome), before.mean(), effect, outcome)
-    return Response(
+    return UnitResponse(
         world,
         outcome,
         before,
@@ -136,7 +136,7 @@ def respond(unit: Unit, do: Mapping[str, Any], outcome: Outcome) -> Response:
 
 def unit_response(
     model: Model, evidence: Evidence, do: Mapping[str, Any], target: str, *, level: Any = None, seed: int = DEFAULT_SEED
-) -> Response:
+) -> UnitResponse:
     """One unit's counterfactual outcome, with the uncertainty that the fit of the model leaves.
 
     Args:

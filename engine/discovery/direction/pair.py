@@ -7,7 +7,7 @@ import numpy as np
 
 from ...basics import DEFAULT_SEED, Floats, Integers
 from ...errors import InputError
-from ...phrasing import counted, listing
+from ...phrasing import counted, quoted
 from ...stats.additive import AdditiveRegression
 from ...stats.ranks import mid_ranks
 from ...stats.rows import shuffled_rows, take
@@ -102,7 +102,7 @@ def upright(values: Floats) -> Floats:
 def _complete(columns: Sequence[Column]) -> list[Column]:
     present = np.all([np.isfinite(column.values) for column in columns], axis=0)
     if present.sum() < FEWEST_ROWS:
-        names = listing(f"“{column.name}”" for column in columns)
+        names = quoted(column.name for column in columns)
         raise InputError(
             f"{names} are filled in together in {counted(int(present.sum()), 'row')}. "
             f"Finding a direction takes at least {FEWEST_ROWS}."
@@ -156,7 +156,5 @@ def _adjusted(column: Column, given: Sequence[Column]) -> Column:
     names = [other.name for other in given]
     left = AdditiveRegression([column, *given]).residuals(column.name, names)
     if left.std() < 1e-5 * column.values.std():
-        raise InputError(
-            f"“{column.name}” is fixed by {listing(f'“{name}”' for name in names)}: nothing is left of it."
-        )
+        raise InputError(f"“{column.name}” is fixed by {quoted(names)}: nothing is left of it.")
     return Column(column.name, "continuous", left + column.values.mean(), units=column.units)

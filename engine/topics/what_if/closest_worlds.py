@@ -7,7 +7,7 @@ from ...basics import DEFAULT_SEED
 from ...phrasing import counted, listing
 from ...queries.closest_worlds import ClosestWorlds
 from ...queries.imaging import Imaging
-from ...queries.unit_response import Response
+from ...queries.unit_response import UnitResponse
 from ...table.column import Column
 from ..common.answer import Answer
 from ..common.charts import ACTUAL, ESTIMATED, MOST_POINTS, SUPPOSED, chart
@@ -23,7 +23,7 @@ def _compared(columns: tuple[str, ...]) -> str:
     return f"Rows that are alike in {listing(columns)} differ in no other cause of both the change and the outcome."
 
 
-def closest_answer(found: ClosestWorlds, column: Column, pearl: Response | None) -> Answer:
+def closest_answer(found: ClosestWorlds, column: Column, pearl: UnitResponse | None) -> Answer:
     outcome, near = found.outcome, found.supposed
     sentence = (
         f"Among the {counted(len(near.rows), 'closest row')} in which {listing(map(str, found.suppositions))}, "
@@ -96,7 +96,7 @@ def _neighbours_chart(found: ClosestWorlds, column: Column) -> go.Figure:
     return figure.update_layout(showlegend=False, yaxis=up)
 
 
-def _changes_chart(found: ClosestWorlds, pearl: Response) -> go.Figure:
+def _changes_chart(found: ClosestWorlds, pearl: UnitResponse) -> go.Figure:
     points = go.Scatter(
         x=[pearl.change, found.change],
         y=["The model (Pearl)", "Closest worlds (Lewis)"],

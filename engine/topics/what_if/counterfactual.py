@@ -10,7 +10,7 @@ from ...basics import Value
 from ...phrasing import cell, counted, listing, number, percent
 from ...queries.counterfactual import is_certain
 from ...queries.unit_doubt import BEST_GRAPH_ALONE
-from ...queries.unit_response import OTHER_MODELS, Response, ResponseCurve, Unit
+from ...queries.unit_response import OTHER_MODELS, ResponseCurve, Unit, UnitResponse
 from ..common.answer import Answer
 from ..common.charts import ACTUAL, ESTIMATED, SUPPOSED, chart, label
 from ..common.firmness import GraphWording, capitalised, open_question
@@ -22,7 +22,7 @@ _MOST_NODES = 15
 
 
 def what_if_answer(
-    unit: Unit, do: Mapping[str, Value], response: Response, curve: ResponseCurve | None, threshold: float | None
+    unit: Unit, do: Mapping[str, Value], response: UnitResponse, curve: ResponseCurve | None, threshold: float | None
 ) -> Answer:
     model = unit.model
     headline = {"counterfactual": float(response.after.mean()), "change": response.change}
@@ -48,7 +48,7 @@ def what_if_answer(
     )
 
 
-def _method(unit: Unit, response: Response) -> tuple[str, ...]:
+def _method(unit: Unit, response: UnitResponse) -> tuple[str, ...]:
     paragraphs = [
         "Pearl's three steps. First, work out each variable's noise (all that its causes in the graph do not explain) "
         "from what is known about the unit. Second, set the changed variables. Third, recompute what lies downstream "
@@ -69,7 +69,7 @@ def _method(unit: Unit, response: Response) -> tuple[str, ...]:
     return tuple(paragraphs)
 
 
-def _sentence(unit: Unit, do: Mapping[str, Value], response: Response) -> str:
+def _sentence(unit: Unit, do: Mapping[str, Value], response: UnitResponse) -> str:
     outcome, columns, actual = response.outcome, unit.model.columns, unit.noise.actual
     known = is_certain(actual[outcome.name])
 
@@ -102,18 +102,18 @@ def _sentence(unit: Unit, do: Mapping[str, Value], response: Response) -> str:
     return f"Had {supposed}, {measure(outcome)} would have been {value(response.after)}{ending}{difference}."
 
 
-def _graph_wording(do: Mapping[str, Value], response: Response) -> GraphWording:
+def _graph_wording(do: Mapping[str, Value], response: UnitResponse) -> GraphWording:
     doing = "setting " + listing(f"{name} to {cell(value)}" for name, value in do.items())
     scale, unit = (100, " percentage points") if response.outcome.is_chance else (1, "")
     return GraphWording(doing, measure(response.outcome), lambda change: number(scale * change), unit)
 
 
-def _was_otherwise(unit: Unit, response: Response, name: str) -> bool:
+def _was_otherwise(unit: Unit, response: UnitResponse, name: str) -> bool:
     actual = unit.noise.actual[name]
     return is_certain(actual) and actual[0] != response.world[name][0]
 
 
-def _doubts(unit: Unit, response: Response) -> list[str]:
+def _doubts(unit: Unit, response: UnitResponse) -> list[str]:
     """The doubt that the fit leaves, and the doubt that would remain even if the model were exact."""
     doubts, fitted = [], response.model_interval if unit.model.rows else None
     if response.effect.is_disputed:
@@ -138,11 +138,11 @@ def _doubts(unit: Unit, response: Response) -> list[str]:
     return [*doubts, f"Units with the same known values still differ: 95% of them would land from {spread}."]
 
 
-def _span(response: Response, low: float, high: float) -> str:
+def _span(response: UnitResponse, low: float, high: float) -> str:
     return f"{amount(response.outcome, low, high - low)} to {amount(response.outcome, high, high - low)}"
 
 
-def _drawing(unit: Unit, do: Mapping[str, Value], response: Response) -> Drawing:
+def _drawing(unit: Unit, do: Mapping[str, Value], response: UnitResponse) -> Drawing:
     """A large graph is cut down to the ways from the changes to the outcome."""
     graph, actual, target = unit.model.graph, unit.noise.actual, response.outcome.name
     if len(graph.nodes) > _MOST_NODES:
@@ -164,12 +164,12 @@ def _drawing(unit: Unit, do: Mapping[str, Value], response: Response) -> Drawing
     )
 
 
-def scenarios_answer(scenarios: Sequence[tuple[str, Mapping[str, Value], Response | str]]) -> Answer:
+def scenarios_answer(scenarios: Sequence[tuple[str, Mapping[str, Value], UnitResponse | str]]) -> Answer:
     """Each scenario is its unit's name, its changes, and its response or the reason that there is none."""
     answered = [
         (place, who, do, response)
         for place, (who, do, response) in enumerate(scenarios, 1)
-        if isinstance(response, Response)
+        if isinstance(response, UnitResponse)
     ]
     refusals = tuple(
         f"Scenario {k}: {reason}" for k, (*_, reason) in enumerate(scenarios, 1) if isinstance(reason, str)

@@ -8,7 +8,7 @@ import plotly.graph_objects as go
 from ...basics import Floats
 from ...phrasing import cell
 from ...queries.counterfactual import is_certain
-from ...queries.unit_response import Response, ResponseCurve, Unit
+from ...queries.unit_response import ResponseCurve, Unit, UnitResponse
 from ...table.column import Column
 from ..common.charts import ACTUAL, ESTIMATED, SUPPOSED, band, chart, label, translucent
 from .wording import axis_title, spelled
@@ -88,7 +88,7 @@ def _pin(value: float, name: str, colour: str, height: float, span: tuple[float,
     )
 
 
-def distribution_chart(unit: Unit, response: Response) -> go.Figure:
+def distribution_chart(unit: Unit, response: UnitResponse) -> go.Figure:
     column = unit.model.columns[response.outcome.name]
     before, after = unit.noise.actual[column.name], response.world[column.name]
     title = "The outcome for this unit"
@@ -108,7 +108,7 @@ def distribution_chart(unit: Unit, response: Response) -> go.Figure:
     return figure.update_layout(yaxis={"visible": False, "range": [0, 1.1]}, legend_traceorder="normal")
 
 
-def curve_chart(unit: Unit, response: Response, curve: ResponseCurve) -> go.Figure:
+def curve_chart(unit: Unit, response: UnitResponse, curve: ResponseCurve) -> go.Figure:
     column, outcome = unit.model.columns[curve.name], response.outcome
     traces = []
     if column.levels:

@@ -17,7 +17,7 @@ from ...queries.mechanism_check import check_mechanism
 from ...queries.recourse import DEFAULT_CONFIDENCE, Recourse, recourse
 from ...queries.similarity import DEFAULT_BAND, most_related
 from ...queries.unit_doubt import graph_cautions
-from ...queries.unit_response import Response, ResponseCurve, Unit, prepare_unit, respond, response_curve
+from ...queries.unit_response import ResponseCurve, Unit, UnitResponse, prepare_unit, respond, response_curve
 from ...table.table import Table
 from ..common.answer import Answer
 from ..common.study import Study
@@ -146,7 +146,7 @@ class WhatIfQuestion:
     def outcome(self, study: Study) -> Outcome:
         return Outcome.of(study_model(study).columns[_target(study)], self.levels.get(_target(study)))
 
-    def response(self, study: Study) -> Response:
+    def response(self, study: Study) -> UnitResponse:
         return study.run(respond, self.prepared_unit(study), self.changes, self.outcome(study))
 
     def pearl(self, study: Study) -> Answer:
@@ -169,7 +169,7 @@ class WhatIfQuestion:
         return replace(self, row=scenario.row, unit=scenario.unit, do=scenario.do)
 
     def scenarios(self, study: Study) -> Answer:
-        def response(scenario: Scenario) -> Response | str:
+        def response(scenario: Scenario) -> UnitResponse | str:
             try:
                 return self._asking(study, scenario).response(study)
             except (InputError, NotIdentified) as error:
