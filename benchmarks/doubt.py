@@ -42,25 +42,22 @@ def coverage():
     rows = []
     for family, hidden in [*LINEAR, *((family, 0) for family in FAMILIES[2:])]:
         found = []
-        for seed in range(FIRST_SEED, FIRST_SEED + (80 if (family, hidden) in LINEAR else 30)):
+        for seed in range(FIRST_SEED, FIRST_SEED + (80 if (family, hidden) in LINEAR else 25)):
             table, _, graph, _, effects = searched(family, hidden, seed)
             for treatment, outcome, truth in effects[:10]:
-                asked = treatment, outcome, TREATED, CONTROL
-                found.append(
-                    (truth, engine.effect(table, graph, *asked), engine.effect(table, graph.as_given(), *asked))
-                )
+                found.append((truth, engine.effect(table, graph, treatment, outcome, TREATED, CONTROL)))
         rows.append(
             {
                 "family": family,
                 "hidden causes": hidden,
                 "pairs": len(found),
-                "covered": share([holds(one, truth) for truth, one, _ in found]),
-                "of those with an effect": share([holds(one, truth) for truth, one, _ in found if truth]),
-                "graph taken as given": share([holds(given, truth) for truth, _, given in found]),
+                "covered": share([holds(one, truth) for truth, one in found]),
+                "of those with an effect": share([holds(one, truth) for truth, one in found if truth]),
+                "best graph alone": share([holds(one.on_best_graph, truth) for truth, one in found]),
                 "large effects told from zero": share(
-                    [one.excludes_zero for truth, one, _ in found if abs(truth) > LARGE]
+                    [one.excludes_zero for truth, one in found if abs(truth) > LARGE]
                 ),
-                "unbounded": share([not one.is_bounded for _, one, _ in found]),
+                "unbounded": share([not one.is_bounded for _, one in found]),
             }
         )
     print_table("Intervals from a found graph", rows)
@@ -83,7 +80,7 @@ def questions():
     rows = []
     for family, hidden in LINEAR:
         found, refused = [], 0
-        for seed in range(FIRST_SEED, FIRST_SEED + 50):
+        for seed in range(FIRST_SEED, FIRST_SEED + 40):
             table, truth, graph, order, effects = searched(family, hidden, seed)
             causal = [one for one in effects if one[2] and engine.identify(truth, *one[:2]).method == "adjustment"]
             for treatment, outcome, size in causal[:3]:

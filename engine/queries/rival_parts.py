@@ -28,26 +28,32 @@ class LinearPaths:
 
     def __init__(self, graph: Graph, covariance: pd.DataFrame, ends: tuple[str, str], step: Floats) -> None:
         self._graph, self._covariance, (self._treatment, self._outcome), self._step = graph, covariance, ends, step
+        on_the_way = graph.descendants(self._treatment) & (graph.ancestors(self._outcome) | {self._outcome})
+        self._after = [name for name in graph.order if name in on_the_way and name in covariance]
+        self._slopes: dict[str, dict[str, Floats]] = {}
 
     def _passed(self, cause: str, effect: str, change: Floats) -> Floats:
-        parents = [name for name in self._graph.parents(effect) if name in self._covariance]
-        rows = self._covariance.loc[parents]
-        slopes = generalised_inverse(rows[parents].to_numpy()) @ rows[effect].to_numpy()
-        return change @ slopes[rows.index.get_level_values(0) == cause]
+        if effect not in self._slopes:
+            parents = [name for name in self._graph.parents(effect) if name in self._covariance]
+            owners, matrix = self._covariance.index.get_level_values(0), self._covariance.to_numpy()
+            inputs = owners.isin(parents)
+            slopes = generalised_inverse(matrix[inputs][:, inputs]) @ matrix[inputs][:, owners == effect]
+            self._slopes[effect] = {name: slopes[owners[inputs] == name] for name in parents}
+        return change @ self._slopes[effect][cause]
 
     def avoiding(self, names: Collection[str]) -> float | None:
         """Along all paths that miss these variables. None if there is no such path."""
-        graph, changes = self._graph, {self._treatment: self._step}
-        between = graph.ancestors(self._outcome).difference(names) | {self._outcome}
-        for name in graph.order:
-            causes = [cause for cause in graph.parents(name) if cause in changes]
-            if causes and name in between and name in self._covariance:
+        changes = {self._treatment: self._step}
+        for name in self._after:
+            causes = [cause for cause in self._graph.parents(name) if cause in changes]
+            if causes and name not in names:
                 changes[name] = np.sum([self._passed(cause, name, changes[cause]) for cause in causes], axis=0)
         return float(changes[self._outcome][0]) if self._outcome in changes else None
 
     def through(self, names: Collection[str]) -> float | None:
-        between = self._graph.descendants(self._treatment) & self._graph.ancestors(self._outcome)
-        return None if between.isdisjoint(names) else (self.avoiding(()) or 0.0) - (self.avoiding(names) or 0.0)
+        if set(self._after).isdisjoint(names):
+            return None
+        return (self.avoiding(()) or 0.0) - (self.avoiding(names) or 0.0)
 
     def along(self, paths: Iterable[Sequence[str]]) -> float | None:
         effects = []

@@ -149,3 +149,28 @@ def test_a_check_that_passes_does_not_vouch_for_a_missing_edge():
     graph = replace(FOUND, edges=EDGES[:2])
     answer = check_answer(engine.check_graph(system(0), graph), Diagram(graph), [], ("t", "y"))
     assert "does not show that t has no effect on y" in answer.cautions[0] and "same rows" in answer.cautions[1]
+
+
+def test_the_parts_of_an_effect_hold_over_a_turned_edge_on_the_way():
+    t, *noise = np.random.default_rng(5).normal(size=(3, 4000))
+    frame = pd.DataFrame({"t": t, "m": 2 * t + noise[0], "y": t + 3 * (2 * t + noise[0]) + noise[1]})
+    edges = [("t", "m"), ("m", "y"), ("t", "y")]
+    graph = engine.Graph(edges, unsure=[("m", "y")])
+    report, along = engine.mediation(frame, graph, "t", "y"), engine.path_effect(frame, graph, "t", "y", [list("tmy")])
+    # If y comes before m, all 7 of the effect are direct.
+    assert (report.natural_direct.low, report.natural_direct.high) == pytest.approx((1, 7), abs=0.3)
+    for indirect in report.natural_indirect, along:
+        assert (indirect.low, indirect.value) == pytest.approx((0, 6), abs=0.2)
+    assert not report.total.is_disputed and report.necessary_fraction is None
+    tied = engine.mediation(frame, engine.Graph(edges, possibly_confounded=[("m", "y")]), "t", "y")
+    assert tied.total.is_bounded and not tied.natural_direct.is_bounded
+
+
+def test_a_treatment_of_categories_has_rival_parts_too():
+    random = np.random.default_rng(6)
+    t = random.choice(list("abc"), 3000)
+    m = 2 * (t == "c") + random.normal(size=3000)
+    frame = pd.DataFrame({"t": t, "m": m, "y": (t == "c") + 3 * m + random.normal(size=3000)})
+    graph = engine.Graph([("t", "m"), ("m", "y"), ("t", "y")], unsure=[("m", "y")])
+    direct = engine.mediation(frame, graph, "t", "y", treated="c", control="a").natural_direct
+    assert (direct.low, direct.high) == pytest.approx((1, 7), abs=0.4)
