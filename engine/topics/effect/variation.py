@@ -140,7 +140,7 @@ def variation_answer(response: Response, change: Manipulation, variation: Variat
         rows_used=rows_used(response),
         tables={"By group": pd.DataFrame(figures, columns=["Group", "Rows", "Effect", "95% low", "95% high"])},
         method=(
-            "Each group's effect is the doubly robust estimate on its rows. A row's own figure comes from the outcome "
+            "Each group's effect is the main estimate, made on its rows. A row's own figure comes from the outcome "
             "model alone: it is the average for rows like it, and has no interval.",
             *response.description,
         ),

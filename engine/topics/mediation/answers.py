@@ -119,7 +119,7 @@ def mediation_answer(report: Mediation) -> Answer:
 _READING = (
     "The sentence at the top splits the total into the total indirect and the pure direct effect. The pure indirect "
     "and the total direct effect also add up to it. The two splits differ by the mediated interaction.",
-    "The total is the Effect tab's doubly robust estimate. The regressions behind the split imply a slightly different "
+    "The total is the Effect tab's estimate. The regressions behind the split imply a slightly different "
     "one, and the difference is shared between the direct and the indirect part in proportion to their variances.",
     "The waterfall is VanderWeele's four-way decomposition. Its first two bars make the pure direct effect, and the "
     "next two the total indirect effect. The level at which the mediator is held moves only the first two.",
