@@ -8,6 +8,7 @@ from engine.analysis import Analysis
 from engine.examples import load_example
 from engine.graph.dag import Graph
 from engine.table.table import as_table
+from engine.topics.effect.question import EffectQuestion
 from pages.sections.graph.changes import CHECK, DRAW, FIND, RANK
 
 from .app import open_page, page_text
@@ -106,6 +107,16 @@ def test_an_import_sets_the_question_and_keeps_unsure_edges_and_both_are_exporte
     assert (analysis.treatment, analysis.outcome) == ("a", "b")
     assert analysis.graph.unsure == (("a", "b"),)
     assert '"a" [exposure]' in app.code[0].value
+
+
+def test_undoing_an_import_brings_back_the_question_that_it_replaced(chain):
+    before = Analysis(graph=Graph([("b", "c")]), treatment="b", outcome="c", effect=EffectQuestion(treated=2.0))
+    app = open_tab(DRAW, chain, before)
+    app.text_area[0].set_value("dag { a [exposure] b [outcome] a -> b -> c }").run()
+    assert press(app, "Import this graph").effect != before.effect
+    app.session_state["analysis"] = replace(app.session_state["analysis"], tabs={"graph": CHECK})
+    undone = press(app.run(), "Undo the last change")
+    assert (undone.graph, undone.treatment, undone.outcome, undone.effect) == (before.graph, "b", "c", before.effect)
 
 
 def test_a_typed_model_is_shown_but_not_edited():

@@ -7,7 +7,6 @@ import streamlit as st
 from engine.errors import InputError
 from engine.graph.diagram import Diagram, study_graph
 from engine.topics.common.study import Study
-from pages.common import session
 
 from . import changes
 from .picking import pick
@@ -19,8 +18,7 @@ def _build() -> None:
     # Choices that overtook the page can be incomplete, or give a variable two roles. The next run shows them.
     with suppress(InputError):
         if treatment and outcome:
-            changes.adopt(Diagram(study_graph(treatment, outcome, confounders, mediators)))
-            session.refocus(treatment, outcome)
+            changes.adopt(Diagram(study_graph(treatment, outcome, confounders, mediators)), (treatment, outcome))
 
 
 def study_builder(study: Study) -> None:

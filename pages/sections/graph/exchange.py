@@ -68,13 +68,12 @@ def _preview(read: ImportedGraph) -> None:
 
 
 def _adopt(read: ImportedGraph) -> None:
-    changes.adopt(Diagram(read.graph, positions=read.positions))
-    if read.treatment or read.outcome:
-        now = session.analysis()
-        session.refocus(
-            read.treatment or (now.treatment if now.treatment != read.outcome else None),
-            read.outcome or (now.outcome if now.outcome != read.treatment else None),
-        )
+    now = session.analysis()
+    focus = (
+        read.treatment or (now.treatment if now.treatment != read.outcome else None),
+        read.outcome or (now.outcome if now.outcome != read.treatment else None),
+    )
+    changes.adopt(Diagram(read.graph, positions=read.positions), focus if read.treatment or read.outcome else None)
 
 
 def export_menu(drawing: Drawing) -> None:
