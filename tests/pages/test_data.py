@@ -90,6 +90,23 @@ def test_an_ambiguous_file_asks_and_is_read_again_without_losing_the_graph():
     assert "is ambiguous" not in words(app) and analysis(app).graph.edges == (("x", "y"),)
 
 
+def test_a_what_if_stays_with_its_person_when_the_file_is_read_another_way():
+    def read_again(elements, label, value):
+        widget(getattr(app, elements), label).set_value(value)
+        press(app, "Read again")
+        return analysis(app).what_if
+
+    app = open_page("data")
+    paste(app, "x;y\n1,234;1\n2,500;5\n3,125;2\n4,750;9\n5,500;4\n6,250;7\n7,125;3\n8,500;8\n")
+    asked = WhatIfQuestion(row=2, do={"x": 4.0}, pinned=(Scenario(5, None, {"x": 1.0}),))
+    app.session_state["analysis"] = replace(analysis(app), graph=Graph([("x", "y")]), what_if=asked)
+    assert read_again("selectbox", "Decimal mark", ".") == asked
+    moved = read_again("number_input", "under the names", 1)
+    assert (moved.row, moved.do, moved.pinned[0].row) == (1, {"x": 4.0}, 4)
+    gone = read_again("number_input", "under the names", 3)
+    assert (gone.row, gone.do, gone.pinned[0].row) == (None, None, 2)
+
+
 def test_an_example_shows_its_source_and_a_default_question():
     table, opened = load_example("nhefs")
     app = open_page("data", table, replace(opened, page="data", tabs={"data": "Seeing"}))

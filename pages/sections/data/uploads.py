@@ -4,17 +4,17 @@ from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Any, NoReturn
 
+import pandas as pd
 import streamlit as st
 
 from engine.analysis import Analysis
 from engine.errors import InputError
 from engine.table.files.dates import ORDERS
 from engine.table.files.options import ReadOptions
-from engine.table.preparation import prepare
 from engine.table.reading import Reading, read_file
 from engine.table.table import Table
 from pages.common import session
-from pages.common.cache import watched
+from pages.common.cache import CachedRunner, watched
 from pages.common.display import text
 
 _OPEN, _REFUSED = "open upload", "refused upload"
@@ -66,8 +66,8 @@ def refuse(name: str, error: InputError, upload: Upload | None = None) -> NoRetu
     st.rerun()
 
 
-def open_upload(upload: Upload, again: bool = False) -> None:
-    """A refused file leaves the user's table and work as they are."""
+def open_upload(upload: Upload, earlier: ReadOptions | None = None) -> None:
+    """A refused file leaves the user's work as it is. `earlier` is how this file was read, if it is the open one."""
     try:
         reading = watched("Reading the file", partial(read_file, upload.content, upload.options))
     except InputError as error:
@@ -75,20 +75,45 @@ def open_upload(upload: Upload, again: bool = False) -> None:
     st.session_state.pop(_REFUSED, None)
     st.session_state[_OPEN] = upload, reading
     page = session.analysis().page
-    fresh = Analysis(upload.name, guesses=False)
-    session.start(reading.table, session.analysis() if again and _work_fits(reading.table) else fresh)
+    work = earlier and _work_on(reading.table, _same_lines(earlier, upload.options))
+    session.start(reading.table, work or Analysis(upload.name, guesses=False))
     # The notes on how the file was read are on the Data page.
     if page != "data":
         st.switch_page("pages/data.py")
     st.rerun()
 
 
-def _work_fits(table: Table) -> bool:
+def _same_lines(one: ReadOptions, other: ReadOptions) -> bool:
+    return all(getattr(one, option) == getattr(other, option) for option in ("sheet", "separator", *_LINES))
+
+
+def _work_on(reread: Table, same_lines: bool) -> Analysis | None:
+    """The user's work, about the same units in another reading of their file. None if it does not fit that reading."""
     analysis = session.analysis()
     try:
-        return {*analysis.graph.nodes, *analysis.knowledge.names} <= set(prepare(table, analysis.preparation).kinds)
+        study, table = session.study(), analysis.study(reread, CachedRunner()).table
+        if not {*analysis.graph.nodes, *analysis.knowledge.names} <= set(table.kinds):
+            return None
+        if not same_lines:
+            table = replace(table, frame=_labelled_like(study.table.frame, table.frame))
+        return replace(analysis, what_if=analysis.what_if.carried_over(study, table))
     except InputError:
-        return False
+        return None
+
+
+def _labelled_like(earlier: pd.DataFrame, frame: pd.DataFrame) -> pd.DataFrame:
+    """Each row under the label of the earlier row that has the same cells, or under -1."""
+    shared = frame.columns.intersection(earlier.columns)
+    if shared.empty:
+        return frame.set_axis([-1] * len(frame))
+
+    def keys(rows: pd.DataFrame) -> pd.MultiIndex:
+        # Whole numbers are read as floats when one of them is missing.
+        cells = rows[shared].astype(dict.fromkeys(rows[shared].select_dtypes("number"), float))
+        hashes = pd.util.hash_pandas_object(cells, index=False)
+        return pd.MultiIndex.from_arrays([hashes, hashes.groupby(hashes).cumcount()])
+
+    return frame.set_axis(pd.Series(earlier.index, keys(earlier)).reindex(keys(frame), fill_value=-1).to_numpy())
 
 
 def explain_refusal() -> None:
@@ -159,5 +184,5 @@ def _offer_options(upload: Upload, sheets: tuple[str, ...], key: str) -> None:
 
 def _read_again(upload: Upload, **options: Any) -> None:
     opened = _open()
-    same_file = opened is not None and opened[0].content is upload.content
-    open_upload(replace(upload, options=replace(upload.options, **options)), again=same_file)
+    earlier = opened[0].options if opened and opened[0].content is upload.content else None
+    open_upload(replace(upload, options=replace(upload.options, **options)), earlier)
