@@ -88,4 +88,4 @@ async def _delete_expired_links() -> None:
 async def tend() -> None:
     """Runs for as long as the server does."""
     threading.Thread(target=_prepare_for_questions, args=(settings.workers(),), daemon=True).start()
-    await asyncio.gather(_close_abandoned_sessions(), _delete_expired_links(), sign_in.shut_out_lapsed())
+    await asyncio.gather(_close_abandoned_sessions(), _delete_expired_links(), sign_in.guard_open_tabs())

@@ -32,8 +32,8 @@ _HALF_SET_UP = "Sign-in is half set up. It needs both an [auth] section in secre
 _was_required = threading.Event()
 #: The expiry of each sign-in that its user has ended. Their other tabs still hold it.
 _signed_out: dict[tuple[str, ...], float] = {}
-#: By session that was let in: its user, and the request that draws its page again.
-_admitted: dict[str, tuple[Claims, BackMsg]] = {}
+#: By session: its user, the refusal that they last met, and the request that draws their page again.
+_guarded: dict[str, tuple[Claims, str, BackMsg]] = {}
 
 
 @lru_cache(maxsize=1)
@@ -110,6 +110,9 @@ def sign_out() -> None:
     for identity, expiry in list(_signed_out.items()):
         if expiry <= time.time():
             _signed_out.pop(identity, None)
+    if context := get_script_run_ctx():
+        # Drawing this tab again could drop the message that has the browser delete its cookie.
+        forget(context.session_id)
     claims = _claims()
     _signed_out[_identity(claims)] = _expiry(claims)
     st.logout()
@@ -119,13 +122,13 @@ def guard() -> None:
     """Stops the run unless this visitor may use the dashboard."""
     claims = _claims()
     refusal = _refusal(claims)
+    _note_guarded(claims, refusal)
     if refusal in (_UNREADABLE, _HALF_SET_UP):
         text(refusal, "error")
         st.stop()
     if required():
         st.components.v2.component("way_back", js=_WAY_BACK)(data={"admitted": not refusal}, key="way-back")
     if not refusal:
-        _note_admitted(claims)
         return
     if refusal in (_SIGN_IN, _EXPIRED):
         text(refusal, "sentence")
@@ -142,28 +145,28 @@ def guard_fragment() -> None:
         st.rerun()
 
 
-def _note_admitted(claims: Claims) -> None:
+def _note_guarded(claims: Claims, refusal: str) -> None:
     if context := get_script_run_ctx():
         page = ClientState(
             query_string=context.query_string,
             page_script_hash=context.page_script_hash,
             context_info=context.context_info,
         )
-        _admitted[context.session_id] = claims, BackMsg(rerun_script=page)
+        _guarded[context.session_id] = claims, refusal, BackMsg(rerun_script=page)
 
 
 def forget(session: str) -> None:
-    _admitted.pop(session, None)
+    _guarded.pop(session, None)
 
 
-async def shut_out_lapsed() -> None:
-    """Runs for as long as the server does. An open tab meets the guard as soon as its user may no longer be here."""
+async def guard_open_tabs() -> None:
+    """Runs for as long as the server does. An open tab meets the guard again as soon as its answer would differ."""
     runtime = Runtime.instance()
     while True:
         if required():
             _was_required.set()
-        for session, (claims, redraw) in list(_admitted.items()):
-            if runtime.is_active_session(session) and _refusal(claims):
+        for session, (claims, refusal, redraw) in list(_guarded.items()):
+            if runtime.is_active_session(session) and _refusal(claims) != refusal:
                 forget(session)
                 runtime.handle_backmsg(session, redraw)
         await asyncio.sleep(_SECONDS_BETWEEN_CHECKS)

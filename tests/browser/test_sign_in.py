@@ -17,6 +17,8 @@ from tests.pages.common.test_hosts import connects
 
 from . import driver
 from .sharing import main_text, own_analysis, share, stored, stored_drafts
+from .test_drafts import expect_homework
+from .test_links import set_homework
 
 
 @dataclass
@@ -61,6 +63,11 @@ def sign_in(page, address):
     page.get_by_role("button", name="Sign in").click()
     page.get_by_placeholder("sub").fill(address)
     page.get_by_role("button", name="Authorize").click()
+
+
+def end_the_sign_in(page):
+    page.context.clear_cookies(name=re.compile("^_streamlit_user"))
+    page.reload()
 
 
 def expect_work(page):
@@ -110,27 +117,33 @@ def test_someone_who_is_not_listed_or_verified_reaches_no_page_and_no_link(brows
         assert main_text(page).split() == [*refusal.inner_text().split(), "Sign", "out"]
 
 
-def test_an_expired_sign_in_is_asked_for_again(browser, hosted):
-    def let_last(seconds):
+def test_an_expired_sign_in_is_asked_for_again_and_the_draft_comes_back(browser, hosted):
+    def sign_in_for(seconds):
         claims = {"email": "cy@example.com", "email_verified": True, "exp": int(time.time()) + seconds}
         requests.put(f"{hosted.provider}/users/cy", json=claims).raise_for_status()
+        sign_in(page, "cy")
 
-    page = driver.visit(browser, f"{hosted.url}/?link={hosted.link.token}")
-    let_last(8)
-    sign_in(page, "cy")
-    expect_shut_out(page, "Your sign-in has expired")
-    let_last(3600)
-    sign_in(page, "cy")
+    def gets_in_for(seconds):
+        sign_in_for(seconds)
+        work = page.get_by_text("pupils.csv")
+        expect(work.or_(page.get_by_text(expired)).first).to_be_visible()
+        return work.count() > 0
+
+    page, expired = driver.visit(browser, f"{hosted.url}/?link={hosted.link.token}"), "Your sign-in has expired"
+    sign_in_for(3600)
     expect_work(page)
-    # The link was not opened afresh, which would have made a second draft.
-    assert stored_drafts(page)["drafts"] <= 1
+    driver.go_to(page, "What-if")
+    set_homework(page, "1.37")
+    end_the_sign_in(page)
+    # It must lapse in an open tab, and on a busy machine a short one lapses before the page is drawn.
+    assert any(gets_in_for(seconds) for seconds in (6, 12, 24, 48))
+    expect_shut_out(page, expired)
+    sign_in_for(3600)
+    expect_homework(page, "1.37")
+    assert stored_drafts(page) == {"drafts": 1, "tables": 1}
 
 
 def test_a_draft_waits_for_its_owner_to_sign_in_again_and_is_offered_to_nobody_else(browser, hosted):
-    def end_the_sign_in():
-        page.context.clear_cookies(name=re.compile("^_streamlit_user"))
-        page.reload()
-
     claims = {"email": "di@example.com", "email_verified": True}
     requests.put(f"{hosted.provider}/users/di", json=claims).raise_for_status()
     page = driver.visit(browser, hosted.url)
@@ -138,30 +151,33 @@ def test_a_draft_waits_for_its_owner_to_sign_in_again_and_is_offered_to_nobody_e
     driver.click(page, "Homework and exams")
     driver.go_to(page, "Data")
     driver.click(page, "Prepare", role="tab")
-    end_the_sign_in()
+    end_the_sign_in(page)
     sign_in(page, "di")
     expect(page.get_by_text("Or start from an example")).to_be_visible()
     driver.settle(page)
     expect(page.get_by_text("Recent work")).to_have_count(0)
-    end_the_sign_in()
+    end_the_sign_in(page)
     sign_in(page, "ada@example.com")
     expect(page.get_by_role("tab", name="Prepare")).to_have_attribute("aria-selected", "true")
 
 
-def test_secrets_that_break_or_vanish_close_a_running_server_until_they_are_mended(browser, hosted):
+def test_secrets_that_break_or_are_emptied_close_a_running_server_until_they_are_mended(browser, hosted):
+    def save(content, encoding="utf-8"):
+        # In one step: Streamlit goes by the file's time, which emptying and filling it can share.
+        (written := hosted.secrets.with_suffix(".new")).write_text(content, encoding=encoding)
+        written.replace(hosted.secrets)
+
     page, whole = driver.visit(browser, f"{hosted.url}/?link={hosted.link.token}"), hosted.secrets.read_text()
     sign_in(page, "ada@example.com")
     expect_work(page)
     try:
-        hosted.secrets.write_text(whole, encoding="utf-8-sig")
+        save(whole, "utf-8-sig")
         expect_shut_out(page, "Elsewise is closed")
-        hosted.secrets.write_text("")
+        save("")
+        expect_shut_out(page, "half set up")
         assert "half set up" in main_text(driver.visit(browser, f"{hosted.url}/?link={hosted.link.token}"))
     finally:
-        hosted.secrets.write_text(whole)
-    expect(page.get_by_text("Elsewise is closed")).to_be_visible()
-    time.sleep(0.5)  # Streamlit polls the file.
-    page.reload()
+        save(whole)
     expect_work(page)
 
 
