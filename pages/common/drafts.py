@@ -5,9 +5,10 @@ A draft is the saved file in two parts: the table, which is sent once, and the a
 
 import base64
 import hashlib
+import time
 import uuid
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import msgspec
@@ -29,7 +30,7 @@ _MOST_CELLS = 25_000_000
 
 _COOKIE = "elsewise_drafts"
 _KEEPER, _VISIT, _RESUMED, _LEAVING = "draft-keeper", "visit", "draft resumed", "signing out"
-_EXPECTED, _ROWS, _PROBLEM = "draft expected", "draft rows", "draft problem"
+_EXPECTED, _ROWS, _PROBLEM, _FRAME = "draft expected", "draft rows", "draft problem", "draft frame"
 _SAVE_IT = "so a reload would lose your work. To keep it, download the saved analysis under Share."
 _TOO_LARGE = f"This table is too large to keep in your browser, {_SAVE_IT}"
 _NO_STORAGE = f"Your browser's storage is full or turned off, {_SAVE_IT}"
@@ -74,8 +75,11 @@ def _restore(sent: object) -> None:
         table = saved_file.load(draft.rows).table if snapshot.analysis.fingerprint else None
     except InputError as error:
         raise InputError(f"The draft of “{draft.name}” cannot be opened. {error}") from error
-    session.start(table, snapshot.analysis, session.Origin(draft.work, draft.link))
-    headlines.compare_with(snapshot)
+    headlines.start_from(replace(snapshot, table=table), session.Origin(draft.work, draft.link))
+
+
+def _working() -> bool:
+    return session.source() is not None or bool(session.analysis().equations)
 
 
 def _described(table: Table | None, analysis: Analysis) -> dict[str, str]:
@@ -99,13 +103,14 @@ def _rows(table: Table, key: str) -> str:
     return st.session_state[_ROWS][1]
 
 
-def _outgoing(status: dict[str, Any]) -> tuple[dict[str, Any], str]:
+def _outgoing() -> tuple[dict[str, Any], str]:
     """The work for the browser to store, and why it is not kept, if it is not."""
-    table, analysis = session.source(), session.analysis()
-    if table is None and not analysis.equations:
+    if not _working():
         return {}, ""
+    table, reported = session.source(), st.session_state.get(_KEEPER, {}).get("status")
+    status = reported if isinstance(reported, dict) else {}
     try:
-        draft = _described(table, analysis)
+        draft = _described(table, session.analysis())
     except InputError as error:
         return {}, f"Your last change is not kept in your browser. {error}"
     if table is not None and status.get("missing") == draft["table"]:
@@ -131,21 +136,37 @@ def keep(link_parameters: Sequence[str]) -> None:
     """Once in every run, before the page. `link_parameters` are those by which an address names a link."""
     with st.container(key="drafts"):
         rerun_on_reconnection("reconnection")
-        # Data that differs in each run has the browser answer again, should a rerun have swallowed its answer.
-        _exchange({"awaited": awaited() and uuid.uuid4().hex, "room": _room(), "parameters": list(link_parameters)})
+        st.session_state[_FRAME] = {
+            "owner": _owner(),
+            "visit": st.session_state.setdefault(_VISIT, uuid.uuid4().hex),
+            "cookie": _COOKIE,
+            "room": _room(),
+            "parameters": list(link_parameters),
+            "awaited": awaited(),
+            "leaving": _LEAVING in st.session_state,
+        }
+        _exchange()
         if problem := st.session_state.pop(_PROBLEM, ""):
             text(problem, "error")
 
 
+def catch_up(place: str) -> None:
+    """Last in a page or a fragment that can change the analysis after `keep` has sent it."""
+    if _FRAME in st.session_state:
+        _send(f"{_KEEPER}-{place}", _outgoing()[0])
+
+
+def _send(key: str, work: dict[str, Any]) -> Any:
+    # The time also has the browser answer again in each run, should a rerun have swallowed its answer.
+    return keeper(key, st.session_state[_FRAME] | work | {"sent": time.perf_counter(), "answers": key == _KEEPER})
+
+
 @st.fragment
-def _exchange(frame: dict[str, Any]) -> None:
+def _exchange() -> None:
     """A fragment, so that the browser's reports do not draw the page again."""
     sign_in.guard_fragment()
-    status = st.session_state.get(_KEEPER, {}).get("status")
-    work, warning = _outgoing(status if isinstance(status, dict) else {})
-    visit = st.session_state.setdefault(_VISIT, uuid.uuid4().hex)
-    about = {"owner": _owner(), "visit": visit, "cookie": _COOKIE, "leaving": _LEAVING in st.session_state}
-    answer = keeper(_KEEPER, frame | about | work)
+    work, warning = _outgoing()
+    answer = _send(_KEEPER, work)
     if warning:
         text(warning, "caution")
     if answer.cleared:
@@ -161,8 +182,7 @@ def _exchange(frame: dict[str, Any]) -> None:
 
 def offer_recent() -> None:
     """The drafts other than the open one. It takes no room while there are none."""
-    working = session.source() is not None or bool(session.analysis().equations)
-    if chosen := recent("recent-work", {"owner": _owner(), "working": working}):
+    if chosen := recent("recent-work", {"owner": _owner(), "working": _working()}):
         with explained_errors():
             _restore(chosen)
             st.switch_page(f"pages/{session.analysis().page}.py")

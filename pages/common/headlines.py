@@ -30,8 +30,9 @@ def watch(answer: Answer) -> list[str]:
     return opened.changes(page, answer) if opened and opened.analysis.inputs_of(page) == inputs else []
 
 
-def compare_with(opened: Snapshot) -> None:
-    """Call it once the session has started from this snapshot."""
+def start_from(opened: Snapshot, origin: session.Origin) -> None:
+    """Replace the user's work with this snapshot, and compare later figures with its own."""
+    session.start(opened.table, opened.analysis, origin)
     st.session_state[_OPENED] = replace(opened, analysis=session.analysis(), table=None)
 
 

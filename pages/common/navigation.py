@@ -56,6 +56,7 @@ def _draw() -> None:
         text(problem, "error")
     with explained_errors():
         current.run()
+    drafts.catch_up("page")
 
 
 def _top_bar() -> None:

@@ -90,14 +90,17 @@ def visit(browser, url, height=900, **context_options):
 
 _IDLE_FOR = """ms => {
   const state = document.querySelector('[data-testid="stApp"]')?.dataset.testScriptState;
-  const busy = state !== "notRunning" || document.querySelector('[data-testid="stSkeleton"]');
+  const drawing = state !== "notRunning" || document.querySelector('[data-testid="stSkeleton"]');
+  // The draft's keeper asks for runs of its own, until the browser has the table.
+  const keeper = window.elsewiseKeeper;
+  const busy = drawing || keeper?.tasks || (keeper?.unsaved && !keeper.failed && keeper.data.rows === undefined);
   if (busy || !window.idleSince) window.idleSince = performance.now();
   return performance.now() - window.idleSince > ms;
 }"""
 
 
 def settle(page):
-    """Wait until the script has finished, and fail if it crashed."""
+    """Wait until the script has finished and the draft is stored, and fail if the script crashed."""
     page.evaluate("window.idleSince = null")
     page.wait_for_function(_IDLE_FOR, arg=300, polling=25)
     assert page.get_by_test_id("stException").count() == 0, "the page crashed; see the server's traceback"

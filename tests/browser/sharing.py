@@ -22,6 +22,13 @@ def stored(folder, snapshot, days=30):
     return Store(str(folder), 10**9).put(saved_file.save(snapshot), days)
 
 
+def open_saved(page, snapshot, folder):
+    (path := folder / "work.elsewise").write_bytes(saved_file.save(snapshot))
+    page.locator('input[type="file"]').first.set_input_files(path)
+    page.get_by_text(snapshot.analysis.name, exact=True).first.wait_for()
+    driver.settle(page)
+
+
 def share(page):
     """Create a link to the open page. Returns it and the address that revokes it."""
     driver.click(page, "Share")

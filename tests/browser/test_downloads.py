@@ -6,7 +6,6 @@ import numpy as np
 import pandas as pd
 
 from engine import Analysis
-from engine.export import saved_file
 from engine.export.snapshot import Snapshot
 from engine.table.table import as_table
 from engine.topics.common.spreadsheet import to_csv
@@ -14,7 +13,7 @@ from pages.common.components.download import PART_BYTES
 from tests.pages.common.test_hosts import connects
 
 from . import driver
-from .sharing import download
+from .sharing import download, open_saved
 
 
 def test_every_download_goes_through_the_one_button():
@@ -30,10 +29,7 @@ def test_large_tables_that_differ_in_one_cell_each_arrive_whole_and_have_no_addr
     page.on("request", lambda request: asked.append(request.url))
     for name, frame in {"first": first, "second": second}.items():
         work = Snapshot(Analysis(name=name, tabs={"data": "Rows"})).with_table(as_table(frame))
-        (path := tmp_path / f"{name}.elsewise").write_bytes(saved_file.save(work))
-        page.locator('input[type="file"]').first.set_input_files(path)
-        page.get_by_text(name, exact=True).first.wait_for()
-        driver.settle(page)
+        open_saved(page, work, tmp_path)
         content = download(page, "Download the table as CSV").read_bytes()
         assert len(content) > PART_BYTES and content == to_csv(frame)
     assert not [url for url in asked if "/media/" in url and "/static/" not in url]

@@ -1,5 +1,7 @@
 """Work is kept in the user's own browser. What happens under sign-in is in test_sign_in.py."""
 
+from datetime import datetime, timedelta
+
 import numpy as np
 import pandas as pd
 from playwright.sync_api import expect
@@ -8,13 +10,20 @@ from tests.table.samples import as_csv, mixed
 
 from . import driver
 from .driver import click, go_to, sentences, settle, upload
-from .sharing import main_text, own_analysis, stored, stored_drafts
+from .sharing import main_text, open_saved, own_analysis, stored, stored_drafts
 from .test_links import set_homework
 
 
 def expect_homework(page, value):
     expect(page.get_by_label("Exact value of homework")).to_have_value(value)
     settle(page)
+
+
+def wait_until_kept(page, text):
+    page.wait_for_function(
+        "text => Object.values(sessionStorage).some(draft => draft.includes(JSON.stringify(text).slice(1, -1)))",
+        arg=text,
+    )
 
 
 def new_tab(page, url):
@@ -73,7 +82,6 @@ def test_earlier_work_is_listed_until_it_is_forgotten_and_the_address_gives_noth
     name = "<b>visits.csv"
     (tmp_path / name).write_text(as_csv(mixed()), encoding="utf-8")
     upload(page, tmp_path / name)
-    page.wait_for_function("() => !window.elsewiseKeeper.unsaved")
     assert page.url == f"{server.url}/"
     assert "visits" not in main_text(driver.visit(browser, page.url))
 
@@ -102,6 +110,54 @@ def test_earlier_work_is_listed_until_it_is_forgotten_and_the_address_gives_noth
     click(page, f"Forget {name}")
     expect(page.get_by_role("button", name="Forget")).to_have_count(1)
     assert stored_drafts(page) == {"drafts": 2, "tables": 1}
+
+
+def test_a_drag_a_pin_and_the_choice_of_columns_are_kept_with_no_further_step(page, tmp_path):
+    open_saved(page, own_analysis(page="what_if"), tmp_path)
+    slider = page.get_by_role("slider", name="homework")
+    slider.drag_to(slider, target_position={"x": 0.3 * slider.bounding_box()["width"], "y": 10})
+    value = slider.input_value()
+    wait_until_kept(page, f'"do":{{"homework":{value}')
+    page.reload()
+    expect_homework(page, value)
+
+    click(page, "Pin")
+    wait_until_kept(page, '"pinned":[{')
+    click(page, "Share")
+    click(page, "Keep only those")
+    wait_until_kept(page, '"withheld":["pupil"]')
+    page.reload()
+    expect(page.get_by_text("Pinned scenarios")).to_be_visible()
+    settle(page)
+    click(page, "Share")
+    expect(page.get_by_role("dialog")).to_contain_text("Left out: “pupil”.")
+
+
+def test_a_click_in_the_same_instant_as_a_report_is_not_lost(page):
+    page.evaluate("""() => {
+      const keeper = window.elsewiseKeeper, {setStateValue} = keeper.send;
+      const share = [...document.querySelectorAll("button")].find(button => button.innerText.includes("Share"));
+      keeper.send.setStateValue = (...report) => (setTimeout(() => share.click()), setStateValue(...report));
+      keeper.report({missing: "a table"});
+    }""")
+    expect(page.get_by_role("dialog")).to_be_visible()
+
+
+def test_a_draft_is_deleted_with_its_rows_thirty_days_after_its_last_use(page, server):
+    def offered(days):
+        page.clock.set_system_time(today + timedelta(days))
+        tab = new_tab(page, server.url)
+        tab.locator(".recent[data-listed]").wait_for(state="attached")
+        return tab.get_by_role("button", name="Forget").count(), stored_drafts(tab)
+
+    today = datetime.now()
+    click(page, "Homework and exams")
+    set_homework(page, "1.37")
+    page.clock.set_system_time(today + timedelta(20))
+    page.reload()
+    expect_homework(page, "1.37")
+    assert offered(49) == (1, {"drafts": 1, "tables": 1})
+    assert offered(51) == (0, {"drafts": 0, "tables": 0})
 
 
 def test_a_typed_model_is_kept_and_a_damaged_draft_or_a_lack_of_storage_is_explained(page):

@@ -8,7 +8,7 @@ from engine.errors import InputError
 from engine.export import inline
 from engine.export.snapshot import Snapshot
 from engine.export.trimming import left_out, needed_columns, trimmed
-from pages.common import headlines, session, sign_in
+from pages.common import drafts, headlines, session, sign_in
 from pages.common.cache import CachedRunner
 from pages.common.display import bullets, explained_errors
 from pages.common.widgets import bound
@@ -17,8 +17,7 @@ from .downloads import offer_downloads
 from .making import offer_stored_link, show_earlier_links, show_inline_link
 
 
-# The rerun takes the choice of columns into the draft.
-@st.dialog("Share this analysis", width="medium", on_dismiss="rerun")
+@st.dialog("Share this analysis", width="medium")
 def share_dialog() -> None:
     sign_in.guard_fragment()
     with explained_errors():
@@ -33,6 +32,7 @@ def share_dialog() -> None:
                 show_inline_link(packed)
             show_earlier_links(snapshot)
         offer_downloads(snapshot)
+    drafts.catch_up("share")
 
 
 def _with_chosen_columns(snapshot: Snapshot) -> Snapshot:

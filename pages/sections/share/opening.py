@@ -15,14 +15,9 @@ LINK_PARAMETERS = STORED, INLINE
 _FOLLOWED = "followed links"
 
 
-def _start(snapshot: Snapshot, link: str = "") -> None:
-    session.start(snapshot.table, snapshot.analysis, session.Origin(link=link))
-    headlines.compare_with(snapshot)
-
-
 def open_saved(content: bytes) -> None:
     """Replaces the user's work, unless the file is refused."""
-    _start(saved_file.load(content))
+    headlines.start_from(saved_file.load(content), session.Origin())
     st.switch_page(f"pages/{session.analysis().page}.py")
 
 
@@ -55,7 +50,7 @@ def follow_address(page: str) -> str:
             del st.query_params[parameter]
         return ""
     try:
-        _start(_fetch(parameter, value), link)
+        headlines.start_from(_fetch(parameter, value), session.Origin(link=link))
     except InputError as error:
         followed.add(link)
         return str(error)

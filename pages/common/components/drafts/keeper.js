@@ -2,12 +2,18 @@
 
 const MS_BETWEEN_LOOKS = 25;
 const MOST_MS_TO_CLEAR = 3000;
+// Long enough for the run that an input asks for to have begun.
+const MS_AFTER_INPUT = 500;
 const pause = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
 
+async function until(condition) {
+  while (!condition()) await pause(MS_BETWEEN_LOOKS);
+}
+
 // A report carries every widget's value, and those are out of date until the page is drawn.
-async function pageDrawn() {
-  const state = () => document.querySelector("[data-test-script-state]")?.dataset.testScriptState;
-  while (["running", "rerunRequested"].includes(state())) await pause(MS_BETWEEN_LOOKS);
+function pageDrawn() {
+  const state = document.querySelector("[data-test-script-state]")?.dataset.testScriptState;
+  return !["running", "rerunRequested"].includes(state);
 }
 
 function addressLink(parameters) {
@@ -36,19 +42,44 @@ class Keeper {
     this.owner = owner;
     this.queue = Promise.resolve();
     this.reported = {};
+    // Writes and reports that are under way.
+    this.tasks = 0;
+    this.lastInput = -Infinity;
     this.news = channel(owner);
     this.news.onmessage = ({ data }) => {
       if (data === "signed out") this.close();
-      if (data === "forgotten" && this.failed) this.receive(this.data, this.send, { retry: true });
+      if (data === "forgotten" && this.failed) {
+        this.failed = null;
+        this.receive(this.data);
+      }
     };
     addEventListener("beforeunload", (event) => this.unsaved && event.preventDefault());
+    for (const type of ["pointerdown", "pointerup", "keydown", "click"]) {
+      addEventListener(type, (event) => this.noteInput(event), { capture: true });
+    }
   }
 
-  receive(data, send, { retry } = {}) {
-    Object.assign(this, { data, send });
-    if (retry) this.failed = null;
+  // Streamlit would send a click in one message with a report that has not left yet, and run only the report's fragment.
+  noteInput(event) {
+    this.lastInput = performance.now();
+    if (event.type !== "click" || !this.reportLeaving) return;
+    const [target] = event.composedPath();
+    event.preventDefault();
+    event.stopImmediatePropagation();
+    this.reportLeaving.then(() => target.dispatchEvent(new PointerEvent("click", event)));
+  }
+
+  track(task) {
+    this.tasks += 1;
+    return task.catch(console.error).finally(() => (this.tasks -= 1));
+  }
+
+  receive(data) {
+    // The work comes from several places on a page, which mount in any order and may mount again.
+    if (data.visit === this.data?.visit && data.sent < this.data.sent) return;
+    this.data = data;
     if (data.draft) showInAddress(data.draft.link, data.parameters);
-    this.queue = this.queue.then(() => this.act(data)).catch(console.error);
+    this.queue = this.track(this.queue.then(() => this.act(data)));
   }
 
   async act(data) {
@@ -76,7 +107,7 @@ class Keeper {
       console.error(error);
     }
     if (!awaited && !draft.analysis) return;
-    await pageDrawn();
+    await until(() => this.send && pageDrawn());
     this.send.setTriggerValue("resumed", draft);
   }
 
@@ -90,21 +121,23 @@ class Keeper {
       console.error(error);
       Object.assign(this, { unsaved: true, failed: draft.work });
     }
-    this.report({ missing, failed: this.failed });
+    this.track(this.report({ missing, failed: this.failed }));
   }
 
   async report(status) {
     if (Object.keys(status).every((name) => status[name] === (this.reported[name] ?? null))) return;
     this.reported = status;
-    await pageDrawn();
+    await until(() => this.send && pageDrawn() && performance.now() - this.lastInput > MS_AFTER_INPUT);
     this.send.setStateValue("status", this.reported);
+    this.reportLeaving = pause(0).then(() => (this.reportLeaving = null));
   }
 
   // Whether the draft is stored. It is not until its rows are.
   async write(sent, rows) {
     const last = tabDraft(this.owner);
     const continued = last?.work === sent.work;
-    if (continued && sameWork(last, sent) && !this.unsaved) return true;
+    // Work that is in use must not expire, though it does not change.
+    if (continued && sameWork(last, sent) && !this.unsaved && Date.now() - last.saved < MS_A_DAY) return true;
     // Work that was opened from a stored draft is named after that draft's id and revision.
     const [id, revision] = continued ? [last.id, last.revision] : sent.work.split(" ");
     const draft = { ...sent, id, revision, saved: Date.now() };
@@ -152,5 +185,6 @@ class Keeper {
 export default function ({ data, setStateValue, setTriggerValue }) {
   // On the window, since the component is mounted anew whenever the frame is.
   if (window.elsewiseKeeper?.owner !== data.owner) window.elsewiseKeeper = new Keeper(data.owner);
-  window.elsewiseKeeper.receive(data, { setStateValue, setTriggerValue });
+  if (data.answers) window.elsewiseKeeper.send = { setStateValue, setTriggerValue };
+  window.elsewiseKeeper.receive(data);
 }

@@ -4,6 +4,7 @@
 
 const TAB = "elsewise.draft";
 const DAYS_KEPT = 30;
+const MS_A_DAY = 86_400_000;
 
 // What this tab last worked on. Session storage outlives a reload, and no other tab can write to it.
 function tabDraft(owner) {
@@ -59,7 +60,7 @@ function sameWork(one, other) {
 
 // Deletes the unwanted and the old drafts, and the rows that only they used. Returns the rest, newest first.
 function sweep(owner, unwanted = () => false) {
-  const oldest = Date.now() - DAYS_KEPT * 86_400_000;
+  const oldest = Date.now() - DAYS_KEPT * MS_A_DAY;
   return transact(owner, async (drafts, tables) => {
     const kept = [];
     for (const draft of await result(drafts.getAll())) {
