@@ -9,10 +9,11 @@ from itertools import combinations
 import networkx as nx
 import numpy as np
 
-from ...basics import Floats, Progress, no_progress
+from ...basics import Progress, no_progress
 from ...graph.edges import Link
 from ...graph.knowledge import Knowledge
 from ...stats.series.past import Past
+from ..direction.margin import negentropy
 
 #: A direction is sure if the best order against it scores this much less, in twice the log-likelihood.
 _SURE = 6.0
@@ -59,7 +60,7 @@ class LinkSearch:
 
     def _departure_from_normal(self, place: int, chosen: tuple[int, ...]) -> float:
         left = self._past.residuals(place, chosen)
-        return 2 * len(left) * _negentropy(left / (left.std() or 1))
+        return 2 * len(left) * negentropy(left / (left.std() or 1))
 
     def _families(self, order: Order) -> Iterator[tuple[int, tuple[int, ...], float]]:
         for rank, place in enumerate(order):
@@ -121,9 +122,3 @@ class LinkSearch:
                     link = names[past.sources[block]], names[place], int(past.lags[block])
                     strengths[link] = strengths.get(link, 0.0) + float(loss)
         return Links(strengths, tuple(sorted(unsure)))
-
-
-def _negentropy(standard: Floats) -> float:
-    """Hyvärinen's approximation (1998)."""
-    spread = np.mean(np.logaddexp(standard, -standard)) - math.log(2) - 0.37457
-    return float(79.047 * spread**2 + 7.4129 * np.mean(standard * np.exp(-(standard**2) / 2)) ** 2)

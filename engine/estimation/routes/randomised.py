@@ -8,7 +8,6 @@ import numpy as np
 from ...basics import Floats, Progress, no_progress
 from ...phrasing import listing
 from ...stats.regression.penalised import smooth
-from ...stats.regression.terms import Design
 from ..estimate import Linearised
 from ..sample import Group, Sample, Setting
 from ..sampling import Plan
@@ -24,7 +23,7 @@ class Baseline:
     def __init__(self, sample: Sample) -> None:
         self._sample = sample
         terms = [term for column in sample.covariates for term in sample.inputs.lines(column.name)]
-        features = Design(sample.inputs.values, np.arange(sample.rows))(terms) if terms else np.zeros((0, sample.rows))
+        features = sample.inputs.design(terms) if terms else np.zeros((0, sample.rows))
         features -= features.mean(axis=1, keepdims=True)
         features /= features.std(axis=1, keepdims=True) + 1e-300
         self._features, self._arms = features, dict[float, tuple[Floats, Floats, int, int]]()

@@ -18,6 +18,7 @@ from ...estimation.weights import ArmWeights
 from ...phrasing import cell
 from ...stats.regression.least_squares import solver
 from ...stats.regression.terms import Design
+from ...stats.scaling import standardised
 
 _MOST_LEVELS_SHOWN = 60
 
@@ -88,7 +89,7 @@ def compared_rows(fitted: Response, change: Manipulation) -> Overlap:
         levels = enumerate(column.levels[:_MOST_LEVELS_SHOWN]) if column.kind == "nominal" else ()
         parts = ((f"{column.name}: {cell(level)}", column.values == place) for place, level in levels)
         for name, values in parts if levels else [(column.name, column.values)]:
-            standard = (values - values.mean()) / (values.std() or 1)
+            standard = standardised(values)
             rows.append((name, plain @ standard, (weights[0] - weights[1]) @ standard))
     balance = pd.DataFrame(rows, columns=["covariate", "before", "after"])
     effective = float(1 / (weights[0] @ weights[0])), float(1 / (weights[1] @ weights[1]))
