@@ -8,7 +8,7 @@ import numpy as np
 
 from ..basics import DEFAULT_SEED, Mask, Progress, no_progress
 from ..errors import InputError
-from ..graph.claims import Claims, IndependenceClaim
+from ..graph.claims import ImpliedClaims, IndependenceClaim
 from ..graph.dag import Edge, Graph
 from ..stats.conditional import Conditioned, probe, usable_rows
 from ..stats.independence import FEW_ROWS, holm
@@ -113,7 +113,7 @@ def check_graph(data: Data, graph: Graph, seed: int = DEFAULT_SEED, progress: Pr
     if len(table.frame) < FEW_ROWS:
         raise InputError(f"Checking a graph takes at least {FEW_ROWS} rows, and there are {len(table.frame)}.")
     columns = {column.name: column for column in take(whole, shuffled_rows(whole, seed)[:MOST_ROWS])}
-    test, claims = _Tester(columns), sorted(Claims(graph).all(), key=lambda claim: (claim.subject, claim.given))
+    test, claims = _Tester(columns), sorted(ImpliedClaims(graph).all(), key=lambda claim: (claim.subject, claim.given))
     raw = []
     for done, claim in enumerate(claims):
         progress(0.6 * done / len(claims))
@@ -163,7 +163,7 @@ def _contradictions(
 ) -> tuple[list[Contradiction], Graph]:
     """One missing edge breaks many claims. So mend the strongest, and keep only what still fails after that."""
     found: list[Contradiction] = []
-    mended, claims = graph, Claims(graph)
+    mended, claims = graph, ImpliedClaims(graph)
     for done, tested in enumerate(failed):
         progress(done / len(failed))
         pair = tested.claim.other, tested.claim.subject
@@ -179,5 +179,5 @@ def _contradictions(
             mended = replace(mended, confounded=[*mended.confounded, pair])
         else:
             mended = replace(mended, edges=[*mended.edges, edge])
-        claims = Claims(mended)
+        claims = ImpliedClaims(mended)
     return found, mended

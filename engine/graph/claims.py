@@ -17,7 +17,7 @@ class IndependenceClaim:
     over_time: bool = False
 
 
-class Claims:
+class ImpliedClaims:
     """By the ordered local Markov property (Richardson 2003). Without hidden causes, the parents are given."""
 
     def __init__(self, graph: Graph) -> None:

@@ -74,7 +74,7 @@ class Statement:
     tree: Node
 
 
-def quoted(name: str) -> str:
+def backticked(name: str) -> str:
     """A variable's name as an equation must spell it."""
     plain = re.fullmatch(r"[^\W\d]\w*", name) and name not in _KEYWORDS
     return name if plain else f"`{name.replace('`', '``')}`"

@@ -3,7 +3,7 @@ from itertools import combinations
 from hypothesis import given
 from hypothesis import strategies as st
 
-from engine.graph.claims import Claims
+from engine.graph.claims import ImpliedClaims
 from engine.graph.dag import Graph
 from engine.graph.diagram import study_graph
 from engine.graph.threats import threats
@@ -16,7 +16,7 @@ pairs = st.lists(st.sampled_from(list(combinations(NAMES, 2))), max_size=5)
 def test_claims_hold_in_the_graph_and_cover_every_pair_that_some_set_separates(edges, confounded):
     graph = Graph(edges, confounded, list(NAMES))
     for pair in combinations(NAMES, 2):
-        claims, others = Claims(graph).about(*pair), set(NAMES) - set(pair)
+        claims, others = ImpliedClaims(graph).about(*pair), set(NAMES) - set(pair)
         assert all(graph.separated(claim.subject, claim.other, claim.given) for claim in claims)
         sets = (given for size in range(4) for given in combinations(others, size))
         assert bool(claims) == any(graph.separated(*pair, given) for given in sets)

@@ -8,7 +8,7 @@ from scipy import stats
 import engine
 from engine.model.parsing import with_equations
 from engine.model.simulation import draw_noise
-from engine.model.syntax import quoted
+from engine.model.syntax import backticked
 
 
 def sample(text, rows=4_000):
@@ -75,7 +75,7 @@ def test_text_values_and_any_order():
     "name", ["R&D spend", "a->b", "0", "<b>x</b>", "=1+1", 'a"b', "a`b", "体重", "if", "lambda", "pi"]
 )
 def test_any_name(name):
-    assert sample(f"{quoted(name)} = 2\nY = 3*{quoted(name)}", 1).to_dict("records") == [{name: 2, "Y": 6}]
+    assert sample(f"{backticked(name)} = 2\nY = 3*{backticked(name)}", 1).to_dict("records") == [{name: 2, "Y": 6}]
 
 
 @pytest.mark.parametrize(

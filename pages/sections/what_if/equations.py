@@ -8,7 +8,7 @@ import streamlit as st
 from engine.analysis import Analysis
 from engine.model.parsing import parse_model, with_equations
 from engine.model.simulation import draw_noise
-from engine.model.syntax import EquationError, quoted
+from engine.model.syntax import EquationError, backticked
 from engine.table.table import plain_table
 from engine.topics.common.study import Study
 from engine.topics.common.study_model import fitted_model, study_model
@@ -103,7 +103,7 @@ def replacements(study: Study) -> None:
 
     st.subheader("Replace a mechanism with your own equation", anchor=False)
     text("One line for each variable to replace. Empty the box to go back to the fitted mechanisms.", "note")
-    example = f"{quoted(study.outcome or 'Y')} = 0.5*{quoted(study.treatment or 'X')} + normal(0, 1)"
+    example = f"{backticked(study.outcome or 'Y')} = 0.5*{backticked(study.treatment or 'X')} + normal(0, 1)"
     _editor(study.equations, "Use these equations", use, example)
     source = session.analysis().what_if.generated_by
     with st.popover("Back to the typed model" if source else "Type a whole model instead"):
