@@ -30,11 +30,15 @@ _ENCODINGS, _ENCODING_BYTES = ["ascii", "utf-8", "utf-8-sig", "utf-16", "cp1252"
 _SAMPLE_BYTES, _SAMPLE_LINES, _SAMPLE_CELLS = 500_000, 200, 2_000
 
 
+def encoding_of(content: bytes) -> str | None:
+    return chardet.detect(content, include_encodings=_ENCODINGS, max_bytes=_ENCODING_BYTES)["encoding"]
+
+
 def text_grid(content: bytes, options: ReadOptions, remarks: Remarks) -> tuple[pd.DataFrame, pd.Series, str]:
     """The grid, the number of cells on each line, and the separator."""
     # DOS ended its files with this byte.
     content, encoding = content.removesuffix(b"\x1a"), options.encoding
-    encoding = encoding or chardet.detect(content, include_encodings=_ENCODINGS, max_bytes=_ENCODING_BYTES)["encoding"]
+    encoding = encoding or encoding_of(content)
     if not encoding:
         raise InputError("This file is not text in UTF-8, UTF-16 or Windows-1252. If it is text, choose its encoding.")
     try:

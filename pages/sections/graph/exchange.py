@@ -3,12 +3,12 @@
 from collections.abc import Callable
 from functools import partial
 
-import chardet
 import streamlit as st
 
 from engine.graph.diagram import Diagram
 from engine.graph.formats import ImportedGraph, read_graph, to_dagitty, to_dot, to_edge_list
 from engine.phrasing import counted
+from engine.table.files.delimited import encoding_of
 from engine.topics.common.graph_drawing import Drawing
 from engine.topics.common.graph_svg import node_positions, to_svg
 from engine.topics.common.study import Study
@@ -36,7 +36,7 @@ def import_menu(study: Study, key: str) -> None:
             key=f"{key} unmeasured",
             help="They are left out, and the paths through them become edges and hidden common causes.",
         )
-        written = _decoded(file.getvalue()) if file else typed
+        written = file.getvalue().decode(encoding_of(file.getvalue()) or "utf-8", "replace") if file else typed
         buttons = st.container(horizontal=True)
         # Pressing a button is what sends the text that is being typed.
         if buttons.button("Preview", type="secondary" if written else "primary") or written:
@@ -46,11 +46,6 @@ def import_menu(study: Study, key: str) -> None:
             if buttons.button("Import this graph", type="primary", key=f"{key} {hash(written)}"):
                 _adopt(read)
                 st.rerun()
-
-
-def _decoded(content: bytes) -> str:
-    encoding = chardet.detect(content, include_encodings=["utf-8", "utf-8-sig", "utf-16", "cp1252"])["encoding"]
-    return content.decode(encoding or "utf-8", errors="replace")
 
 
 def _preview(read: ImportedGraph) -> None:
