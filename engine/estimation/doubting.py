@@ -3,11 +3,14 @@
 import math
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import cached_property
 
 import numpy as np
 
 from ..graph.doubt import OpenQuestion
 from ..graph.rivals import Rival, Rivalry
+from ..stats.conditional import Conditioned, probe, usable_rows
+from ..stats.rows import take
 from ..table.column import Column
 from .estimate import Doubt, Estimate, Linearised, RivalEstimate
 from .rival_fits import MOST_VALUES, Covariates, RivalFits
@@ -19,6 +22,7 @@ _WORTH_ASKING = 1.25
 _STRETCH = 1.3
 #: "No path" is clearly contradicted by an estimate past this many margins (p < 0.001) and standard deviations.
 _CLEAR_MARGINS, _CLEAR_SIZE = 1.7, 0.02
+_CLEAR_LEVEL, _FEWEST_TESTED_ROWS, _MOST_TESTED_ROWS = 0.001, 20, 10_000
 SPANS_RIVALS = (
     "The interval spans the graphs that the data leave open. It trusts the edges that are not marked unsure, and "
     "allows for hidden causes only where the data show signs of one."
@@ -45,6 +49,8 @@ class Rivals:
         sets = [rival.covariates for rival in rivalry.rivals if rival.verdict == "adjust"]
         sets += [] if covariates is None else [covariates]
         self._fits = RivalFits(sample, column, list(dict.fromkeys(sets)), most_values) if sets else None
+        tested = (*(one.name for one in sample.treatments), sample.measure.name, *sets[0]) if rivalry.asserted else ()
+        self._tested = take([column(name) for name in tested], sample.positions[:_MOST_TESTED_ROWS])
 
     def quick(self, group: Group, setting: Setting, baseline: Setting | None = None) -> _Quick:
         """Of the mean under a setting, or of its difference from that under the baseline."""
@@ -88,7 +94,20 @@ class Rivals:
         least = _CLEAR_SIZE * np.nanstd(self.sample.outcome.values)
         if one is None or abs(one.value - own.value) <= max(_CLEAR_MARGINS * one.margin, least):
             return None
-        return RivalEstimate(rival, one.value, *one.interval())
+        return RivalEstimate(rival, one.value, *one.interval()) if self._fails_graph_check else None
+
+    @cached_property
+    def _fails_graph_check(self) -> bool:
+        """Whatever the quick regression misfits of the common causes looks like an effect, and not to this test."""
+        count = len(self.sample.treatments)
+        treatments, (outcome, *given) = self._tested[:count], self._tested[count:]
+        for treatment in treatments:
+            rows = np.flatnonzero(usable_rows(treatment, given) & ~np.isnan(outcome.values))
+            subject, other, *causes = take([treatment, outcome, *given], rows)
+            conditioned = Conditioned(subject, causes) if len(rows) >= _FEWEST_TESTED_ROWS else None
+            if conditioned and conditioned.testable and conditioned.test(probe(other)).p_value < _CLEAR_LEVEL:
+                return True
+        return False
 
 
 def spanning(own: Estimate, rivals: Sequence[RivalEstimate], rivalry: Rivalry) -> Estimate:

@@ -174,3 +174,10 @@ def test_a_treatment_of_categories_has_rival_parts_too():
     graph = engine.Graph([("t", "m"), ("m", "y"), ("t", "y")], unsure=[("m", "y")])
     direct = engine.mediation(frame, graph, "t", "y", treated="c", control="a").natural_direct
     assert (direct.low, direct.high) == pytest.approx((1, 7), abs=0.4)
+
+
+def test_common_causes_that_interact_do_not_contradict_a_right_graph():
+    a, b, *noise = np.random.default_rng(7).normal(size=(4, 3000))
+    frame = pd.DataFrame({"a": a, "b": b, "t": a * b + noise[0], "y": a * b + noise[1]})
+    graph = engine.Graph([(cause, effect) for cause in "ab" for effect in "ty"])
+    assert engine.effect(frame, graph, "t", "y").contradiction is None
