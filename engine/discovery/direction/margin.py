@@ -9,7 +9,6 @@ import numpy as np
 from ...basics import Floats, Integers
 from ...stats.basis import spline_basis
 from ...stats.scaling import standardised, untied_ranks
-from .pair import upright
 
 CURVES = 12
 _FAR = 5.0
@@ -75,6 +74,12 @@ def entropy(ordered: Floats, reach: float = 0.5) -> float:
     places = np.arange(rows)
     low, high = np.maximum(places - step, 0), np.minimum(places + step, rows - 1)
     return float(np.log((ordered[..., high] - ordered[..., low]) * (rows / (high - low)) + 1e-6).mean())
+
+
+def upright(values: Floats) -> Floats:
+    """With the longer tail pointing up."""
+    scaled = standardised(values)
+    return -values if (scaled * scaled) @ scaled < -1e-7 * len(values) else values
 
 
 def negentropy(scaled: Floats) -> float:

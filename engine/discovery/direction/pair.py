@@ -5,17 +5,17 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ...basics import DEFAULT_SEED, Floats, Integers
+from ...basics import DEFAULT_SEED, Integers
 from ...errors import InputError
 from ...phrasing import counted, quoted
 from ...stats.additive import AdditiveRegression
 from ...stats.ranks import mid_ranks
 from ...stats.rows import shuffled_rows, take
-from ...stats.scaling import standardised
 from ...stats.units import nearly_independent_rows, with_units
 from ...table.column import Column
 from ...table.table import Table
 from ..series.leads import Lead, series_pair
+from .margin import upright
 
 FEWEST_ROWS = 8
 MOST_CATEGORIES, _MOST_GIVEN_CATEGORIES = 50, 300
@@ -91,12 +91,6 @@ def pair_of(columns: Sequence[Column], seed: int = DEFAULT_SEED) -> Pair:
 
 def is_coarse(column: Column) -> bool:
     return column.kind == "nominal" or len(np.unique(column.values)) <= COARSE_VALUES
-
-
-def upright(values: Floats) -> Floats:
-    """With the longer tail pointing up."""
-    scaled = standardised(values)
-    return -values if (scaled * scaled) @ scaled < -1e-7 * len(values) else values
 
 
 def _complete(columns: Sequence[Column]) -> list[Column]:
