@@ -31,6 +31,7 @@ from .routes.front_door import ByFrontDoor
 from .routes.instrument import Instrumented
 from .routes.simulated import Simulated
 from .routes.spells import FromSpells
+from .sample import Sample
 from .sampling import Plan, draw_sample
 
 Source: TypeAlias = Table | Model
@@ -87,7 +88,11 @@ def plan_for(
     # A model takes only the legal values of a variable, unless each unit's own is changed.
     learns = isinstance(source, Table) or isinstance(change, Shifting)
     as_amounts = learns and change.reads_amounts([column_of(source, treatment) for treatment in route.treatments])
-    return Plan(route, Outcome.asked(column_of(source, name), outcome), as_amounts, approach.cluster, seed, rivals)
+    measure = Outcome.asked(column_of(source, name), outcome)
+    past = None
+    if isinstance(source, Table) and not measure.duration:
+        past = tuple(node for node in graph.nodes if source.roles.time and node in source.kinds)
+    return Plan(route, measure, as_amounts, approach.cluster, seed, rivals, past)
 
 
 def _route(table: Table, found: Identification, approach: Approach) -> Route:
@@ -126,7 +131,11 @@ def _fitted(source: Table, plan: Plan, progress: Progress = no_progress) -> Resp
         if plan.route.method != "adjustment" or (plan.rivalry and not plan.rivalry.asserted):
             raise InputError("Start-stop rows need a graph without unsure parts, in which adjustment finds the effect.")
         return FromSpells(plan, draw_sample(source, plan))
-    response = ROUTES[plan.route.method](plan, draw_sample(source, plan), progress)
+    return response_on(source, plan, draw_sample(source, plan), progress)
+
+
+def response_on(source: Table, plan: Plan, sample: Sample, progress: Progress = no_progress) -> Response:
+    response = ROUTES[plan.route.method](plan, sample, progress)
     if plan.rivalry:
         response.rivals = Rivals(plan.rivalry, response.sample, source.column, plan.route.adjusted_for)
     return response

@@ -65,7 +65,8 @@ class NestedRegression:
         target: Floats | None = None,
     ) -> None:
         self._sample, self._parts, self._multipliers = sample, parts, multipliers
-        self._factors = [column.values for column in sample.factors if column.name in stages[0].inputs]
+        absorbed = {*stages[0].inputs, *sample.timing.factors}
+        self._factors = [column.values for column in sample.factors if column.name in absorbed]
         stages = [replace(stage, inputs=tuple(filter(sample.columns.__contains__, stage.inputs))) for stage in stages]
         self._columns = {name: sample.columns[name] for name in stages[0].inputs}
         self._weights = sample.weights / sample.weights.mean()
@@ -127,7 +128,8 @@ class NestedRegression:
     def _with_levels(self, depth: int) -> LevelSpace:
         if depth not in self._levelled:
             space, rows = self._forms[depth].space, self._observations[depth].rows
-            absorber = Absorber([values[rows] for values in self._factors], self._weights[rows])
+            past = self._sample.timing.subset(rows).terms
+            absorber = Absorber([values[rows] for values in self._factors], self._weights[rows], past)
             self._levelled[depth] = LevelSpace(space, absorber.fitted(space.training.T).T)
         return self._levelled[depth]
 

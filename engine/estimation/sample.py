@@ -1,7 +1,7 @@
 """The rows and columns that one question needs, shuffled, with how they are weighted and grouped."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
@@ -36,6 +36,23 @@ class Group:
 
 
 @dataclass(frozen=True, eq=False)
+class Timing:
+    """What a time role adds to every question about a sample."""
+
+    #: The factors that stay, whatever the covariates are.
+    factors: tuple[str, ...] = ()
+    #: Of the past and the calendar, one row each. They are absorbed with the factors.
+    terms: Floats | None = None
+    #: How much wider an interval is than the sample's units show, for errors that persist between them.
+    widening: float = 1.0
+    #: What is taken to be independent, if not the table's units.
+    premise: str = ""
+
+    def subset(self, rows: Integers) -> "Timing":
+        return self if self.terms is None else replace(self, terms=self.terms[:, rows])
+
+
+@dataclass(frozen=True, eq=False)
 class Sample:
     """A treatment has levels if it is compared arm by arm, and none if it is read as an amount.
 
@@ -61,6 +78,7 @@ class Sample:
     surveyed: bool = False
     #: Covariates of many levels, which get an intercept for each level in place of terms.
     factors: tuple[Column, ...] = ()
+    timing: Timing = field(default_factory=Timing)
     #: The standard deviation of an error, shared by all rows, in each outcome that was filled in.
     doubt: Floats | None = None
     #: Of a duration: as in `Duration.follow_up`.
@@ -104,7 +122,7 @@ class Sample:
 
     @cached_property
     def absorber(self) -> Absorber:
-        return Absorber([column.values for column in self.factors], self.weights)
+        return Absorber([column.values for column in self.factors], self.weights, self.timing.terms)
 
     def lies_within_clusters(self, column: Column) -> bool:
         """Whether each of its levels belongs to one cluster."""
@@ -117,7 +135,8 @@ class Sample:
     def levels_freedom(self) -> int:
         """The degrees of freedom that the factors take. A level within a cluster takes none from the clusters."""
         sizes = zip(self.factors, self.absorber.sizes, strict=False)
-        return sum(size for column, size in sizes if not self.lies_within_clusters(column))
+        terms = 0 if self.timing.terms is None else len(self.timing.terms)
+        return terms + sum(size for column, size in sizes if not self.lies_within_clusters(column))
 
     @cached_property
     def limits(self) -> tuple[float, float]:
@@ -216,7 +235,7 @@ class Sample:
 
     def linearised(self, value: float | Floats, influence: Floats) -> Linearised:
         """From each row's influence. Every estimate passes through here, so none can ignore the clusters."""
-        return Linearised(float(value), np.bincount(self.units, influence, self.unit_count).astype(float, copy=False))
+        return Linearised(float(value), self.timing.widening * np.bincount(self.units, influence, self.unit_count))
 
     def average(self, values: Floats, shares: Floats | None = None, correction: Floats | float = 0.0) -> Linearised:
         """The mean of `values` by `shares`, by default everyone's, plus the sum of each row's `correction`."""
@@ -234,6 +253,7 @@ class Sample:
             through=tuple(take(self.through, rows)),
             factors=tuple(take(self.factors, rows)),
             follow_up=tuple(take(self.follow_up, rows)),
+            timing=self.timing.subset(rows),
             doubt=None if self.doubt is None else self.doubt[rows],
             **{name: getattr(self, name)[rows] for name in ("positions", "units", "weights", "recorded")},
         )

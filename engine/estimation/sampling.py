@@ -22,6 +22,7 @@ from .hazards import with_duration_scored
 from .outcome import Outcome
 from .route import Route, has_too_many_levels
 from .sample import Sample
+from .timing import in_time
 
 #: For the estimators that hold a design matrix. Adjustment between arms reads every row.
 MOST_ROWS = 200_000
@@ -47,6 +48,8 @@ class Plan:
     seed: int = DEFAULT_SEED
     #: None if the graph is taken as given.
     rivalry: Rivalry | None = None
+    #: The variables whose past a time role adjusts for. None where the design of the study makes that needless.
+    past: tuple[str, ...] | None = None
 
 
 def whole_sample(plan: Plan, columns: dict[str, Column]) -> Sample:
@@ -84,7 +87,10 @@ def draw_sample(table: Table, plan: Plan, *, shuffled: bool = True) -> Sample:
         keys = [*sample.columns.values(), *design, *on_the_way, sample.outcome, *sample.follow_up[1:]]
         order = shuffled_rows(keys, plan.seed)
         sample, design = sample.subset(order), take(design, order)
-    sample = _with_factors(checked(_complete(sample, design).renumbered()))
+    sample = _complete(sample, design)
+    if plan.past is not None:
+        sample = in_time(sample, table, route, plan.past, keeps_clusters=plan.cluster is not None)
+    sample = _with_factors(checked(sample.renumbered()))
     if duration:
         sample = with_duration_scored(sample, duration, _predictors(take(on_the_way, sample.positions)))
     elif (sides := table.censoring(route.outcome)) is not None:
@@ -94,6 +100,8 @@ def draw_sample(table: Table, plan: Plan, *, shuffled: bool = True) -> Sample:
         assumption = f"Rows with no {route.outcome} are like those that match them in {_names(causes)}."
         recorded = sample.observed / _chances(causes, sample.observed)
         sample = replace(sample, recorded=recorded, assumptions=(*sample.assumptions, assumption))
+    if sample.timing.premise:
+        return replace(sample, assumptions=(sample.timing.premise, *sample.assumptions))
     units = f"The {sample.unit_count:,} groups of rows by {design[0].name} are" if sample.clustered else "Rows are"
     return replace(sample, assumptions=(f"{units} independent.", *sample.assumptions))
 
@@ -111,6 +119,8 @@ def _with_design(sample: Sample, table: Table, plan: Plan) -> tuple[Sample, list
         design.append(Column(str(table.roles.weight), "continuous", weights))
         note = f"Each row counts as much as its “{table.roles.weight}” says."
         sample = replace(sample, weights=weights, surveyed=True, notes=(*sample.notes, note))
+    if plan.past is not None and (line := table.timeline) is not None:
+        design.append(Column(str(table.roles.time), "continuous", np.where(line.steps < 0, np.nan, line.steps)))
     return sample, design
 
 
@@ -148,7 +158,8 @@ def _with_factors(sample: Sample, spared: Collection[str] = ()) -> Sample:
         return sample
     covariates = [column for column in sample.covariates if column not in factors]
     periods = [column for column in covariates if column.name not in spared and _is_period(column, factors[0])]
-    return replace(sample, covariates=tuple(covariates), factors=(*factors, *periods))
+    named = {column.name: column for column in (*sample.factors, *factors, *periods)}
+    return replace(sample, covariates=tuple(covariates), factors=tuple(named.values()))
 
 
 def _is_period(column: Column, factor: Column) -> bool:
@@ -160,8 +171,9 @@ def _is_period(column: Column, factor: Column) -> bool:
 def widened(sample: Sample, table: Table, moved: Collection[str], covariates: Collection[str]) -> Sample:
     """The same units, with these columns as its covariates and no others, for a question about more of the graph."""
     columns = [as_input(table.column(name)) for name in sorted({*moved, *covariates})]
-    positions = _with_ties_broken(sample, columns)
-    wide = replace(sample, treatments=(), covariates=tuple(columns), through=(), factors=(), positions=positions)
+    timed = tuple(column for column in sample.factors if column.name in sample.timing.factors)
+    positions = sample.positions if timed else _with_ties_broken(sample, columns)
+    wide = replace(sample, treatments=(), covariates=tuple(columns), through=(), factors=timed, positions=positions)
     wide = _without_wild_cells(wide)
     wide = _with_factors(_complete(replace(wide, covariates=tuple(take(wide.covariates, positions))), []), moved)
     wide = wide.with_outcomes() if wide.factors else wide

@@ -44,6 +44,17 @@ class Set:
 
 
 @dataclass(frozen=True, eq=False)
+class SetSome:
+    """A value for each unit, or NaN for one that keeps the value it would have had."""
+
+    name: str
+    values: Floats
+
+    def apply(self, column: Column, natural: Floats) -> Floats:
+        return np.where(np.isnan(self.values), natural, self.values)
+
+
+@dataclass(frozen=True, eq=False)
 class Shift:
     """Add to the value that each unit would have had, in the data's units."""
 
@@ -72,7 +83,7 @@ class Feed:
     value: float | Floats
 
 
-Change = Set | Shift | Scale | Feed
+Change = Set | SetSome | Shift | Scale | Feed
 
 
 def _amounts(column: Column, values: Floats) -> Floats:

@@ -9,8 +9,8 @@ from engine import Preparation, Roles, prepare, read_table
 from engine.errors import InputError
 from engine.queries.dependence import dependence_map
 from engine.queries.profile import profile
-from engine.queries.row_dependence import row_dependence
 from engine.queries.seeing import seeing
+from engine.stats.series.row_order import row_dependence
 from engine.table.conditions import Condition
 from engine.table.table import as_table, plain_table
 from tests.table.samples import subjects

@@ -8,16 +8,19 @@ from scipy import sparse
 from scipy.sparse.linalg import cg
 
 from ...basics import Floats
-from .least_squares import residuals
+from .least_squares import inverse_gram, residuals
 
 #: What is left of a row of values, as a share of its length, when only rounding error is.
 _NOTHING_LEFT = 1e-7
 
 
 class Absorber:
-    """A weighted regression on the levels of some factors, or with none on the constant. Values come one row a term."""
+    """A weighted regression on the levels of some factors, or with none on the constant. Values come one row a term.
 
-    def __init__(self, factors: Sequence[Floats], weights: Floats) -> None:
+    Any further `terms` are regressed on together with the levels.
+    """
+
+    def __init__(self, factors: Sequence[Floats], weights: Floats, terms: Floats | None = None) -> None:
         self.weights, rows = weights, len(weights)
         codes = [pd.factorize(values)[0] for values in factors] or [np.zeros(rows, int)]
         blocks = [sparse.csr_array((np.ones(rows), own, np.arange(rows + 1))) for own in codes]
@@ -26,6 +29,10 @@ class Absorber:
         self._factors = len(codes)
         #: By factor, the degrees of freedom that it takes.
         self.sizes = [int(own.max()) + (place == 0) for place, own in enumerate(codes)]
+        self._terms: Floats = np.zeros((0, rows))
+        if terms is not None:
+            left = self.within(terms)
+            self._terms, self._solver = left, inverse_gram(left * np.sqrt(weights)) @ left * weights
 
     def fitted(self, values: Floats) -> Floats:
         sums, mass = np.atleast_2d(values * self.weights) @ self._levels, self._gram.diagonal()
@@ -34,7 +41,8 @@ class Absorber:
             scaling = sparse.diags_array(1 / mass)
             for own, total in zip(effects, sums, strict=True):
                 own[:] = cg(self._gram, total, rtol=1e-11, maxiter=500, M=scaling)[0]
-        return (self._levels @ effects.T).T.reshape(values.shape)
+        levels = (self._levels @ effects.T).T.reshape(values.shape)
+        return levels + (values @ self._solver.T) @ self._terms if len(self._terms) else levels
 
     def within(self, values: Floats) -> Floats:
         """What the levels leave, which is exactly zero where they explain everything."""

@@ -5,8 +5,8 @@ import plotly.graph_objects as go
 
 from ...phrasing import counted, listing, number, percent, quoted
 from ...queries.dependence import DependenceMap
-from ...queries.row_dependence import RowDependence
 from ...queries.seeing import Seen
+from ...stats.series.row_order import RowDependence
 from ...table.table import Table
 from ..common.answer import Answer
 from ..common.charts import ACTUAL, BLUE, SKY, label, pair_map, share_chart, translucent
@@ -30,6 +30,10 @@ def roles_sentence(table: Table) -> str:
         sentence = (
             f"Rows with the same {quoted(roles.unit_columns)} belong together ({groups}), and intervals allow for that."
         )
+    if (line := table.timeline) is not None:
+        allowed = "the past, trend and season" if line.is_long else "that"
+        dated = f"Rows follow one another by “{roles.time}”, over {counted(line.length, line.step_name)}"
+        sentence = f"{sentence} {dated}." if units is not None else f"{dated}, and answers allow for {allowed}."
     weight = f" Each counts by its “{roles.weight}”." if roles.weight else ""
     return sentence + weight + (f" “{roles.batch}” names the batch." if roles.batch else "")
 
@@ -43,7 +47,7 @@ def row_cautions(found: RowDependence) -> tuple[str, ...]:
         cautions.append(
             f"Each row resembles the one before it in {quoted(found.serial, 4)} "
             f"(correlation up to {number(max(found.serial.values()), 2)}), as rows in time order do. {consequence} "
-            "If the rows are a time series, add lagged columns under Prepare."
+            "If the rows are a time series, name their time under Change, beside the line on how rows relate."
         )
     return tuple(cautions)
 

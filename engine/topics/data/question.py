@@ -5,8 +5,8 @@ from typing import Self
 
 from ...errors import InputError
 from ...queries.dependence import dependence_map
-from ...queries.row_dependence import row_dependence
 from ...queries.seeing import seeing
+from ...stats.series.row_order import row_dependence
 from ...table.column import LEVELLED_KINDS, level_name
 from ...table.conditions import Condition
 from ...table.table import Table

@@ -1,15 +1,20 @@
 """Signs that rows follow one another in time."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 
-from ..basics import Floats
-from ..table.table import Data, Table, as_table
+from ...basics import Floats
+from ...table.table import Data, Table, as_table
 
 _ROWS, _FEWEST_ROWS, _MOST_BLOCKS = 5_000, 30, 20
 _SERIAL_CORRELATION, _STANDARD_ERRORS = 0.3, 4.5
+ORDER_MATTERS = (
+    "Most columns resemble their value in the row before, as in a series, but no column is named as the time. If the "
+    "rows follow one another in time, links and intervals are far surer than they should be: name the time."
+)
 
 
 @dataclass(frozen=True)
@@ -17,12 +22,26 @@ class RowDependence:
     #: The rank correlation of each row with the next, for the columns where it is high, highest first.
     serial: dict[str, float]
     rows: int
+    #: Whether most columns are serial, and the user has not said how the rows relate.
+    unsettled: bool = False
 
 
 def row_dependence(data: Data) -> RowDependence:
     table = as_table(data)
     # Within a unit, rows may resemble each other in any way.
-    return RowDependence({} if table.roles.unit_columns else _serial_correlations(table), len(table.frame))
+    if table.roles.unit_columns or table.roles.time:
+        return RowDependence({}, len(table.frame))
+    correlations = _serial_correlations(table)
+    least = max(_SERIAL_CORRELATION, _STANDARD_ERRORS / np.sqrt(min(len(table.frame), _ROWS) or 1))
+    serial = {name: value for name, value in correlations.items() if value > least}
+    return RowDependence(serial, len(table.frame), table.roles_inferred and 2 * len(serial) > len(correlations))
+
+
+def awaits_time(table: Table, names: Sequence[str]) -> bool:
+    """Whether the rows may be series, in a way that touches these columns. Most tables need only a glance at those."""
+    ranks = (_ranks(table.frame[name].iloc[:_ROWS]) - 0.5 for name in names)
+    glance = table.roles_inferred and any(own[1:] @ own[:-1] > _SERIAL_CORRELATION / 2 * (own @ own) for own in ranks)
+    return glance and row_dependence(table).unsettled
 
 
 def _serial_correlations(table: Table) -> dict[str, float]:
@@ -40,10 +59,7 @@ def _serial_correlations(table: Table) -> dict[str, float]:
     residuals = values - design @ np.linalg.lstsq(design, values)[0]
     residuals[head[names].isna().to_numpy()] = 0
     correlations = (residuals[1:] * residuals[:-1]).sum(axis=0) / np.maximum((residuals**2).sum(axis=0), 1e-6)
-    least = max(_SERIAL_CORRELATION, _STANDARD_ERRORS / np.sqrt(len(head)))
-    return {
-        names[place]: float(correlations[place]) for place in np.argsort(-correlations) if correlations[place] > least
-    }
+    return {names[place]: float(correlations[place]) for place in np.argsort(-correlations)}
 
 
 def _ranks(series: pd.Series) -> Floats:

@@ -1,0 +1,1 @@
+"""Questions about rows that follow one another in time."""

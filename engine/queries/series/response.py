@@ -1,0 +1,192 @@
+"""The response to a change, step by step, by local projections (Jordà 2005): each later outcome is an effect."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pandas as pd
+from scipy.linalg import solve_triangular, toeplitz
+
+from ...basics import DEFAULT_SEED, Floats, Integers, Progress, no_progress
+from ...errors import InputError, NotIdentified
+from ...estimation.contrast import Contrast, Manipulation, Shifting
+from ...estimation.effect import as_effect
+from ...estimation.estimate import Estimate, Linearised
+from ...estimation.fitting import fit_response, plan_for, response_on
+from ...estimation.response import Response
+from ...estimation.route import Approach
+from ...estimation.sampling import draw_sample
+from ...graph.dag import Edge, Graph
+from ...phrasing import counted
+from ...stats.series.calendar import is_clock, seasons_named, seldom_changes
+from ...table.table import Data, Table, as_table
+from ...table.timeline import FEWEST_LONG_STEPS, Timeline
+
+MOST_STEPS = 60
+
+
+def long_timeline(table: Table) -> Timeline:
+    if table.timeline is None:
+        raise InputError("This question needs a time. Name its column on the Data page, or with Roles(time=…).")
+    if not table.timeline.is_long:
+        raise InputError(
+            f"This question needs series of at least {FEWEST_LONG_STEPS} steps, with one row to a step. If several "
+            f"rows share a “{table.roles.time}”, make what tells them apart the unit."
+        )
+    return table.timeline
+
+
+def most_steps(line: Timeline) -> int:
+    return min(MOST_STEPS, len(line.order) // line.unit_count // 3)
+
+
+@dataclass(frozen=True, eq=False)
+class _Step:
+    estimate: Estimate
+    #: With its influence by the units that all steps share.
+    shared: Linearised
+
+
+def _step(response: Response, change: Manipulation, units: Integers) -> _Step:
+    worlds, sample = change.worlds(response), response.sample
+    difference = response.compare(worlds.first, worlds.second, worlds.group)
+    found, labels = difference.first - difference.second, np.zeros(sample.unit_count, int)
+    labels[sample.units] = units[sample.positions]
+    shared = replace(found, influence=1.0 * np.bincount(labels, found.influence, units.max() + 1))
+    return _Step(as_effect(response, worlds, difference), shared)
+
+
+def effect_over_time(
+    data: Data,
+    graph: Graph,
+    treatment: str,
+    outcome: str,
+    by: float = 1,
+    steps: int = 10,
+    lasting: bool = False,
+    *,
+    seed: int = DEFAULT_SEED,
+    progress: Progress = no_progress,
+) -> pd.DataFrame:
+    """The change in the mean outcome at each step after the treatment is raised.
+
+    Args:
+        data: A table with a time role.
+        graph: Over the plain columns. It decides what to adjust for within a step; the past is always adjusted for.
+        treatment, outcome: The two columns.
+        by: How much the treatment is raised. One of two values goes from the first to the second, or with -1 back.
+        steps: The last step to report.
+        lasting: Hold the treatment `by` above what it would have been, at every step. Otherwise it is raised once,
+            and its later values follow as they usually do.
+        seed, progress: For the folds; called with the share done.
+
+    Returns:
+        `value`, `low` and `high` (95%), indexed by step from 0. `attrs` holds `assumptions`, `cautions`, `rows_used`.
+    """
+    table = as_table(data)
+    line, column = long_timeline(table), table.column(treatment)
+    if not isinstance(steps, int | np.integer) or not 0 <= steps <= most_steps(line):
+        raise InputError(f"These series can be followed for 0 to {counted(most_steps(line), 'step')}, not {steps!r}.")
+    if is_clock(line, column.values) or seasons_named(line, column.values) or seldom_changes(line, column.values):
+        raise InputError(
+            f"“{treatment}” seldom changes, or follows the calendar, so the data cannot tell its effect at one step "
+            "from that at the next. Ask for its effect as a whole."
+        )
+    is_switch = len(column.levels) == 2
+    if by == 0 or (is_switch and by not in (1, -1)):
+        raise InputError(
+            f"“{treatment}” can be changed by {'1 or -1' if is_switch else 'any amount but 0'}, not {by!r}."
+        )
+    off, on = column.levels[:: int(by)] if is_switch else (0, 0)
+    change: Manipulation = Contrast((on,), (off,)) if is_switch else Shifting(by)
+
+    plan = plan_for(table, graph, [treatment], outcome, change, None, seed)
+    outcomes = plan.outcome.scored(table.column(outcome).values).values
+    later = _LaterSteps(table, graph, treatment, outcome, change, plan.past, seed)
+    found = [_step(fit_response(table, plan), change, later.units)]
+    own = [Linearised(1.0, 0 * found[0].shared.influence)]
+    amounts = column.values if is_switch else column.amounts(column.values)
+    for step in range(1, steps + 1):
+        progress(step / (steps + 1))
+        found.append(later.of(line.lagged(outcomes, -step)))
+        own += [later.of(line.lagged(amounts, -step)).shared * (1 / by)] if lasting else []
+    estimates = [one.estimate for one in found]
+    limits = _held(found, own) if lasting else [(one.value, one.low, one.high) for one in estimates]
+    frame = pd.DataFrame(limits, pd.RangeIndex(steps + 1, name="step"), ["value", "low", "high"])
+    cautions = tuple(dict.fromkeys(caution for one in estimates[:2] for caution in one.cautions))
+    assumptions = tuple(one for one in estimates[-1].assumptions if not one.startswith("This is the effect within"))
+    frame.attrs.update(assumptions=assumptions, cautions=cautions, rows_used=estimates[0].rows_used)
+    return frame
+
+
+class _LaterSteps:
+    """Any variable of this step may affect a later one, and any hidden cause of the outcome may too."""
+
+    def __init__(
+        self,
+        table: Table,
+        graph: Graph,
+        treatment: str,
+        outcome: str,
+        change: Manipulation,
+        past: tuple[str, ...] | None,
+        seed: int,
+    ) -> None:
+        name = f"later {outcome}"
+        while name in table.kinds or name in graph.nodes:
+            name += " "
+
+        def extended(pairs: Sequence[Edge]) -> list[Edge]:
+            return [*pairs, *((end, name) for pair in pairs for end in pair)]
+
+        wider = replace(
+            graph,
+            edges=[*graph.edges, *((node, name) for node in graph.nodes)],
+            confounded=extended(graph.confounded),
+            possibly_confounded=extended(graph.possibly_confounded),
+        )
+        self._table = table.changed({name: table.column(outcome).values}, {name: "continuous"})
+        try:
+            plan = plan_for(self._table, wider, [treatment], name, change, Approach("adjustment"), seed)
+        except NotIdentified as error:
+            raise NotIdentified(
+                f"A hidden cause of “{treatment}” may also act at later steps, so its response over time cannot be "
+                "told from the data. Measure that cause, and add it to the graph."
+            ) from error
+        self._plan, self._change = replace(plan, past=past), change
+        self._sample = draw_sample(self._table, self._plan)
+        #: For each row of the table. Rows outside the sample share the last.
+        self.units = np.full(len(table.frame), self._sample.unit_count)
+        self.units[self._sample.positions] = self._sample.units
+
+    def of(self, values: Floats) -> _Step:
+        sample = self._sample
+        outcome = replace(sample.outcome, values=values[sample.positions])
+        sample = replace(sample, outcome=outcome, recorded=np.ones(sample.rows))
+        sample = sample.subset(np.flatnonzero(sample.observed))
+        return _step(response_on(self._table, self._plan, sample), self._change, self.units)
+
+
+def _held(outcome: list[_Step], own: list[Linearised]) -> list[tuple[float, float, float]]:
+    """The sum of the responses to those pushes, one at each step, that keep the treatment where it was put."""
+
+    def lagged(values: list[float]) -> Floats:
+        return np.tril(toeplitz(values))
+
+    carry, responses = lagged([one.value for one in own]), lagged([one.shared.value for one in outcome])
+    pushes = solve_triangular(carry, np.ones(len(own)), lower=True)
+    spread = lagged(list(pushes))
+    # The delta method: the pushes are estimates too.
+    through_pushes = -responses @ solve_triangular(carry, spread, lower=True)
+    influence = spread @ [one.shared.influence for one in outcome] + through_pushes @ [one.influence for one in own]
+    allowances = np.abs(spread) @ [one.shared.allowance for one in outcome]
+    # What rival graphs add to each step's interval is carried along.
+    beyond = np.abs(spread) @ [
+        max((one.estimate.high - one.estimate.low) / 2 - one.shared.margin, 0) for one in outcome
+    ]
+    sums = map(Linearised, responses @ pushes, influence, allowances)
+    limits = [
+        (one.value, one.value - one.margin - more, one.value + one.margin + more)
+        for one, more in zip(sums, beyond, strict=True)
+    ]
+    return [(outcome[0].estimate.value, outcome[0].estimate.low, outcome[0].estimate.high), *limits[1:]]
