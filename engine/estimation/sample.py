@@ -47,6 +47,8 @@ class Timing:
     widening: float = 1.0
     #: What is taken to be independent, if not the table's units.
     premise: str = ""
+    #: The treatment has too few spells to show how its effect varies with the covariates.
+    has_one_effect: bool = False
 
     def subset(self, rows: Integers) -> "Timing":
         return self if self.terms is None else replace(self, terms=self.terms[:, rows])

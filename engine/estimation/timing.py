@@ -165,11 +165,12 @@ def _with_persistent_errors(
     if keeps_clusters:
         return sample
     premise = "Errors persist from step to step, and fade at one steady rate."
-    sample = replace(sample, clustered=False, timing=replace(sample.timing, premise=premise)).renumbered()
+    timing = replace(sample.timing, premise=premise, has_one_effect=True)
+    sample = replace(sample, clustered=False, timing=timing).renumbered()
     if calendar:
         assumption = (
             f"This compares all {line.step_name}s, given trend and season, and so includes what builds up over time. "
-            "Nothing else changed along with the treatment."
+            "Nothing else changed along with the treatment, and its effect is the same whatever the covariates are."
         )
         sample = replace(sample, assumptions=(assumption, *sample.assumptions))
     steps, units, design = line.steps[sample.positions], line.units[sample.positions], _design(sample)

@@ -59,6 +59,8 @@ class WithinFit:
         if sample.rows >= LEAST_FOR_CURVES:
             self._terms = list(dict.fromkeys([*self._terms, *self._insurance(), *self._found()]))
             self._modifiers = self._usual_treatment(varying)
+        if sample.timing.has_one_effect:
+            self._terms = [term for term in self._terms if len(term) == 1 or not involves(term, self._names)]
         self._fit()
         self._prune()
 
@@ -95,7 +97,7 @@ class WithinFit:
 
         Without them, the levels where the treatment varies most would count for more than their share.
         """
-        if len(self._sample.factors) > 1 or len(varying) > 1:
+        if len(self._sample.factors) > 1 or len(varying) > 1 or self._sample.timing.terms is not None:
             return self._modifiers
         usual, information = self._absorber.fitted(self._sample.inputs.design(self._lines)[0]), varying[0] ** 2
         shown = usual[information > 1e-18]
@@ -118,7 +120,8 @@ class WithinFit:
         sample, count = self._sample, len(self._terms)
         margins = [sample.linearised(0, own * self._errors).margin for own in self._solver]
         sure = np.abs(self._slopes) > _SURE * self.inflation * np.array(margins)
-        levels = sample.factors[0].values.astype(int)
+        # A long series shows a curve as well as independent rows do.
+        levels = sample.factors[0].values.astype(int) if sample.timing.terms is None else np.arange(sample.rows)
         information = np.array([np.bincount(levels, own**2) for own in self._solver])
         sure &= information.sum(axis=1) ** 2 > _LEAST_LEVELS * np.sum(information**2, axis=1)
         needed = [sample.has_arms or term in self._lines or not involves(term, self._names) for term in self._terms]

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 import pytest
+from scipy.signal import lfilter
 from scipy.special import expit
 
 import engine
@@ -12,6 +13,7 @@ from engine.analysis import Analysis
 from engine.estimation.fitting import ROUTES
 from engine.table.table import as_table
 from engine.topics.effect.question import EffectQuestion
+from tests.series.worlds import dated
 
 SCHOOLS, PUPILS = 30, 50
 ROWS = SCHOOLS * PUPILS
@@ -279,3 +281,21 @@ def test_an_experiment_without_a_baseline_is_the_effect(outcome, unit):
     table = table.changed(more, {"rare": "binary", "partly": "continuous"})
     effect = engine.effect(table, engine.Graph([("t", getattr(outcome, "column", outcome))]), "t", outcome)
     assert interval(engine.experiment(table, "t", ["w", outcome])[outcome]) == pytest.approx(interval(effect))
+
+
+def test_time_reaches_every_query():
+    """A shared trend and each series' own past would triple the direct effect."""
+    shocks, trend = np.random.default_rng(0).normal(size=(4, 1500)), np.linspace(-3, 3, 1500)
+    t = 1 * (lfilter([1], [1, -0.6], shocks[0]) + trend / 2 > 0)
+    m = lfilter([1], [1, -0.6], t + trend + shocks[1])
+    y = lfilter([1], [1, -0.6], 0.5 * t + 0.5 * m + trend + shocks[2])
+    frame = dated({"t": t, "m": m, "y": y, "high": 1 * (y + shocks[3] > 0)})
+    graph = engine.Graph([*CHAIN, ("t", "y"), ("y", "high")])
+    asked = frame, graph, "t", "y"
+    effect, report, along = engine.effect(*asked), engine.mediation(*asked), engine.path_effect(*asked, edges=CHAIN)
+    assert report.total == along.total == effect
+    assert effect.value == pytest.approx(1, abs=0.2)
+    assert [report.natural_direct.value, along.value] == pytest.approx([0.5, 0.5], abs=0.2)
+    treated, untreated = engine.causation(frame, graph, "t", "high").risks
+    assert treated - untreated == pytest.approx(engine.effect(frame, graph, "t", "high").value)
+    assert treated - untreated < 0.15

@@ -6,6 +6,8 @@ import numpy as np
 import pandas as pd
 from scipy.signal import lfilter
 
+from engine import Graph
+
 SHAPES = (
     lambda x: 1.6 * np.tanh(x),
     lambda x: 1.5 * np.sin(1.2 * x),
@@ -93,3 +95,6 @@ class Shop:
         if lasting:
             return self.run(held=np.ones(self.steps), noise=0)["sales"].to_numpy()[: steps + 1]
         return self.run(push=np.arange(self.steps) == 0, noise=0)["sales"].to_numpy()[: steps + 1]
+
+
+SHOP = Graph([("demand", "ads"), ("demand", "sales"), ("ads", "sales")], lagged=[("sales", "ads", 1)])

@@ -53,7 +53,8 @@ class Adjusted(Weighted):
         if self._inflation != 1:
             mean += sample.linearised(0, (self._inflation - 1) * errors)
         # Where no row can check the model, allow for it to be off by as much as a typical row is.
-        unchecked = 0 if group.received is setting else self.noise * shares @ self.assignment.out_of_reach(setting)
+        is_checked = group.received is setting or sample.timing.has_one_effect
+        unchecked = 0 if is_checked else self.noise * shares @ self.assignment.out_of_reach(setting)
         filled_in = 0 if sample.doubt is None else weights @ sample.doubt
         return replace(
             mean, value=float(np.clip(mean.value, *sample.limits)), allowance=math.hypot(unchecked, filled_in)
