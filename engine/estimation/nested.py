@@ -19,7 +19,7 @@ from ..stats.regression.terms import Inputs
 from .estimate import Linearised
 from .multipliers import REPLICATES, Multipliers
 from .sample import Group, Sample
-from .stage_forms import Form, Parts, confounding_terms, later_form, outcome_form
+from .stage_forms import Parts, StageForm, confounding_terms, later_form, outcome_form
 
 #: One value for all rows, by column.
 Held = Mapping[str, float]
@@ -84,7 +84,7 @@ class NestedRegression:
         inputs = self._inputs(stages[0], self._observations[0])
         _require_rows(inputs, len(known))
         confounding = confounding_terms([self._columns[name] for name in stages[0].inputs], parts)
-        self._forms: list[Form] = [outcome_form(inputs, self._target, parts, confounding, bool(self._factors))]
+        self._forms: list[StageForm] = [outcome_form(inputs, self._target, parts, confounding, bool(self._factors))]
         self._levelled: dict[int, LevelSpace] = {}
         for depth, stage in enumerate(stages[1:], 1):
             observations = self._observations[depth]

@@ -12,7 +12,7 @@ from ..errors import InputError
 from ..graph.rivals import Rivalry
 from ..phrasing import cell, counted, listing, quoted
 from ..stats.regression.cross_fitting import FOLDS, cross_fit
-from ..stats.rows import shuffled_rows, take
+from ..stats.rows import shuffled_rows, take, without_gaps
 from ..table.column import Column
 from ..table.table import Table
 from ..table.wild_values import wild_cells
@@ -202,7 +202,7 @@ def capped(sample: Sample, most: int = MOST_ROWS) -> Sample:
 def _complete(sample: Sample, design: Sequence[Column]) -> Sample:
     """The rows that have every input and these columns too, weighted to stand for the others."""
     needed = [*sample.columns.values(), *design]
-    complete = ~np.any([np.isnan(column.values) for column in needed], axis=0)
+    complete = without_gaps(needed)
     if (usable := int((complete & sample.observed).sum())) < _LEAST_ROWS:
         names = _names([sample.outcome, *needed])
         count = f"Only {counted(usable, 'row')} hold" if usable else "No row has"

@@ -29,7 +29,7 @@ class Parts:
 
 
 @dataclass(frozen=True, eq=False)
-class Form:
+class StageForm:
     space: TermSpace
     link: LinkFunction
     saturated: bool = False
@@ -107,7 +107,7 @@ def _insurance(inputs: Inputs, parts: Parts, found: Sequence[Term], rows: int) -
     return terms[: max(0, rows // _ROWS_PER_TERM - len(inputs.linear_terms()))]
 
 
-def _saturated(inputs: Inputs, parts: Parts) -> Form | None:
+def _saturated(inputs: Inputs, parts: Parts) -> StageForm | None:
     """One term a cell, where every cell is filled and holds every value that will be asked about."""
     cells, size = np.zeros(1, int), 1
     for name, values in inputs.values.items():
@@ -120,26 +120,26 @@ def _saturated(inputs: Inputs, parts: Parts) -> Form | None:
     least = 1 if size <= len(inputs.linear_terms()) + len(_interactions(inputs, parts)) else LEAST_PER_CELL
     if np.bincount(cells, minlength=size).min() < least:
         return None
-    return Form(TermSpace(inputs, inputs.cell_terms()), "identity", saturated=True)
+    return StageForm(TermSpace(inputs, inputs.cell_terms()), "identity", saturated=True)
 
 
 def _within(inputs: Inputs, terms: Sequence[Term]) -> list[Term]:
     return [term for term in terms if all(factor.column in inputs.columns for factor in term)]
 
 
-def outcome_form(inputs: Inputs, target: Floats, parts: Parts, confounding: Sequence[Term], linear: bool) -> Form:
+def outcome_form(inputs: Inputs, target: Floats, parts: Parts, confounding: Sequence[Term], linear: bool) -> StageForm:
     """A target that is never negative must average 1, unless it is 0 or 1. `linear` rules out other links."""
     if saturated := _saturated(inputs, parts):
         return saturated
 
-    def form(link: LinkFunction, found: list[Term]) -> Form:
+    def form(link: LinkFunction, found: list[Term]) -> StageForm:
         extra = [
             *_interactions(inputs, parts),
             *found,
             *_within(inputs, confounding),
             *_insurance(inputs, parts, found, len(target)),
         ]
-        return Form(TermSpace(inputs, inputs.linear_terms(), extra), link)
+        return StageForm(TermSpace(inputs, inputs.linear_terms(), extra), link)
 
     plain = form(
         "logit" if np.isin(target, (0, 1)).all() and not linear else "identity", _searched(inputs, target, parts)
@@ -150,7 +150,7 @@ def outcome_form(inputs: Inputs, target: Floats, parts: Parts, confounding: Sequ
     first = fit_linked(form("log", []).space.training, target, "log", equal)
     variances = first.slopes + 0.1
 
-    def cost(option: Form) -> float:
+    def cost(option: StageForm) -> float:
         squares = np.sum(fit_linked(option.space.training, target, option.link, equal).residuals ** 2 / variances)
         return len(target) * math.log(squares + 1e-12) + _PRICE * (len(option.space.terms) + (option.link == "log"))
 
@@ -158,8 +158,8 @@ def outcome_form(inputs: Inputs, target: Floats, parts: Parts, confounding: Sequ
 
 
 def later_form(
-    inputs: Inputs, targets: Sequence[Floats], parts: Parts, before: Form, confounding: Sequence[Term]
-) -> Form:
+    inputs: Inputs, targets: Sequence[Floats], parts: Parts, before: StageForm, confounding: Sequence[Term]
+) -> StageForm:
     """`targets` are predictions of the stage before, on the scale of its link."""
     if saturated := _saturated(inputs, parts):
         return saturated
@@ -173,4 +173,4 @@ def later_form(
     found = [term for target in targets for term in _searched(inputs, target, parts)]
     extra = [*_interactions(inputs, parts), *found, *inherited, *_within(inputs, confounding)]
     extra += _insurance(inputs, parts, found, len(targets[0]))
-    return Form(TermSpace(inputs, inputs.linear_terms(), extra), before.link)
+    return StageForm(TermSpace(inputs, inputs.linear_terms(), extra), before.link)
