@@ -40,6 +40,8 @@ from .queries.causation.strata import Trial as Trial
 from .queries.closest_worlds import closest_worlds as closest_worlds
 from .queries.counterfactual import Relative as Relative
 from .queries.counterfactual import counterfactual as counterfactual
+from .queries.cutoff import cutoff_checks as cutoff_checks
+from .queries.cutoff import cutoff_effect as cutoff_effect
 from .queries.dependence import dependence_map as dependence_map
 from .queries.effects.average import effect as effect
 from .queries.effects.average import shift_effect as shift_effect
@@ -57,6 +59,8 @@ from .queries.imaging import imaging as imaging
 from .queries.mechanism_check import check_mechanism as check_mechanism
 from .queries.mediation.report import mediation as mediation
 from .queries.path_effects import path_effect as path_effect
+from .queries.policy import policy_checks as policy_checks
+from .queries.policy import policy_effect as policy_effect
 from .queries.recourse import recourse as recourse
 from .queries.seeing import seeing as seeing
 from .queries.unit_response import unit_response as unit_response

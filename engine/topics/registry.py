@@ -5,6 +5,7 @@ from typing import TypeVar
 
 from .causation.question import CausationQuestion
 from .common.design import Offer
+from .cutoff.question import CutoffQuestion
 from .data.question import DataQuestion
 from .direction.question import DirectionQuestion
 from .effect.question import EffectQuestion
@@ -12,6 +13,7 @@ from .graph.question import GraphQuestion
 from .intake.question import IntakeQuestion
 from .mediation.question import MediationQuestion
 from .paths.question import PathsQuestion
+from .policy.question import PolicyQuestion
 from .what_if.question import WhatIfQuestion
 
 Asked = TypeVar("Asked")
@@ -49,6 +51,12 @@ class Questions:
     mediation: MediationQuestion = _topic(MediationQuestion, "intervene", "How much of the effect is indirect?")
     paths: PathsQuestion = _topic(PathsQuestion, "intervene", "Which paths carry the effect?")
     causation: CausationQuestion = _topic(CausationQuestion, "intervene", "Was the cause necessary, or enough?")
+    policy: PolicyQuestion = _design(
+        PolicyQuestion, "What did the policy do?", Offer("policy", "From a date", "A policy or a launch.", False)
+    )
+    cutoff: CutoffQuestion = _design(
+        CutoffQuestion, "What happens at the cutoff?", Offer("cutoff", "By a cutoff", "A score decided.", False)
+    )
     what_if: WhatIfQuestion = _topic(WhatIfQuestion, "what_if", "What would have happened?")
     #: The study design that answers on the Intervene page, in place of the graph.
     design: str | None = None

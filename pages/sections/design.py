@@ -1,13 +1,16 @@
 """What the pages of all study designs share."""
 
 from collections.abc import Callable, Mapping
+from dataclasses import replace
 from functools import partial
 from importlib import import_module
 
 import streamlit as st
 
+from engine.phrasing import cell
 from engine.topics.common.design import DesignQuestion, verdict
 from engine.topics.common.study import Study
+from engine.topics.common.values import study_column
 from pages.common import session, widgets
 from pages.common.display import text
 from pages.sections.effect import trust
@@ -18,8 +21,17 @@ from pages.sections.next_steps import next_step, share_step
 def design_page(name: str) -> None:
     """A design's section is the module of its name, with a function `section(study)`."""
     study = session.study()
-    revision(study)
+    revision(replace(study, treatment=study.treatment or "", outcome=study.outcome or ""))
     import_module(f".{name}", __package__).section(study)
+
+
+def choose_category(study: Study, form: widgets.Form) -> None:
+    """For a question with an `outcome` that has no average, and an `event`."""
+    if form.question.event is not None:
+        levels = study_column(study, form.question.outcome).levels
+        form(
+            st.selectbox, "event", "Outcome as", levels, format_func=lambda one: f"The chance of {cell(one)}", width=220
+        )
 
 
 def _trust(study: Study, question: DesignQuestion) -> None:

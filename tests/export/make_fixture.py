@@ -27,7 +27,7 @@ PRACTICE, PASSED = "=practice {{ 7 * 7 }}", "passed\\"
 UNUSED = ["secret salary", "secret name", "secret ward"]
 
 #: The form builds the graph, and has no answer of its own.
-ANSWERING = [topic.title for name, topic in TOPICS.items() if name != "intake"]
+ANSWERING = [topic.title for name, topic in TOPICS.items() if name != "intake" and not topic.is_design]
 
 
 def every_question():

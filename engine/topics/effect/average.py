@@ -7,6 +7,7 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from ...estimation.contrast import Manipulation, Shifting
+from ...estimation.cutoff_rule import Rule
 from ...estimation.effect import Effect
 from ...estimation.estimate import Estimate
 from ...estimation.response import Response
@@ -26,6 +27,8 @@ class EffectContext:
     spread: Distributions | None = None
     #: How the rows that remain after trimming differ: covariate, their mean, the mean of all rows.
     set_apart: Sequence[tuple[str, float, float]] = ()
+    #: The cutoff that explains why overlap fails.
+    rule: Rule | None = None
 
 
 def effect_answer(response: Response, change: Manipulation, effect: Effect, context: EffectContext) -> Answer:
@@ -39,7 +42,9 @@ def effect_answer(response: Response, change: Manipulation, effect: Effect, cont
     elif spread:
         charts.append(_chance_chart(response, change, effect))
     cautions = list(effect.cautions)
-    if effect.poor_overlap and not isinstance(change, Shifting):
+    if context.rule:
+        cautions.append(f"{context.rule.text} Rows near that cutoff can still be compared.")
+    elif effect.poor_overlap and not isinstance(change, Shifting):
         cautions.append("Try the effect among the treated, or among the rows where both values occur.")
     if context.set_apart:
         means = listing(f"{name} {number(own)} against {number(everyone)}" for name, own, everyone in context.set_apart)

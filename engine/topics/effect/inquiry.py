@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import pandas as pd
 
 from ...estimation.contrast import Contrast, Manipulation
+from ...estimation.cutoff_rule import Rule, find_rule, possible_scores
 from ...estimation.effect import Effect, summarise
 from ...estimation.response import Response
 from ...estimation.route import Route
@@ -37,6 +38,14 @@ class Inquiry:
     def estimate(self) -> Effect:
         return self.study.run(summarise, self.response(), self.change)
 
+    def cutoff_rule(self) -> Rule | None:
+        """The cutoff that explains why overlap fails, if one does."""
+        study, route = self.study, self.route
+        if study.loaded is None or len(route.treatments) > 1 or not self.estimate().poor_overlap:
+            return None
+        scores = tuple(name for name in possible_scores(study.table, ()) if name in route.covariates)
+        return study.run(find_rule, study.table, route.treatments[0], scores)
+
     def _crude(self) -> Adjusted | None:
         return None if self.study.loaded is None else self.study.run(comparison.unadjusted, self.response())
 
@@ -47,6 +56,7 @@ class Inquiry:
             run(comparison.other_estimates, response, crude, self.change) if crude else {},
             run(curves.distributions, response, self.change),
             run(comparison.set_apart, response, self.change) if trimmed else (),
+            self.cutoff_rule(),
         )
         return effect_answer(response, self.change, effect, context)
 

@@ -83,7 +83,8 @@ def _overlap(inquiry: Inquiry) -> Iterator[Check]:
     response, effect = inquiry.response(), inquiry.estimate()
     if effect.poor_overlap:
         finding = f"{percent(effect.unsupported)} of the rows have nothing like them to compare with."
-        yield Check("Overlap", "failed", finding)
+        rule = inquiry.cutoff_rule()
+        yield Check("Overlap", "failed", f"{finding} {rule.text}" if rule else finding)
     elif response.adjustment and inquiry.route.covariates:
         gaps = inquiry.study.run(comparison.compared_rows, response, inquiry.change).balance
         worst = gaps.loc[gaps["after"].abs().idxmax()]

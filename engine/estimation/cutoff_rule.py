@@ -1,0 +1,104 @@
+"""Whether a cutoff in one column decides a yes-or-no treatment."""
+
+import math
+from collections.abc import Collection
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..basics import Floats, Value
+from ..phrasing import percent
+from ..table.table import Table
+from .discontinuity import FEWEST_ROWS, FEWEST_VALUES
+
+#: A fuzzy rule must move at least this share of the rows, by this many standard errors.
+_LEAST_JUMP, _LEAST_SCORE = 0.3, 5.5
+_LEAST_WINDOW, _WINDOWS = 40, 16
+
+
+@dataclass(frozen=True)
+class Rule:
+    treatment: str
+    level: Value
+    score: str
+    cutoff: float
+    #: The share of rows with that level just below the cutoff, and just above.
+    shares: tuple[float, float]
+    is_sharp: bool
+
+    @property
+    def text(self) -> str:
+        place, had = f"{self.cutoff:.10g}", f"{self.treatment} is {self.level}"
+        if self.is_sharp:
+            side = "above" if self.shares[1] else "below"
+            return f"{self.score} alone decides it: {had} {side} a cutoff of {place}, and never on the other side."
+        below, above = map(percent, self.shares)
+        return f"Where {self.score} passes {place}, the share of rows in which {had} jumps from {below} to {above}."
+
+
+def possible_scores(table: Table, taken: Collection[str]) -> list[str]:
+    numbers = (name for name in table.variables if table.kinds[name] in ("continuous", "count", "ordinal"))
+    return [
+        name
+        for name in numbers
+        if name not in (*taken, *table.roles.columns) and not table.column_as_stored(name).has_text_levels
+    ]
+
+
+def find_rule(table: Table, treatment: str, scores: Collection[str]) -> Rule | None:
+    """The clearest among these columns. A column that the treatment was cut from is no rule."""
+    column, rules = table.column_as_stored(treatment), []
+    for name in scores if len(column.levels) == 2 else ():
+        score = table.column_as_stored(name)
+        if name != table.made_from.get(treatment) and (found := _split(score.amounts(score.values), column.values)):
+            rules.append(Rule(treatment, column.levels[1], name, *found))
+    return max(rules, key=lambda rule: (rule.is_sharp, abs(rule.shares[1] - rule.shares[0])), default=None)
+
+
+def _split(scores: Floats, taken: Floats) -> tuple[float, tuple[float, float], bool] | None:
+    known = ~np.isnan(scores + taken)
+    values, places, counts = np.unique(scores[known], return_inverse=True, return_counts=True)
+    rows, totals = (np.concatenate([[0], np.cumsum(part)]) for part in (counts, np.bincount(places, taken[known])))
+    splits = np.arange(FEWEST_VALUES, len(values) - FEWEST_VALUES + 1)
+    splits = splits[(rows[splits] >= FEWEST_ROWS) & (rows[splits] <= rows[-1] - FEWEST_ROWS)]
+
+    def share(start: Floats, length: Floats | float) -> Floats:
+        """Tied rows count alike, so their order does not matter."""
+        return (np.interp(start + length, rows, totals) - np.interp(start, rows, totals)) / length
+
+    below, above = share(0 * splits, rows[splits]), share(rows[splits], rows[-1] - rows[splits])
+    if len(sharp := np.flatnonzero(np.abs(above - below) == 1)):
+        split = splits[sharp[0]]
+        return _roundest(*values[split - 1 : split + 1]), (float(below[sharp[0]]), float(above[sharp[0]])), True
+    window = max(_LEAST_WINDOW, rows[-1] // _WINDOWS)
+    splits = splits[(rows[splits] >= window) & (rows[splits] <= rows[-1] - window)]
+    if not len(splits):
+        return None
+    steps = share(rows[splits], window) - share(rows[splits] - window, window)
+    split = splits[np.abs(steps).argmax()]
+    # The windows find the place roughly. The best step within them finds it exactly.
+    start, near = rows[split] - window, splits[np.abs(rows[splits] - rows[split]) < window]
+    left = rows[near] - start
+    gains = (share(start, left) - share(rows[near], 2 * window - left)) ** 2 * left * (2 * window - left)
+    split = near[gains.argmax()]
+    wide, narrow = ([float(share(rows[split] + shift, size)) for shift in (-size, 0)] for size in (window, window / 3))
+    size, mean = wide[1] - wide[0], np.mean(wide)
+    # A steep slope looks like a step from afar, but not from nearby.
+    is_step = abs(size) >= _LEAST_JUMP and (narrow[1] - narrow[0]) / size >= 0.85
+    if not is_step or abs(size) < _LEAST_SCORE * math.sqrt(2 * mean * (1 - mean) / window):
+        return None
+    # Rows that break the rule blur its place by a few rows.
+    blur = 3 / size**2
+    first, last = np.searchsorted(rows, [rows[split] - blur, rows[split] + blur])
+    reach = values[max(min(first, split) - 1, 0)], values[min(max(last - 1, split), len(values) - 1)]
+    return _roundest(*reach), (wide[0], wide[1]), False
+
+
+def _roundest(low: float, high: float) -> float:
+    """Rules are written in round numbers."""
+    for power in range(math.ceil(math.log10(max(abs(low), abs(high)))), -300, -1):
+        for step in (10, 5):
+            found = float(f"{step * math.floor(high / (step * 10.0**power) + 1e-9)}e{power}")
+            if low <= found <= high:
+                return found
+    return float(high)

@@ -1,0 +1,1 @@
+"""What would have happened without a policy, from the periods before it and from the units that went without."""

@@ -1,0 +1,1 @@
+"""A treatment that a cutoff in a score decides."""

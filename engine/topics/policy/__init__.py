@@ -1,0 +1,1 @@
+"""A policy or a launch, from a date."""

@@ -1,0 +1,68 @@
+"""From the form to a policy's or a cutoff's answer, and on into its exports."""
+
+from dataclasses import replace
+
+import pytest
+
+import engine
+from engine.phrasing import number
+from engine.topics.intake.question import IntakeQuestion
+from tests.queries.policy_worlds import cutoff, groups, panel, series
+
+from .app import open_page, page_text
+
+
+def sent(frame, treatment, outcome="y", **answers):
+    table = engine.prepare(frame, engine.Preparation())
+    analysis = engine.Analysis(page="intervene", guesses=False, intake=IntakeQuestion(outcome, treatment, **answers))
+    app = open_page("intervene", table, analysis)
+    app.button(key="intake.send").click().run()
+    assert not app.exception
+    return app
+
+
+def verdict_of(app):
+    analysis = replace(app.session_state["analysis"], tabs={"intervene": "Can I trust it?"})
+    return page_text(open_page("intervene", app.session_state["source"], analysis))
+
+
+@pytest.mark.parametrize("world", [panel, groups, series])
+def test_a_policy_is_reached_without_choosing_it(world):
+    table, _ = world(3)
+    app = sent(table, "law")
+    assert app.session_state["analysis"].design == "policy"
+    assert number(engine.policy_effect(table, "law", "y").high) in page_text(app)
+    assert "Placebo dates" in verdict_of(app)
+
+
+def test_a_policy_without_a_column_asks_for_its_date():
+    table, _ = series(0)
+    app = sent(table.drop(columns="law"), "", assignment="policy")
+    assert "Say when the policy began" in page_text(app)
+    app.selectbox(key="policy.start").select("2018-07-01").run()
+    assert "From 2018-07-01 on, the policy raised y by" in page_text(app)
+
+
+@pytest.mark.parametrize("fuzzy", [False, True])
+def test_a_cutoff_is_reached_without_choosing_it(fuzzy):
+    app = sent(cutoff(0, 3_000, fuzzy)[0], "aid")
+    assert "Where score is near 60, aid = 1 rather than 0 raises y by 1." in page_text(app)
+    assert "Rows do not clearly bunch" in verdict_of(app)
+
+
+def test_failed_overlap_names_the_cutoff_and_offers_it():
+    app = sent(cutoff(0)[0], "aid", assignment="choice", before=("score", "age"))
+    assert "aid is 1 above a cutoff of 60" in page_text(app) and "a cutoff of 60" in verdict_of(app)
+    next(button for button in app.button if button.label == "Estimate the effect at the cutoff").click().run()
+    assert "Where score is near 60" in page_text(app)
+
+
+@pytest.mark.parametrize(("name", "truth"), [("delivery", 54), ("scholarship", 6)])
+def test_the_examples_find_their_truth_and_their_scripts_agree(name, truth):
+    table, analysis = engine.load_example(name)
+    study = analysis.study(table)
+    question = getattr(analysis, analysis.design).resolved(study)
+    found, names = question.estimate(study), {"engine": engine, "table": table}
+    exec("\n".join(question.script(study)), names)
+    assert found.low < truth < found.high
+    assert [one.value for one in names.values() if isinstance(one, engine.Estimate)] == [found.value]
