@@ -23,5 +23,5 @@ sections = {
     "Prepare": prepare_tab,
 }
 tabs("data", {title: partial(section, study) for title, section in sections.items()})
-if study.graph.edges:
+if study.graph.arrows:
     next_step("ask what a change would do.", "Estimate an effect", "intervene")

@@ -1,6 +1,7 @@
 from pages.common import session
 from pages.common.widgets import tabs
 from pages.sections.data.codes import warn_of_codes
+from pages.sections.data.row_order import ask_about_row_order
 from pages.sections.data.substitution import offer_substitutions
 from pages.sections.first_steps import require_table
 from pages.sections.graph import checking, drawing, ranking, searching
@@ -13,6 +14,9 @@ else:
     study = require_table()
     warn_of_codes(study, study.table.variables)
     offer_substitutions()
-    opened = tabs("graph", {DRAW: drawing.tab, FIND: searching.tab, RANK: ranking.tab, CHECK: checking.tab})
-    if opened != DRAW and study.graph.edges:
+    ask_about_row_order(study)
+    # The ranking takes rows to be independent.
+    ranked = {} if study.series else {RANK: ranking.tab}
+    opened = tabs("graph", {DRAW: drawing.tab, FIND: searching.tab, **ranked, CHECK: checking.tab})
+    if opened != DRAW and study.graph.arrows:
         next_step("ask your graph what a change would do.", "Estimate an effect", "intervene", "Effect")

@@ -138,6 +138,11 @@ class Graph:
         """Nodes with a directed path from any of these. A node is not its own descendant."""
         return set().union(*(nx.descendants(self._directed, name) for name in self.require(names)))
 
+    @cached_property
+    def arrows(self) -> tuple[Edge, ...]:
+        """Every pair of a cause and its effect, at whatever lag."""
+        return as_edges([*self.edges, *(link[:2] for link in self.lagged)])
+
     def lags(self, cause: str, effect: str) -> tuple[int, ...]:
         """Those at which one acts on the other, with 0 for the same step."""
         later = tuple(link[2] for link in self.lagged if link[:2] == (cause, effect))
@@ -146,7 +151,7 @@ class Graph:
     def reached_in_time(self, name: str) -> set[str]:
         """The other nodes that this one affects, at once or later."""
         self.require(name)
-        return nx.descendants(nx.compose(self._directed, nx.DiGraph(link[:2] for link in self.lagged)), name)
+        return nx.descendants(nx.compose(self._directed, nx.DiGraph(self.arrows)), name)
 
     def district(self, name: str, within: Iterable[str]) -> set[str]:
         """The variable, and those that a chain of hidden causes ties it to without leaving these."""

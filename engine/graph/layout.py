@@ -25,13 +25,21 @@ _EFFORT = 1_200
 def layout(graph: Graph, sizes: Sizes, fixed: Mapping[str, Point]) -> dict[str, Point]:
     """The centre of each node. With none fixed, the graph runs rightward, or downward if that fits a screen better."""
     placed = {name: fixed[name] for name in graph.nodes if name in fixed}
-    if not placed and graph.edges:
-        layers = _Layers(graph)
+    if not placed and graph.arrows:
+        layers = _Layers(_without_loops(graph))
         placed = min(
             layers.positions(sizes, axis=0), layers.positions(sizes, axis=1), key=lambda at: _shrinkage(at, sizes)
         )
     placed |= _in_rows_below(placed, [name for name in graph.nodes if name not in placed], sizes)
     return {name: (round(x), round(y)) for name, (x, y) in placed.items()}
+
+
+def _without_loops(graph: Graph) -> Graph:
+    """With those lagged edges that can run forward too."""
+    for cause, effect, _ in graph.lagged:
+        if cause not in graph.descendants(effect):
+            graph = Graph([*graph.edges, (cause, effect)], graph.confounded, graph.nodes)
+    return graph
 
 
 def _bounds(positions: Mapping[str, Point], sizes: Sizes) -> tuple[np.ndarray, np.ndarray]:

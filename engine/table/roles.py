@@ -3,6 +3,9 @@
 from collections.abc import Collection
 from dataclasses import dataclass
 
+#: As the time in a `Preparation`, it adds this column: the order of the file.
+ROW_NUMBER = "row number"
+
 
 @dataclass(frozen=True)
 class Roles:
@@ -10,7 +13,7 @@ class Roles:
 
     Args:
         unit: The person, store or site whose rows resemble each other; several columns may name it together.
-        time: When each row was observed.
+        time: When each row was observed. "row number" stands for the order of the rows.
         weight: Sampling weights, in any scale.
         batch: The site, regime or experiment that each row comes from.
     """

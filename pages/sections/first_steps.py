@@ -8,6 +8,7 @@ from pages.common import session
 from pages.common.display import text
 from pages.sections.data.codes import warn_of_codes
 from pages.sections.data.loading import offer_datasets
+from pages.sections.data.row_order import ask_about_row_order
 from pages.sections.data.substitution import offer_substitutions
 from pages.sections.graph import changes
 from pages.sections.graph.asking import ask_the_graph
@@ -27,7 +28,8 @@ def require_graph() -> Study:
     """And a question about it. A typed model brings its own graph, and needs no table."""
     analysis = session.analysis()
     study = session.study() if analysis.equations else require_table()
-    if not study.graph.edges:
+    ask_about_row_order(study)
+    if not study.graph.arrows:
         if study.loaded is None:
             offer_graph(study)
         elif analysis.design:

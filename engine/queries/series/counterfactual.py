@@ -9,7 +9,7 @@ import pandas as pd
 from scipy.special import stdtrit
 
 from ...basics import DEFAULT_SEED, Floats, Integers, Progress, no_progress
-from ...errors import InputError
+from ...errors import InputError, NotIdentified
 from ...estimation.estimate import Estimate
 from ...graph.dag import Graph
 from ...model.abduction import abduct_rows
@@ -17,12 +17,12 @@ from ...model.mechanism import World
 from ...model.model import Model, to_amounts
 from ...model.series import SeriesModel, fit_series
 from ...model.simulation import Change, Feed, Set, SetSome, simulate
-from ...phrasing import counted
+from ...phrasing import counted, listing, quoted
 from ...table.table import Data, Table, as_table
 from ..counterfactual import intervention
 from .response import long_timeline
 
-MOST_ROWS, _REFITS, _STEPS_AFTER = 10_000, 20, 30
+MOST_ROWS, _REFITS, STEPS_AFTER = 10_000, 20, 30
 #: In standard deviations: a change this small is passed on no further.
 _SETTLED = 1e-4
 
@@ -40,6 +40,7 @@ class CounterfactualSeries:
     totals: Mapping[str, Estimate]
     #: The last time at which the change is held.
     end: Any
+    cautions: tuple[str, ...]
 
 
 def counterfactual_series(
@@ -49,7 +50,7 @@ def counterfactual_series(
     start: Any,
     end: Any,
     *,
-    after: int = _STEPS_AFTER,
+    after: int = STEPS_AFTER,
     seed: int = DEFAULT_SEED,
     progress: Progress = no_progress,
 ) -> CounterfactualSeries:
@@ -103,6 +104,11 @@ def replayed(
     if not do or after < 0:
         raise InputError("Name at least one column to change, and follow it for 0 or more steps.")
     series.graph.require(do)
+    reached = set(do).union(*map(series.graph.reached_in_time, do))
+    if hidden := [pair for pair in series.graph.confounded if reached.issuperset(pair)]:
+        raise NotIdentified(
+            f"{quoted(hidden[0])} share a hidden cause, so the data cannot tell how a change passes on."
+        )
     if fixed := sorted(set(do) & set(series.calendar)):
         raise InputError(f"“{fixed[0]}” is part of the calendar, so it could not have been otherwise.")
     rows = series.rows[(line.steps[series.rows] >= first) & (line.steps[series.rows] <= last + after)]
@@ -123,7 +129,8 @@ def replayed(
     def frame(values: Floats) -> pd.DataFrame:
         return pd.DataFrame(values, pd.Index(times[steps], name=table.roles.time), names)
 
-    actual, supposed = averaged(series.values), averaged(_propagated(series, model, rows, held, seed))
+    world = _propagated(series, model, rows, held, seed)
+    actual, supposed = averaged(series.values), averaged(world)
     refits = [
         averaged(_propagated(series, model.redrawn(seed + k), rows, held, seed + k)) for k in range(1, _REFITS + 1)
     ]
@@ -132,7 +139,24 @@ def replayed(
     sums = zip(names, (supposed - actual).sum(axis=0).tolist(), total_margins.tolist(), strict=True)
     totals = {name: Estimate(value, value - margin, value + margin, model.rows_used) for name, value, margin in sums}
     low, high = frame(supposed - margins), frame(supposed + margins)
-    return CounterfactualSeries(frame(actual), frame(supposed), low, high, totals, times.loc[:last].iloc[-1])
+    cautions = _cautions(series, world, rows, do)
+    return CounterfactualSeries(frame(actual), frame(supposed), low, high, totals, times.loc[:last].iloc[-1], cautions)
+
+
+def _cautions(series: SeriesModel, world: World, rows: Integers, do: Mapping[str, Any]) -> tuple[str, ...]:
+    cautions = []
+    for name in do:
+        low, high = series.model.ranges[name]
+        if beyond := np.count_nonzero((world[name][rows] < low) | (world[name][rows] > high)):
+            cautions.append(
+                f"“{name}” is outside the data in {counted(beyond, 'row')}, where the model can only guess."
+            )
+    if series.graph.unsure:
+        edges = listing((f"{cause} → {effect}" for cause, effect in series.graph.unsure), 4)
+        cautions.append(
+            f"The direction of {edges} is unsure. This follows it as drawn, and the band does not allow for that."
+        )
+    return tuple(cautions)
 
 
 def _propagated(series: SeriesModel, model: Model, rows: Integers, held: World, seed: int) -> World:

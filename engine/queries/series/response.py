@@ -12,6 +12,7 @@ from ...errors import InputError, NotIdentified
 from ...estimation.contrast import Contrast, Manipulation, Shifting
 from ...estimation.effect import as_effect
 from ...estimation.estimate import Estimate, Linearised
+from ...estimation.events import is_amount
 from ...estimation.fitting import fit_response, plan_for, response_on
 from ...estimation.response import Response
 from ...estimation.route import Approach
@@ -19,6 +20,7 @@ from ...estimation.sampling import draw_sample
 from ...graph.dag import Edge, Graph
 from ...phrasing import counted
 from ...stats.series.calendar import is_clock, seasons_named, seldom_changes
+from ...table.column import Column
 from ...table.table import Data, Table, as_table
 from ...table.timeline import FEWEST_LONG_STEPS, Timeline
 
@@ -34,6 +36,12 @@ def long_timeline(table: Table) -> Timeline:
             f"rows share a “{table.roles.time}”, make what tells them apart the unit."
         )
     return table.timeline
+
+
+def has_response(line: Timeline, column: Column) -> bool:
+    """Whether it changes freely enough for its effect at one step to be told from that at the next."""
+    values, is_category = column.values, len(column.levels) > 2 and not is_amount(column)
+    return not (is_category or is_clock(line, values) or seasons_named(line, values) or seldom_changes(line, values))
 
 
 def most_steps(line: Timeline) -> int:
@@ -87,10 +95,10 @@ def effect_over_time(
     line, column = long_timeline(table), table.column(treatment)
     if not isinstance(steps, int | np.integer) or not 0 <= steps <= most_steps(line):
         raise InputError(f"These series can be followed for 0 to {counted(most_steps(line), 'step')}, not {steps!r}.")
-    if is_clock(line, column.values) or seasons_named(line, column.values) or seldom_changes(line, column.values):
+    if not has_response(line, column):
         raise InputError(
-            f"“{treatment}” seldom changes, or follows the calendar, so the data cannot tell its effect at one step "
-            "from that at the next. Ask for its effect as a whole."
+            f"“{treatment}” seldom changes, follows the calendar or has several categories, so it has no response "
+            "step by step. Ask for its effect as a whole."
         )
     is_switch = len(column.levels) == 2
     if by == 0 or (is_switch and by not in (1, -1)):

@@ -35,7 +35,12 @@ class Drawing:
 
     def hidden_cause_colour(self, pair: Edge) -> str | None:
         """A colour given for a pair that also has an edge belongs to the edge."""
-        return None if pair in self.graph.edges else self.edge_colours.get(pair) or self.edge_colours.get(pair[::-1])
+        return None if pair in self.graph.arrows else self.edge_colours.get(pair) or self.edge_colours.get(pair[::-1])
+
+    def note_on(self, edge: Edge) -> str:
+        lags = self.graph.lags(*edge)
+        timing = f"lag{'s' * (len(lags) > 1)} {', '.join(map(str, lags))}" * any(lags)
+        return " ".join(filter(None, [timing, self.edge_notes.get(edge, "")]))
 
     @property
     def dot(self) -> str:
@@ -55,9 +60,9 @@ class Drawing:
         for name, node_id in ids.items():
             lines = [name, self.node_notes[name]] if name in self.node_notes else [name]
             dot.node(node_id, graphviz.nohtml("\\n".join(map(_literal, lines))), **_stroke(self.node_colours.get(name)))
-        for edge in self.graph.edges:
+        for edge in self.graph.arrows:
             style = "dashed" if edge in self.unsure else "solid"
-            note = _literal(self.edge_notes.get(edge, ""))
+            note = _literal(self.note_on(edge))
             dot.edge(ids[edge[0]], ids[edge[1]], note, style=style, **_stroke(self.edge_colours.get(edge)))
         for pair in self.graph.confounded:
             stroke = _stroke(self.hidden_cause_colour(pair))

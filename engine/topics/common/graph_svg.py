@@ -79,7 +79,7 @@ def _arrowhead(group: Element, before: Floats, base: Floats) -> None:
 def _link(svg: Element, drawing: Drawing, pair: Edge, curve: Floats, hidden: bool) -> None:
     colour = drawing.hidden_cause_colour(pair) if hidden else drawing.edge_colours.get(pair)
     unsure = not hidden and pair in drawing.unsure
-    note = "" if hidden else drawing.edge_notes.get(pair, "")
+    note = "" if hidden else drawing.note_on(pair)
     classes = ["link", "hidden" if hidden else "edge", "unsure" if unsure else "", "coloured" if colour else ""]
     ends = " ".join(str(drawing.graph.nodes.index(name)) for name in pair)
     group = _add(svg, "g", class_=" ".join(filter(None, classes)), data_ends=ends, color=colour or GREY)
@@ -133,9 +133,11 @@ def to_svg(drawing: Drawing) -> str:
     router = Router(positions, sizes)
     svg = Element("svg")
     outline = [np.add(positions[name], np.outer((-0.5, 0.5), sizes[name])) for name in graph.nodes]
-    for pairs, hidden in ((graph.confounded, True), (graph.edges, False)):
+    for pairs, hidden in ((graph.confounded, True), (graph.arrows, False)):
         for pair in pairs:
-            curve = router.route(*pair, arc=hidden)
+            # Of two arrows between the same nodes, the one that takes longer bends aside.
+            returns = bool(back := graph.lags(*pair[::-1])) and (graph.lags(*pair), pair) > (back, pair[::-1])
+            curve = router.route(*pair, arc=hidden or returns)
             _link(svg, drawing, pair, curve, hidden)
             outline.append(points_on(curve, np.linspace(0, 1, 9)))
     for name in graph.nodes:

@@ -10,6 +10,7 @@ from ...estimation.route import Approach
 from ...graph.dag import Graph
 from ...graph.knowledge import Knowledge
 from ...table.table import Table
+from ...table.timeline import Timeline
 from .answer import Answer
 from .call_keys import key_of
 
@@ -60,6 +61,12 @@ class Study:
         if self.loaded is None:
             raise InputError("This question needs a table. Upload a file or pick an example.")
         return self.loaded
+
+    @property
+    def series(self) -> Timeline | None:
+        """None unless the rows are series that their own past can explain."""
+        line = None if self.loaded is None else self.loaded.timeline
+        return line if line is not None and line.is_long else None
 
     @property
     def focus(self) -> tuple[str, str]:

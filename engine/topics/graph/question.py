@@ -37,14 +37,14 @@ def likely_focus(study: Study, named: str | None = None) -> tuple[str | None, st
     """The named outcome, or else the last column with a cause. A cause with few values is likely to be a choice."""
     graph, kinds = study.graph, study.table.kinds
     likeliest = *filter(None, [named]), *study.knowledge.no_effect, *reversed(list(kinds))
-    outcome = next((name for name in likeliest if name in graph.nodes and graph.parents(name)), None)
-    causes = [name for name in kinds if outcome and name in graph.parents(outcome)]
+    outcome = next((name for name in likeliest if any(name == effect for _, effect in graph.arrows)), None)
+    causes = [name for name in kinds if (name, outcome) in graph.arrows]
     return min(causes, key=lambda name: kinds[name] not in LEVELLED_KINDS, default=None), outcome
 
 
 def _edge_in(graph: Graph, edge: Edge | None) -> Edge | None:
     """An edge stays chosen when it is reversed."""
-    return next((own for own in graph.edges if edge and set(own) == set(edge)), None)
+    return next((own for own in ((edge, edge[::-1]) if edge else ()) if own in graph.arrows), None)
 
 
 @dataclass(frozen=True)
@@ -89,6 +89,7 @@ class GraphQuestion:
         return replace(
             self,
             edge=_edge_in(study.graph, self.edge),
+            resamples=0 if study.series else self.resamples,
             search_columns=tuple(name for name in self.search_columns if name in study.table.variables),
             ranking_columns=tuple(chosen[: self.most_ranked]),
         )
@@ -159,7 +160,7 @@ class GraphQuestion:
 
     def _search_answers(self, study: Study) -> Iterator[Answer]:
         found, stable = self.discovery(study), self.stability(study)
-        yield search_answer(found, stable)
+        yield search_answer(found, stable, bool(study.series))
         if stable:
             yield stability_answer(found, stable)
         if shown := evidence(study, found.graph, self.found_edge):
@@ -169,9 +170,9 @@ class GraphQuestion:
         """A part that cannot be answered says why, and does not cost the report the others."""
         parts: dict[str, tuple[object, Callable[[], list[Answer | None]]]] = {
             "The edge": (self.edge, lambda: [evidence(study, study.graph, self.edge)]),
-            "The check": (self.checked and study.graph.edges, lambda: [self.check(study)[0]]),
+            "The check": (self.checked and study.graph.arrows, lambda: [self.check(study)[0]]),
             "The search": (self.searched, lambda: list(self._search_answers(study))),
-            "Exhaustive ranking": (self.ranked, lambda: [ranking_answer(self.ranking(study))]),
+            "Exhaustive ranking": (self.ranked and not study.series, lambda: [ranking_answer(self.ranking(study))]),
         }
         answers: list[Answer] = []
         for title, (asked, answer) in parts.items():
@@ -188,14 +189,15 @@ class GraphQuestion:
             if evidence(study, study.graph, self.edge):
                 lines += edge_lines("graph", _edge_in(study.graph, self.edge))
         with suppress(InputError):
-            if self.checked and study.graph.edges and self.check(study):
+            if self.checked and study.graph.arrows and self.check(study):
                 lines += CHECK
         with suppress(InputError):
             if self.searched and list(self._search_answers(study)):
                 lines += search_lines(self.search_columns, self.density, self.resamples)
-                lines += edge_lines("found.graph", _edge_in(self.discovery(study).graph, self.found_edge))
+                edge = _edge_in(self.discovery(study).graph, self.found_edge)
+                lines += ["print(*found.links)"] if study.series else edge_lines("found.graph", edge)
         with suppress(InputError):
-            if self.ranked:
+            if self.ranked and not study.series:
                 lines += ranking_lines(self.ranking(study), self.ranking_columns, self.pruning_level)
         return lines
 
@@ -207,12 +209,12 @@ def mended(study: Study, diagram: Diagram, edge: Edge) -> Diagram:
         return sure
     if new_conflicts(said(study), diagram.graph, diagram.with_edge(*edge[::-1]).graph):
         return sure
-    lead = study.run(edge_evidence, study.table, sure.graph, *edge, study.seed).direction
+    lead = None if study.series else study.run(edge_evidence, study.table, sure.graph, *edge, study.seed).direction
     return sure if lead is not None and lead >= CLEAR else diagram.with_edge(*edge, unsure=True)
 
 
 def evidence(study: Study, graph: Graph, edge: Edge | None) -> Answer | None:
-    """The curve and the evidence of this edge, if the graph has it."""
-    if (own := _edge_in(graph, edge)) is None:
+    """The curve and the evidence of this edge, if the graph has it and the rows are not series."""
+    if (own := _edge_in(graph, edge)) not in graph.edges or own is None or study.series:
         return None
     return edge_answer(study.run(edge_evidence, study.table, graph, *own, study.seed))

@@ -27,20 +27,20 @@ def _at_most(sentences: list[str], noun: str) -> list[str]:
 def _credited(graph: Graph, told: str) -> str:
     """One direction that is known can settle others, so any knowledge shares the credit."""
     knowledge = graph.knowledge
-    if set(graph.edges) <= set(knowledge.required):
+    if set(graph.arrows) <= set(knowledge.required):
         return f"You said that {told}. The search added no edge."
-    if not knowledge.required and len(set_by(knowledge, graph)) == len(graph.edges):
+    if not knowledge.required and len(set_by(knowledge, graph)) == len(graph.arrows):
         links, directions = ("links", "their directions") if graph.edges[1:] else ("a link", "its direction")
         return f"The data show {links}, and what you said gives {directions}: {told}."
     return f"{_TOGETHER if knowledge.names else 'The data suggest that'} {told}."
 
 
-def search_answer(found: Discovery, stable: Stability | None = None) -> Answer:
+def search_answer(found: Discovery, stable: Stability | None = None, over_time: bool = False) -> Answer:
     graph = found.graph
     outcomes = graph.knowledge.no_effect
-    if not graph.edges and found.conflicts:
+    if not graph.arrows and found.conflicts:
         sentence = "What you said rules out every link that the data show."
-    elif not graph.edges:
+    elif not graph.arrows:
         sentence = f"The data show no link among these {counted(len(graph.nodes), 'variable')}."
     elif not found.unsure and (told := story(graph)):
         sentence = _credited(graph, told)
@@ -68,7 +68,7 @@ def search_answer(found: Discovery, stable: Stability | None = None) -> Answer:
         edge_notes={edge: f"{share:.0%}" for edge, share in shares.items()},
         edge_colours={edge: ORANGE for edge, share in shares.items() if share < _STABLE},
     )
-    return Answer(
+    answer = Answer(
         "The search",
         sentence,
         drawings=(drawing,),
@@ -87,10 +87,24 @@ def search_answer(found: Discovery, stable: Stability | None = None) -> Answer:
         ),
         headline={"edges": edges_text(graph)},
     )
+    if not over_time:
+        return answer
+    assumption = "Feedback takes at least one step, and the links stay the same throughout."
+    method = (
+        "Each series is given the earlier values, as lines or curves, that are worth their cost in predicting it once "
+        "trend and season are allowed for. Those of the same step are tried in every order that could matter."
+    )
+    links = pd.DataFrame(found.links, columns=["Cause", "Effect", "Lag"])
+    return replace(
+        answer,
+        assumptions=(answer.assumptions[0], assumption),
+        method=(method, answer.method[1]),
+        tables={"Every link, with each series' own past": links},
+    )
 
 
 def _doubt(found: Discovery) -> str:
-    if not found.graph.edges:
+    if not found.graph.arrows:
         return "Weak links may be missed. Ask for more edges, or draw the graph from what you know."
     graph, knowledge = found.graph, found.graph.knowledge
     sentences = credit_sentences(knowledge, graph)

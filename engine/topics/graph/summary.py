@@ -26,12 +26,21 @@ def arrows(edges: Iterable[Edge], most: int = 6) -> str:
     return listing(map(arrow, edges), most)
 
 
+def lags_text(lags: Sequence[int], step: str) -> str:
+    later = [str(lag) for lag in lags if lag]
+    parts = [f"within the same {step}"] * (0 in lags)
+    return " and ".join(parts + [f"{listing(later)} {step}{'s' * (later != ['1'])} later"] * bool(later))
+
+
 def size_of(graph: Graph) -> str:
-    return f"{counted(len(graph.edges), 'edge')} among {counted(len(graph.nodes), 'variable')}"
+    return f"{counted(len(graph.arrows), 'edge')} among {counted(len(graph.nodes), 'variable')}"
 
 
 def story(graph: Graph) -> str | None:
     """What causes what, in words, if that is short enough for one sentence."""
+    if graph.lagged:
+        clauses = [f"{a} affects {b} {lags_text(graph.lags(a, b), 'step')}" for a, b in graph.arrows]
+        return "; ".join(clauses) if len(clauses) <= 3 else None
     effects: dict[tuple[str, ...], list[str]] = {}
     for name in filter(graph.parents, graph.order):
         effects.setdefault(graph.parents(name), []).append(name)
@@ -64,7 +73,9 @@ def against_knowledge(conflicts: Sequence[str]) -> tuple[str, ...]:
 
 def edges_text(graph: Graph) -> str:
     """All edges in one line, for a headline or a table."""
-    return ", ".join(map(arrow, graph.edges)) or "no edges"
+    return (
+        ", ".join([*map(arrow, graph.edges), *(f"{a} → {b} (lag {lag})" for a, b, lag in graph.lagged)]) or "no edges"
+    )
 
 
 def graph_answer(diagram: Diagram, treatment: str | None, outcome: str | None) -> Answer:

@@ -25,7 +25,7 @@ def overview(study: Study) -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
         text(f"{analysis.name}: {answer.sentence}" if analysis.name else answer.sentence, "sentence")
         offer_to_read_again()
-        if not study.graph.edges:
+        if not study.graph.arrows:
             go_button("Next: ask your question", "intervene", primary=True)
     with st.expander("Open another dataset", icon=":material/folder_open:", key=f"another.{analysis.fingerprint}"):
         choose_dataset()

@@ -7,7 +7,7 @@ import streamlit as st
 
 from engine.phrasing import counted, quoted
 from engine.table.role_offers import role_offers
-from engine.table.roles import Roles
+from engine.table.roles import ROW_NUMBER, Roles
 from engine.table.table import COPIES_NOTE, Table
 from engine.topics.common.study import Study
 from engine.topics.data.answers import roles_sentence
@@ -22,8 +22,8 @@ def roles_line(study: Study) -> None:
     table = study.table
     with st.container(horizontal=True, vertical_alignment="center"):
         text(study.run(roles_sentence, table))
-        if table.roles.unit_columns:
-            st.button("They are independent", on_click=_set, kwargs={"unit": None})
+        if table.roles.unit_columns or table.roles.time:
+            st.button("They are independent", on_click=_set, kwargs={"unit": None, "time": None})
         with st.popover("Change", key="roles"):
             _editor(table)
     offers = study.run(role_offers, table)
@@ -59,6 +59,7 @@ def _set(**role: Any) -> None:
 def _editor(table: Table) -> None:
     names, roles = list(table.kinds), table.roles
     numeric = [name for name in names if table.frame[name].dtype.kind in "iuf"]
+    times = list(dict.fromkeys([*names, ROW_NUMBER]))
     bound(
         st.multiselect,
         "roles.unit",
@@ -69,7 +70,11 @@ def _editor(table: Table) -> None:
         placeholder="None: rows are independent",
         help="The person, store or site whose rows resemble each other. Several columns may name it together.",
     )
-    for role, title, options in (("weight", "Sampling weight", numeric), ("batch", "Batch", names)):
+    for role, title, options in (
+        ("time", "Time", times),
+        ("weight", "Sampling weight", numeric),
+        ("batch", "Batch", names),
+    ):
 
         def store(name: str | None, role: str = role) -> None:
             _set(**{role: name})

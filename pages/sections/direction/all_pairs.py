@@ -8,11 +8,13 @@ from pages.common import session
 from pages.common.display import show
 from pages.common.widgets import Form
 from pages.sections.data.codes import warn_of_codes
+from pages.sections.data.row_order import ask_about_row_order
 from pages.sections.first_steps import require_table
 
 
 def all_pairs() -> None:
     study = require_table()
+    ask_about_row_order(study)
     question = session.analysis().direction.resolved(study)
     Form("direction", question)(st.multiselect, "compared", "Columns", choices(study), max_selections=MOST_COLUMNS)
     warn_of_codes(study, question.compared or ())

@@ -9,11 +9,13 @@ from pages.common import session
 from pages.common.display import show
 from pages.common.widgets import Form, bound
 from pages.sections.data.codes import warn_of_codes
+from pages.sections.data.row_order import ask_about_row_order
 from pages.sections.first_steps import require_table
 
 
 def verdict() -> None:
     study = require_table()
+    ask_about_row_order(study)
     question = _choose_pair(study)
     show(question.verdict(study))
     st.divider()
@@ -32,6 +34,7 @@ def verdict() -> None:
 
 def sample_size() -> None:
     study = require_table()
+    ask_about_row_order(study)
     show(_choose_pair(study).growth(study))
 
 

@@ -82,7 +82,7 @@ def _result(answer: Answer, faults: Sequence[Fault]) -> None:
 
 def tab() -> None:
     question, study = changes.asked()
-    if not study.graph.edges:
+    if not study.graph.arrows:
         offer_graph(study)
         return
     session.ask("structure", checked=True)

@@ -21,6 +21,7 @@ from . import changes
 from .asking import ask_the_graph
 from .builder import study_builder
 from .exchange import export_menu, import_menu
+from .lags import linked_in_time, reversed_in_time
 from .picture import edge_panel, picture_and_panel, select_into
 
 _KEYS = (
@@ -38,12 +39,16 @@ def _summary() -> Answer:
     return question.summary(replace(study, treatment=analysis.treatment, outcome=analysis.outcome))
 
 
-def _edited(diagram: Diagram, action: Action) -> Diagram:
+def _edited(diagram: Diagram, action: Action, over_time: bool) -> Diagram:
     match action:
+        case Action(kind="link", names=(cause, effect)) if over_time:
+            return linked_in_time(diagram, cause, effect)
+        case Action(kind="reverse", names=(cause, effect)) if diagram.graph.lagged:
+            return reversed_in_time(diagram, cause, effect)
         case Action(kind="link", names=(cause, effect)) | Action(kind="reverse", names=(effect, cause)):
             return diagram.with_edge(cause, effect)
         case Action(kind="unlink", names=(cause, effect)):
-            return diagram.without_edge(cause, effect)
+            return diagram.with_lags(cause, effect, ())
         case Action(kind="hide", names=(first, second)):
             return diagram.with_hidden_causes([(first, second)])
         case Action(kind="unhide", names=(first, second)):
@@ -77,7 +82,7 @@ def _act(action: Action) -> None:
         diagram.graph.require(action.names)
         # An edit pins every node where it is, so that nothing jumps under the pointer.
         pinned = replace(diagram, positions=node_positions(_summary().drawings[0]))
-        if (edited := _edited(pinned, action)) != pinned:
+        if (edited := _edited(pinned, action, bool(session.study().series))) != pinned:
             _check_against_knowledge(pinned, edited)
             changes.change(edited)
 
@@ -87,7 +92,7 @@ def _guide() -> None:
     if unsure:
         doubt = f"The direction of {arrows(unsure, 4)} is not settled."
         text(f"{doubt} Click a dashed arrow to reverse or confirm it.", "caution")
-    if (study := session.study()).graph.edges:
+    if (study := session.study()).graph.arrows:
         with st.container(border=True):
             text("When it looks right, ask it a question", "heading")
             ask_the_graph(study, "Estimate the effect", "intervene")
@@ -96,7 +101,9 @@ def _guide() -> None:
         [
             "An arrow says that one variable may directly cause another. A missing arrow is the stronger claim.",
             "A dotted arc says that something you did not measure causes both.",
-            "Click an arrow to see its curve and its evidence.",
+            "Click an arrow to set its lags. One that closes a loop takes a step."
+            if study.series
+            else "Click an arrow to see its curve and its evidence.",
         ]
     )
     with st.expander("By keyboard"):
@@ -107,20 +114,20 @@ def tab() -> None:
     question, study = changes.asked()
     answer, history = _summary(), changes.history()
     empty = "There is no graph yet. Find one from the data, build the usual study graph, or draw your own below."
-    text(answer.sentence if study.graph.edges else empty, "sentence")
+    text(answer.sentence if study.graph.arrows else empty, "sentence")
     with st.container():
         for caution in answer.cautions:
             text(caution, "caution")
     with st.container(horizontal=True):
         # A key that changes with the graph closes a menu once it has done its work.
         step = len(history.past)
-        if not study.graph.edges:
+        if not study.graph.arrows:
             st.button("Find it from the data", type="primary", on_click=open_tab, args=("graph", changes.FIND))
         with st.expander(
             "Build a study graph from a treatment, an outcome and what came before",
             icon=":material/bolt:",
             key=f"builder {step}",
-            expanded=not study.graph.edges,
+            expanded=not study.graph.arrows,
         ):
             study_builder(study)
         import_menu(study, key=f"import {step}")
@@ -131,7 +138,7 @@ def tab() -> None:
         tools = Tools(spare, bool(history.past), bool(history.future))
         graph_editor("graph editor", answer.drawings[0], _act, question.edge, tools)
     with panel:
-        edge_panel(study, study.graph, question.edge, _guide)
+        edge_panel(study, study.graph, question.edge, _guide, editable=True)
 
 
 def typed_model() -> None:

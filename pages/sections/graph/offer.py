@@ -38,7 +38,7 @@ def _search(study: Study) -> None:
     text(f"Searches {columns}. Look the result over on the Graph page: data alone often get a direction wrong.", "note")
     if st.button("Search and use the result"):
         found = question.discovery(study)
-        if found.graph.edges:
+        if found.graph.arrows:
             session.ask("structure", searched=True)
             changes.adopt(Diagram(found.graph, found.unsure))
             st.rerun()

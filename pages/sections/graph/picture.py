@@ -13,6 +13,8 @@ from pages.common import session
 from pages.common.components.graph_editor import Action
 from pages.common.display import explained_errors, plot, text
 
+from .lags import lags_panel
+
 #: A larger graph needs the page's whole width, so its panel goes underneath.
 _MOST_NODES_BESIDE_A_PANEL = 24
 
@@ -25,9 +27,13 @@ def select_into(field: str) -> Callable[[Action], None]:
     return lambda action: session.ask("structure", **{field: action.names or None})
 
 
-def edge_panel(study: Study, graph: Graph, edge: Edge | None, otherwise: Callable[[], None]) -> None:
+def edge_panel(
+    study: Study, graph: Graph, edge: Edge | None, otherwise: Callable[[], None], editable: bool = False
+) -> None:
     with explained_errors():
-        if answer := evidence(study, graph, edge):
+        if study.series and edge and edge in graph.arrows:
+            lags_panel(graph, edge, study.series, editable)
+        elif answer := evidence(study, graph, edge):
             _compact(answer)
         else:
             otherwise()

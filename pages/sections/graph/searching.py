@@ -53,6 +53,7 @@ def _controls(question: GraphQuestion, study: Study) -> None:
             "resamples",
             "Stability",
             sorted({*_RESAMPLES, question.resamples}),
+            disabled=bool(study.series),
             format_func=lambda count: f"{count} resamples" if count else "Not measured",
             help="A bootstrap: repeats the search on random halves of the rows, counting how often each edge returns.",
         )
@@ -71,7 +72,9 @@ def _result(question: GraphQuestion, study: Study, found: Discovery, drawing: Dr
     with picture:
         graph_editor("found graph", drawing, select_into("found_edge"), question.found_edge)
     with panel:
-        hint = partial(text, "Click an arrow to see its curve and its evidence.", "note")
+        hint = partial(
+            text, f"Click an arrow to see its {'lags' if study.series else 'curve and its evidence'}.", "note"
+        )
         edge_panel(study, found.graph, question.found_edge, hint)
 
 
@@ -83,7 +86,7 @@ def tab() -> None:
     # The search stands, whatever becomes of its repeats.
     with st.container(), explained_errors():
         stable = question.stability(study)
-    answer = search_answer(found, stable)
+    answer = search_answer(found, stable, bool(study.series))
     with st.container():
         show(answer, partial(_result, question, study, found, answer.drawings[0]))
     if stable:

@@ -80,7 +80,8 @@ class Picture {
 
   // An edge is found either way round, so that it stays selected when it is reversed.
   find(wanted) {
-    return this.items.find(({ kind, names }) => kind === wanted?.kind && wanted.names.every((name) => names.includes(name)));
+    const found = this.items.filter(({ kind, names }) => kind === wanted?.kind && wanted.names.every((name) => names.includes(name)));
+    return found.find(({ names }) => names[0] === wanted.names[0]) ?? found[0];
   }
 
   node(name) {

@@ -1,0 +1,1 @@
+"""Series: the response to a change, and the series that would have happened."""
