@@ -6,16 +6,11 @@ import pytest
 
 import engine
 from engine.topics.direction.verdict import verdict_sentence
-from tests.series.worlds import Shop, dated, f1, linked_series, unrelated_series
+from tests.series.worlds import Shop, dated, f1, graph_of, linked_series, unrelated_series
 
 
 def between(links):
     return {link for link in links if link[0] != link[1]}
-
-
-def graph_of(links, nodes):
-    edges, lagged = [link[:2] for link in links if not link[2]], [link for link in links if link[2]]
-    return engine.Graph(edges, nodes=nodes, lagged=lagged)
 
 
 @pytest.mark.parametrize("kind", ["linear", "curved", "seasonal"])

@@ -61,6 +61,11 @@ def unrelated_series(seed, kind, count=6, steps=500):
     return dated({f"v{place}": own for place, own in enumerate(values)})
 
 
+def graph_of(links, nodes):
+    edges, lagged = [link[:2] for link in links if not link[2]], [link for link in links if link[2]]
+    return Graph(edges, nodes=nodes, lagged=lagged)
+
+
 def f1(found, true):
     found = {tuple(link) for link in found if link[0] != link[1]}
     return 2 * len(found & true) / (len(found) + len(true))

@@ -147,7 +147,7 @@ def _cautions(series: SeriesModel, world: World, rows: Integers, do: Mapping[str
     cautions = []
     for name in do:
         low, high = series.model.ranges[name]
-        if beyond := np.count_nonzero((world[name][rows] < low) | (world[name][rows] > high)):
+        if beyond := int(np.sum((world[name][rows] < low) | (world[name][rows] > high))):
             cautions.append(
                 f"“{name}” is outside the data in {counted(beyond, 'row')}, where the model can only guess."
             )

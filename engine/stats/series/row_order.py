@@ -34,9 +34,8 @@ def row_dependence(data: Data) -> RowDependence:
     correlations = _serial_correlations(table)
     least = max(_SERIAL_CORRELATION, _STANDARD_ERRORS / np.sqrt(min(len(table.frame), _ROWS) or 1))
     serial = {name: value for name, value in correlations.items() if value > least}
-    return RowDependence(
-        serial, len(table.frame), table.roles_inferred and not table.has_lags and 2 * len(serial) > len(correlations)
-    )
+    is_open = table.roles_inferred and not any(" (lag " in name for name in table.made_from)
+    return RowDependence(serial, len(table.frame), is_open and 2 * len(serial) > len(correlations))
 
 
 def awaits_time(table: Table, names: Sequence[str]) -> bool:

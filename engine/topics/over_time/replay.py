@@ -91,7 +91,7 @@ class ReplayQuestion:
             uncertainty=f"95% interval for the summed change: {interval(total.low, total.high)}.",
             cautions=found.cautions,
             assumptions=(
-                f"Each {line.step_name} keeps its own shocks, and after the change {treatment} follows as it usually does.",
+                f"Each {line.step_name} keeps its own shocks. After the change, {treatment} runs freely again.",
                 "The graph is right, and each variable depends on its causes in the same way throughout.",
             ),
             rows_used=f"The model was fitted on {counted(total.rows_used, 'row')}.",
