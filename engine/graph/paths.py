@@ -13,7 +13,7 @@ from .dag import Edge, Graph
 #: A variable, or the hidden cause of a pair.
 Vertex = str | Edge
 #: A node on a walk, and whether the walk entered it at an arrowhead.
-Step = tuple[Vertex, bool]
+WalkStep = tuple[Vertex, bool]
 
 _MOST_PARTIAL_PATHS = 20_000
 
@@ -75,7 +75,7 @@ class Walks:
             waiting += new
         return found
 
-    def _onward(self, step: Step, blocking: Collection[Vertex], opening: Collection[Vertex]) -> list[Step]:
+    def _onward(self, step: WalkStep, blocking: Collection[Vertex], opening: Collection[Vertex]) -> list[WalkStep]:
         node, at_head = step
         steps = [] if node in blocking else [(child, True) for child in self.children[node]]
         if node in opening if at_head else node not in blocking:
@@ -84,7 +84,7 @@ class Walks:
 
     def shortest(self, blocking: Collection[Vertex], opening: Collection[Vertex]) -> list[Vertex] | None:
         """A shortest walk with all its colliders in `opening` and no other node in `blocking`."""
-        came_from: dict[Step, Step | None] = {(name, False): None for name in sorted(self.starts)}
+        came_from: dict[WalkStep, WalkStep | None] = {(name, False): None for name in sorted(self.starts)}
         waiting = deque(came_from)
         while waiting:
             step = waiting.popleft()
@@ -112,8 +112,8 @@ class Walks:
         remaining = {step: distance for distance, layer in enumerate(layers) for step in layer}
         # Among equals the latest goes first, so that the search runs down one path and not across all of them.
         latest = count(0, -1)
-        firsts: list[Step] = [(name, False) for name in sorted(self.starts)]
-        heap: list[tuple[int, int, tuple[Step, ...]]] = [(0, next(latest), (step,)) for step in firsts]
+        firsts: list[WalkStep] = [(name, False) for name in sorted(self.starts)]
+        heap: list[tuple[int, int, tuple[WalkStep, ...]]] = [(0, next(latest), (step,)) for step in firsts]
         heapq.heapify(heap)
         found: list[Path] = []
         for _ in range(_MOST_PARTIAL_PATHS):
@@ -129,7 +129,7 @@ class Walks:
         return OpenPaths(tuple(found[:most]), not heap and len(found) <= most)
 
 
-def _as_path(steps: tuple[Step, ...]) -> Path:
+def _as_path(steps: tuple[WalkStep, ...]) -> Path:
     links = [
         "↔" if not isinstance(before, str) else "→" if at_head else "←"
         for (before, _), (node, at_head) in pairwise(steps)

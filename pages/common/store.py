@@ -44,7 +44,7 @@ def _expiry(token: str) -> int:
 
 
 @dataclass(frozen=True)
-class Link:
+class ShareLink:
     revoking_token: str
 
     @property
@@ -67,10 +67,10 @@ class Store:
         self._files, root = fsspec.url_to_fs(url, use_listings_cache=False)
         self._root, self._quota, self._clock = root.rstrip("/"), quota, clock
 
-    def put(self, content: bytes, days: int | None) -> Link:
+    def put(self, content: bytes, days: int | None) -> ShareLink:
         """`days` of None is for ever."""
         now = int(self._clock())
-        link = Link(f"{_NEVER if days is None else now + days * _DAY:010x}{secrets.token_hex(20)}")
+        link = ShareLink(f"{_NEVER if days is None else now + days * _DAY:010x}{secrets.token_hex(20)}")
         unfinished = f"{self._root}/{now + _SECONDS_TO_WRITE:010x}-{_hash(link.token)}.part"
         with _one_writer:
             if (used := self.sweep()) + len(content) > self._quota:
@@ -98,7 +98,7 @@ class Store:
                 "This link is not known here. It was revoked, mistyped, or made on another server. Ask for a new one."
             ) from None
 
-    def revoke(self, link: Link) -> None:
+    def revoke(self, link: ShareLink) -> None:
         if not self._files.exists(self._path(link.token)):
             raise InputError("There is nothing to revoke: this link is unknown, has expired or was revoked before.")
         if not self._delete(self._path(link.token)):

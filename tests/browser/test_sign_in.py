@@ -11,7 +11,7 @@ import pytest
 import requests
 from playwright.sync_api import expect
 
-from pages.common.store import Link
+from pages.common.store import ShareLink
 from tests import services
 from tests.pages.common.test_hosts import connects
 
@@ -24,7 +24,7 @@ from .test_links import set_homework
 @dataclass
 class Hosted:
     url: str
-    link: Link
+    link: ShareLink
     secrets: Path
     provider: str
 

@@ -159,7 +159,7 @@ class TermSearch:
         )
         prices = price * np.array([self._complexity(term) for term in offered])
         prices[np.count_nonzero(design[held:], axis=1) < _LEAST_SUPPORT] = np.inf
-        stepwise = _Stepwise(left, None if self._logistic else len(self._target) - held - 1)
+        stepwise = _Sweeps(left, None if self._logistic else len(self._target) - held - 1)
         for place in range(len(self._found)):
             stepwise.toggle(place)
         gained = stepwise.improve(prices, room)
@@ -183,7 +183,7 @@ class TermSearch:
         return Fit(tuple(terms[place] for place in used), coefficients[used], self._logistic)
 
 
-class _Stepwise:
+class _Sweeps:
     """Forward and backward selection by the sweep operator. The response is last; `spare` is None for unit noise."""
 
     def __init__(self, products: Floats, spare: int | None) -> None:

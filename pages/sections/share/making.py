@@ -12,7 +12,7 @@ from engine.phrasing import counted
 from pages.common import sign_in
 from pages.common.display import explained_errors, text
 from pages.common.hosts import is_local
-from pages.common.store import Link
+from pages.common.store import ShareLink
 
 from .links import INLINE, REVOKE, STORED, address, store
 from .opening import revoke
@@ -28,7 +28,7 @@ _NOT_STORED = (
 @dataclass(frozen=True)
 class _Made:
     analysis: Analysis
-    link: Link
+    link: ShareLink
     url: str
 
 

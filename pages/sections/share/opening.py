@@ -7,7 +7,7 @@ from engine.export import inline, saved_file
 from engine.export.snapshot import Snapshot
 from pages.common import headlines, session
 from pages.common.display import explained_errors, text
-from pages.common.store import Link
+from pages.common.store import ShareLink
 
 from .links import INLINE, REVOKE, STORED, store
 
@@ -37,7 +37,7 @@ def follow_address(page: str) -> str:
     The browser keeps the link in the address, on every page, for as long as the work that came from it is open.
     """
     if REVOKE in st.query_params:
-        _offer_to_revoke(Link(st.query_params[REVOKE]))
+        _offer_to_revoke(ShareLink(st.query_params[REVOKE]))
         st.stop()
     followed = st.session_state.setdefault(_FOLLOWED, set())
     followed.add(session.origin().link)
@@ -59,12 +59,12 @@ def follow_address(page: str) -> str:
     return ""
 
 
-def revoke(link: Link) -> None:
+def revoke(link: ShareLink) -> None:
     with store("The link is not revoked yet, because the link store does not answer. Try again later.") as links:
         links.revoke(link)
 
 
-def _offer_to_revoke(link: Link) -> None:
+def _offer_to_revoke(link: ShareLink) -> None:
     """It takes a click, so that a chat program's preview of this address revokes nothing."""
     with explained_errors():
         text(f"Revoke the link that ends in {link.token[-6:]}?", "sentence")

@@ -9,7 +9,7 @@ import pytest
 
 from engine.errors import InputError
 from pages.common import settings
-from pages.common.store import Link, Store
+from pages.common.store import ShareLink, Store
 from tests.conftest import ROOT
 from tests.services import deny_deleting, s3_settings
 
@@ -54,7 +54,7 @@ def test_only_the_revoking_token_revokes_and_the_data_goes(url):
     store = opened(url)
     link, twin = store.put(b"rows", 30), store.put(b"rows", 30)
     with pytest.raises(InputError, match="nothing to revoke"):
-        store.revoke(Link(link.token))
+        store.revoke(ShareLink(link.token))
     store.revoke(link)
     with pytest.raises(InputError, match="revoked"):
         store.get(link.token)
@@ -113,7 +113,7 @@ def test_cleaning_up_leaves_other_files_alone(url):
 def test_a_token_never_becomes_a_path(tmp_path, token):
     (tmp_path / "beside").write_bytes(b"private")
     store = opened(str(tmp_path / "links"))
-    for use in (store.get, lambda token: store.revoke(Link(token))):
+    for use in (store.get, lambda token: store.revoke(ShareLink(token))):
         with pytest.raises(InputError, match="damaged"):
             use(token)
     assert (tmp_path / "beside").exists()
