@@ -21,7 +21,7 @@ _FEWEST_CLUSTERS = 5
 
 
 @dataclass(frozen=True, eq=False)
-class Scored:
+class CutoffRows:
     """Rows in order of their distance above the cutoff, which is negative below it."""
 
     distance: Floats
@@ -31,8 +31,8 @@ class Scored:
     #: Where each is in the table.
     positions: Integers
 
-    def subset(self, rows: Mask | Integers) -> "Scored":
-        return Scored(*(part[rows] for part in vars(self).values()))
+    def subset(self, rows: Mask | Integers) -> "CutoffRows":
+        return CutoffRows(*(part[rows] for part in vars(self).values()))
 
     @property
     def sides(self) -> tuple[Mask, Mask]:
@@ -68,7 +68,7 @@ class Jump:
     rows: tuple[int, int]
 
 
-def best_bandwidths(rows: Scored, values: Floats, takeup: Floats | None = None) -> Bandwidths:
+def best_bandwidths(rows: CutoffRows, values: Floats, takeup: Floats | None = None) -> Bandwidths:
     """Those of least mean squared error. A large table is thinned, and they are scaled back at their known rates."""
     from diff_diff import RegressionDiscontinuity
 
@@ -89,7 +89,7 @@ def best_bandwidths(rows: Scored, values: Floats, takeup: Floats | None = None) 
     return Bandwidths(*np.maximum(np.nan_to_num(found) * reach, rows.least_bandwidth).tolist())
 
 
-def jump(rows: Scored, values: Floats, bandwidths: Bandwidths) -> Jump:
+def jump(rows: CutoffRows, values: Floats, bandwidths: Bandwidths) -> Jump:
     """Above minus below."""
     near = np.abs(rows.distance) < max(bandwidths.main, bandwidths.pilot)
     rows, values = rows.subset(near), values[near]
@@ -112,7 +112,7 @@ def jump(rows: Scored, values: Floats, bandwidths: Bandwidths) -> Jump:
     return Jump(size, (limits[0], limits[1]), (slopes[0], slopes[1]), (counts[0], counts[1]))
 
 
-def density_jump(rows: Scored) -> tuple[float, float] | None:
+def density_jump(rows: CutoffRows) -> tuple[float, float] | None:
     """How dense the rows are just above, over just below, and the p-value of Cattaneo, Jansson and Ma (2020)."""
     from diff_diff import RDDensityTest
 

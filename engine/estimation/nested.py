@@ -45,7 +45,7 @@ class _Observations:
 
 
 @dataclass(frozen=True, eq=False)
-class _Prediction:
+class _StagePrediction:
     design: Floats
     unspanned: Floats
     linear: Floats
@@ -143,7 +143,7 @@ class NestedRegression:
             self._fits[key] = fit_linked(space.training, target, self._forms[depth].link, weights)
         return self._fits[key]
 
-    def _predicted(self, settings: Sequence[Held], at: _Observations) -> _Prediction:
+    def _predicted(self, settings: Sequence[Held], at: _Observations) -> _StagePrediction:
         form = self._forms[len(settings) - 1]
         changed = {name: np.full(len(at.rows), value) for name, value in settings[-1].items()}
         if self._factors:
@@ -153,7 +153,7 @@ class NestedRegression:
         else:
             design, unspanned = form.space.at(at.values | changed)
         linear = design @ self._fit(settings[:-1]).coefficients
-        return _Prediction(design, unspanned, linear, *respond(form.link, linear))
+        return _StagePrediction(design, unspanned, linear, *respond(form.link, linear))
 
     def mean(self, settings: Sequence[Held]) -> Linearised:
         """With one setting for each of the first stages, the mean prediction of the last of them.

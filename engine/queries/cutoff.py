@@ -15,7 +15,7 @@ from ..estimation.discontinuity import (
     FEWEST_ROWS,
     FEWEST_VALUES,
     Bandwidths,
-    Scored,
+    CutoffRows,
     best_bandwidths,
     density_jump,
     jump,
@@ -185,7 +185,9 @@ def _doses(table: Table, treatment: str | None) -> Floats | None:
     return column.values if len(column.levels) == 2 else column.amounts(column.values)
 
 
-def _scored(table: Table, score: str, cutoff: float, doses: Floats | None, usable: np.ndarray | bool = True) -> Scored:
+def _scored(
+    table: Table, score: str, cutoff: float, doses: Floats | None, usable: np.ndarray | bool = True
+) -> CutoffRows:
     column = table.column(score)
     if column.has_text_levels or column.origin is not None:
         raise InputError(f"“{score}” must hold numbers to have a cutoff. For a change at a date, ask about a policy.")
@@ -203,7 +205,7 @@ def _scored(table: Table, score: str, cutoff: float, doses: Floats | None, usabl
         at = own[distance == 0].mean()
         above = distance > 0 if abs(at - lower) < abs(at - upper) else above
     clusters = positions if units is None else np.where(units[positions] < 0, -1 - positions, units[positions])
-    rows = Scored(distance, above, weights[positions], clusters, positions)
+    rows = CutoffRows(distance, above, weights[positions], clusters, positions)
     if not rows.is_enough:
         raise InputError(
             f"“{score}” has {counted(int((~above).sum()), 'usable row')} below {cell(float(cutoff))} and "
@@ -212,7 +214,7 @@ def _scored(table: Table, score: str, cutoff: float, doses: Floats | None, usabl
     return rows
 
 
-def _in_fixed_order(rows: Scored, values: Floats, doses: Floats | None) -> tuple[Scored, Floats, Floats | None]:
+def _in_fixed_order(rows: CutoffRows, values: Floats, doses: Floats | None) -> tuple[CutoffRows, Floats, Floats | None]:
     """Ties are broken by value, so that thinning does not depend on the table's order."""
     if np.diff(rows.distance).all():
         return rows, values, doses
@@ -228,7 +230,7 @@ def _ratio(size: Linearised, stage: Linearised) -> tuple[float, float, float]:
     return (value, value, value) if math.isnan(low) else (value, float(low), float(high))
 
 
-def _bins(rows: Scored, cutoff: float, widths: Bandwidths, columns: dict[str, Floats]) -> pd.DataFrame:
+def _bins(rows: CutoffRows, cutoff: float, widths: Bandwidths, columns: dict[str, Floats]) -> pd.DataFrame:
     """Out to three bandwidths. No bin straddles the cutoff."""
     reach = min(3 * widths.main, np.abs(rows.distance).max())
     near = np.abs(rows.distance) <= reach
@@ -253,7 +255,7 @@ def _assumptions(table: Table, score: str, outcome: str, fuzzy: str | None) -> t
 
 
 def _cautions(
-    rows: Scored, widths: Bandwidths, score: str, treatment: str | None, stage: Estimate | None
+    rows: CutoffRows, widths: Bandwidths, score: str, treatment: str | None, stage: Estimate | None
 ) -> tuple[str, ...]:
     found = []
     if stage is not None and not stage.excludes_zero:

@@ -78,7 +78,7 @@ def cross_fit(
         filled = cells.counts.min() >= LEAST_PER_CELL and cells.counts.mean() >= 4 * LEAST_PER_CELL
         if filled or all(column.name in focus for column in inputs):
             return cells
-    return _Blend(Inputs(inputs), target, folds, focus, progress, weights)
+    return _FoldedMix(Inputs(inputs), target, folds, focus, progress, weights)
 
 
 def search_terms(inputs: Inputs, target: Floats, focus: Collection[str] = ()) -> list[Term]:
@@ -158,7 +158,7 @@ def _agreed(ballots: Sequence[Iterable[_Vote]]) -> tuple[_Vote, ...]:
     return tuple(vote for vote, count in votes.items() if 2 * count > len(ballots))
 
 
-class _Blend:
+class _FoldedMix:
     """A linear model and two searches in each fold, mixed in the shares that predict held-out rows best."""
 
     def __init__(

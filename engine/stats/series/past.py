@@ -31,7 +31,7 @@ _FALSE_LINKS, _LOOSEST = 0.05, 0.001
 _LEAST_SHARE = 5e-4
 
 
-class Block(NamedTuple):
+class PastBlock(NamedTuple):
     """A few curves of one column at one lag."""
 
     source: int
@@ -103,17 +103,19 @@ class Past:
         self._trend = self.units.within(self.calendar.terms(line.steps[self.rows])[1:])
         self._untrend = inverse_gram(self._trend) @ self._trend
 
-    def _blocks_of(self, place: int, most_terms: int) -> list[Block]:
+    def _blocks_of(self, place: int, most_terms: int) -> list[PastBlock]:
         column = self.columns[place]
         if self.is_calendar[place]:
             return []
         if column.kind == "nominal":
             levels = _curves(column)[: 4 * WIDTH]
-            return [Block(place, 0, levels[start : start + WIDTH], _BENDS) for start in range(0, len(levels), WIDTH)]
+            return [
+                PastBlock(place, 0, levels[start : start + WIDTH], _BENDS) for start in range(0, len(levels), WIDTH)
+            ]
         straight = np.nan_to_num((column.values - np.nanmean(column.values)) / (np.nanstd(column.values) or 1))[None]
         if place not in self.series:
-            return [Block(place, 0, straight, _LINE)]
-        blocks = [Block(place, lag, straight, _LINE) for lag in range(self.depth + 1)]
+            return [PastBlock(place, 0, straight, _LINE)]
+        blocks = [PastBlock(place, lag, straight, _LINE) for lag in range(self.depth + 1)]
         if len(self.rows) < _FEWEST_FOR_CURVES:
             return blocks
         # A curve may act on a value as it is, or on its distance from trend and season.
@@ -124,7 +126,7 @@ class Past:
         curves, near = [_curves(form) for form in forms], range(min(NEAR_LAGS, self.depth) + 1)
         bends = [(own[k : k + WIDTH], cost) for k, cost in ((1, _BENDS), (1 + WIDTH, _FINE_BENDS)) for own in curves]
         room = (most_terms - len(blocks)) // (WIDTH * len(near))
-        return blocks + [Block(place, lag, own, cost) for own, cost in bends[:room] if len(own) for lag in near]
+        return blocks + [PastBlock(place, lag, own, cost) for own, cost in bends[:room] if len(own) for lag in near]
 
     def usual(self, values: Floats) -> Floats:
         """For every row of the table, what its unit, trend and season make of these values."""
