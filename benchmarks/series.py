@@ -10,8 +10,6 @@ import numpy as np
 
 import engine
 from benchmarks.measure import median_seconds, print_table, run_sections, timed
-from engine.queries.series.counterfactual import counterfactual_series
-from engine.queries.series.response import effect_over_time
 from tests.series.worlds import SHOP, Shop, f1, graph_of, linked_series, unrelated_series
 
 FIRST_SEED, LAGS, STEPS = 1000, 3, 4
@@ -95,7 +93,9 @@ def coverage():
         rows.append({"case": f"no effect, {kind}", "step 0": np.mean([not one.excludes_zero for one in found])})
     for lasting in (False, True):
         true = Shop(0).response(STEPS, lasting)
-        found = (effect_over_time(Shop(seed).run(), SHOP, "ads", "sales", 1, STEPS, lasting) for seed in seeds(500))
+        found = (
+            engine.effect_over_time(Shop(seed).run(), SHOP, "ads", "sales", 1, STEPS, lasting) for seed in seeds(500)
+        )
         shares = np.mean([(one["low"] <= true) & (true <= one["high"]) for one in found], axis=0)
         rows.insert(0, {"case": "lasting" if lasting else "one-off", **{f"step {k}": x for k, x in enumerate(shares)}})
     print_table("Coverage of 95% intervals, 500 steps, 500 seeds", rows)
@@ -106,7 +106,7 @@ def replay():
     for seed in seeds(60):
         frame = Shop(seed).run()
         start, end = frame.date[[300, 320]]
-        total = counterfactual_series(frame, SHOP, {"ads": engine.Relative(plus=1)}, start, end).totals["sales"]
+        total = engine.counterfactual_series(frame, SHOP, {"ads": engine.Relative(plus=1)}, start, end).totals["sales"]
         supposed = Shop(seed).run(held=np.where(frame.date.between(start, end), frame.ads + 1, np.nan))
         true = (supposed.sales - frame.sales)[300:351].sum()
         errors.append(abs(total.value / true - 1))

@@ -63,6 +63,8 @@ from .queries.policy import policy_checks as policy_checks
 from .queries.policy import policy_effect as policy_effect
 from .queries.recourse import recourse as recourse
 from .queries.seeing import seeing as seeing
+from .queries.series.counterfactual import counterfactual_series as counterfactual_series
+from .queries.series.response import effect_over_time as effect_over_time
 from .queries.unit_response import unit_response as unit_response
 from .table.conditions import Condition as Condition
 from .table.derived import Cut as Cut

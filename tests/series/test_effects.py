@@ -4,8 +4,6 @@ import pytest
 from scipy.signal import lfilter
 
 import engine
-from engine.queries.series.counterfactual import counterfactual_series
-from engine.queries.series.response import effect_over_time
 from tests.series.worlds import SHOP, Shop, dated, unrelated_series
 
 PAIR = engine.Graph([("v0", "v1")])
@@ -33,7 +31,7 @@ def test_a_law_that_does_nothing_is_seldom_credited(persistence):
 @pytest.mark.parametrize("lasting", [False, True])
 def test_the_response_is_the_simulators(lasting):
     shop = Shop(0, steps=6000)
-    found = effect_over_time(shop.run(), SHOP, "ads", "sales", steps=6, lasting=lasting)
+    found = engine.effect_over_time(shop.run(), SHOP, "ads", "sales", steps=6, lasting=lasting)
     assert found["value"].to_numpy() == pytest.approx(shop.response(6, lasting), abs=0.12)
     first = engine.shift_effect(shop.run(), SHOP, "ads", "sales")
     assert found.loc[0].tolist() == [first.value, first.low, first.high]
@@ -41,7 +39,9 @@ def test_the_response_is_the_simulators(lasting):
 
 def test_row_order_changes_nothing():
     frame = Shop(1).run()
-    found, shuffled = (effect_over_time(rows, SHOP, "ads", "sales", steps=2) for rows in (frame, frame.sample(frac=1)))
+    found, shuffled = (
+        engine.effect_over_time(rows, SHOP, "ads", "sales", steps=2) for rows in (frame, frame.sample(frac=1))
+    )
     pd.testing.assert_frame_equal(found, shuffled)
 
 
@@ -58,14 +58,16 @@ def test_a_switch_has_a_response():
     frame = dated(
         {"v0": np.where(offer, "yes", "no"), "v1": lfilter([1], [1, -0.5], 2 * offer + rng.normal(size=3000))}
     )
-    assert effect_over_time(frame, PAIR, "v0", "v1", steps=2)["value"].tolist() == pytest.approx([2, 1, 0.5], abs=0.2)
+    assert engine.effect_over_time(frame, PAIR, "v0", "v1", steps=2)["value"].tolist() == pytest.approx(
+        [2, 1, 0.5], abs=0.2
+    )
 
 
 @pytest.mark.parametrize("stores", [3, 25])
 def test_many_series_are_followed_together(stores):
     shops = [Shop(seed, steps=3000 // stores).run().assign(store=f"s{seed}") for seed in range(stores)]
     frame = pd.concat([shop.assign(ads=shop.ads + level, sales=shop.sales - level) for level, shop in enumerate(shops)])
-    found = effect_over_time(frame, SHOP, "ads", "sales", steps=2)
+    found = engine.effect_over_time(frame, SHOP, "ads", "sales", steps=2)
     assert found["value"].to_numpy() == pytest.approx(Shop(0).response(2), abs=0.15)
 
 
@@ -77,7 +79,7 @@ def test_a_weekend_is_not_removed_as_a_season():
 
 def test_a_hidden_cause_stops_the_response():
     with pytest.raises(engine.NotIdentified):
-        effect_over_time(Shop(0).run(), engine.Graph(SHOP.edges, [("ads", "sales")]), "ads", "sales")
+        engine.effect_over_time(Shop(0).run(), engine.Graph(SHOP.edges, [("ads", "sales")]), "ads", "sales")
 
 
 def test_series_without_a_time_carry_a_caution_and_sorted_rows_do_not():
@@ -93,7 +95,9 @@ def test_the_counterfactual_series_is_the_simulators(graph):
     frame = shop.run()
     start, end = frame.date[[300, 320]]
     do = {"ads": engine.Relative(plus=1)}
-    found = counterfactual_series(frame.iloc[::-1], graph or engine.discover(frame).graph, do, start, end, after=15)
+    found = engine.counterfactual_series(
+        frame.iloc[::-1], graph or engine.discover(frame).graph, do, start, end, after=15
+    )
     true = shop.run(held=np.where(frame.date.between(start, end), frame.ads + 1, np.nan)).set_index("date")[300:336]
     pd.testing.assert_frame_equal(found.actual, frame.set_index("date")[300:336], check_freq=False)
     assert found.supposed.to_numpy() == pytest.approx(true.to_numpy(), abs=0.2)
