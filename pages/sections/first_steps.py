@@ -6,6 +6,7 @@ from engine.topics.common.study import Study
 from engine.topics.intake.suggestions import measures
 from pages.common import session
 from pages.common.display import text
+from pages.common.questions import offer_to_take_back
 from pages.sections.data.codes import warn_of_codes
 from pages.sections.data.loading import offer_datasets
 from pages.sections.data.row_order import ask_about_row_order
@@ -44,6 +45,7 @@ def require_graph() -> Study:
         text("What do you want to know?", "sentence")
         ask_the_graph(study, "Get the answer", analysis.page)
         st.stop()
+    offer_to_take_back()
     return study
 
 

@@ -9,6 +9,7 @@ from engine.examples import load_example
 from engine.table.table import as_table
 from tests.pages.app import open_page, page_text
 from tests.queries.effects.test_adjustment import varying
+from tests.queries.test_doubt import FOUND, system
 from tests.topics.test_effect import EQUATIONS
 
 
@@ -81,3 +82,20 @@ def test_the_page_says_that_it_does_not_use_replacement_equations():
     table, analysis = load_example("homework")
     app = open_page("intervene", table, replace(analysis, equations="homework = normal(0, 1)"))
     assert "apply only on the What-if page" in page_text(app)
+
+
+@pytest.mark.parametrize("page", ["intervene", "what_if"])
+def test_questions_about_the_graph_are_answered_skipped_and_taken_back(page):
+    app = open_page(page, as_table(system()), Analysis(graph=FOUND, treatment="t", outcome="y"))
+
+    def press(label):
+        next(button for button in app.button if button.label == label).click().run()
+        return app.session_state["analysis"].graph
+
+    assert "Which was fixed first: t or y?" in page_text(app)
+    assert press("I don't know").skipped == (("t", "y"),)
+    assert "Which was fixed first: t or z?" in page_text(app)
+    assert ("z", "t") not in press("` z ` came first").unsure
+    assert not any("came first" in button.label for button in app.button)
+    press("Take it back")
+    assert press("Take it back") == FOUND
