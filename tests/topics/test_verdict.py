@@ -77,3 +77,9 @@ def test_the_report_opens_with_the_question_the_answer_and_the_verdict():
     assert lines[2].startswith("Setting t to 1 rather than 0 raises y by")
     assert lines[3].startswith("95% interval:")
     assert lines[4] == VERDICTS["passed"]
+
+
+def test_rows_without_an_absorbed_factor_count_as_lost():
+    frame = world().assign(store=[f"S{row % 101}" if row % 4 else None for row in range(1000)])
+    graph = engine.Graph([("t", "y"), ("store", "t"), ("store", "y")])
+    assert grades(study(frame, graph))["Missing values"] == "caution"

@@ -115,7 +115,8 @@ def _missing_values(inquiry: Inquiry) -> Iterator[Check]:
     response, study = inquiry.response(), inquiry.study
     if not response.learns:
         return
-    lost = study.table.frame[[*response.sample.columns, inquiry.route.outcome]].isna().any(axis=1).mean()
+    needed = {*response.sample.columns, *response.sample.absorbed, inquiry.route.outcome}
+    lost = study.table.frame.filter(needed).isna().any(axis=1).mean()
     if lost > _MOST_LOST:
         finding = f"{percent(lost)} of the rows lack a value that is needed, and may differ from the rest."
         yield Check("Missing values", "caution", finding)
