@@ -1,7 +1,7 @@
 """Numbers and names as they read in a sentence."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 
 
 def number(value: float, digits: int = 3) -> str:
@@ -52,6 +52,11 @@ def listing(names: Iterable[str], most: int = 8) -> str:
 def quoted(texts: Iterable[object], most: int = 8) -> str:
     """Users' names or values as “a”, “b” and “c”, each cut short if it is very long."""
     return listing((f"“{text if len(text) <= 60 else text[:57] + '…'}”" for text in map(str, texts)), most)
+
+
+def settings(values: Mapping[str, object]) -> str:
+    """As "a = 1 and b = 2"."""
+    return listing(f"{name} = {cell(value)}" for name, value in values.items())
 
 
 def counted(count: int, noun: str) -> str:

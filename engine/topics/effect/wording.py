@@ -8,13 +8,13 @@ from ...basics import Mask, Value
 from ...estimation.contrast import Manipulation, Shifting
 from ...estimation.estimate import Estimate
 from ...estimation.response import Response
-from ...phrasing import cell, counted, listing, number, percent
+from ...phrasing import cell, counted, listing, number, percent, settings
 from ..common.charts import interval_chart
 from ..common.firmness import GraphWording
 
 
 def assignment(response: Response, values: tuple[Value, ...]) -> str:
-    return listing(f"{name} = {cell(value)}" for name, value in zip(response.route.treatments, values, strict=True))
+    return settings(dict(zip(response.route.treatments, values, strict=True)))
 
 
 def action(response: Response, change: Manipulation) -> str:

@@ -1,14 +1,11 @@
 """The mediation report: whether it can be made, the effects, and how fragile they are."""
 
-from collections.abc import Mapping
-
 import pandas as pd
 import plotly.graph_objects as go
 
-from ...basics import Value
 from ...estimation.estimate import Estimate
 from ...graph.mediation_conditions import MediationDesign
-from ...phrasing import cell, listing, number, quoted
+from ...phrasing import cell, listing, number, quoted, settings
 from ...queries.mediation.result import IndirectSensitivity, Mediation
 from ..common.answer import Answer
 from ..common.charts import BLUE, GREEN, GREY, ORANGE, OUTCOME, PURPLE, RED, TREATMENT, band, chart
@@ -84,7 +81,7 @@ def mediation_answer(report: Mediation) -> Answer:
         {
             "Effect": _EFFECTS[name][0],
             **words.columns(part),
-            "Meaning": _EFFECTS[name][1].format(held=_levels(report.held), moved=moves),
+            "Meaning": _EFFECTS[name][1].format(held=settings(report.held), moved=moves),
         }
         for name, part in found.items()
     ]
@@ -131,10 +128,6 @@ _READING = (
 )
 
 
-def _levels(levels: Mapping[str, Value]) -> str:
-    return listing(f"{name} = {cell(level)}" for name, level in levels.items())
-
-
 def _headline(report: Mediation, words: PartsWording) -> tuple[str, str]:
     mediators, action = quoted(sorted(report.design.mediators)), words.action
     total, direct, indirect = report.total, report.natural_direct, report.total_indirect
@@ -158,7 +151,7 @@ def _headline(report: Mediation, words: PartsWording) -> tuple[str, str]:
         spans.append(f"{words.span(total)} in all")
     if held := report.controlled_direct:
         claim = words.doubted().claim(held) or f"{'it' if total else words.action} {words.change(held)}."
-        claims.append(f"With everyone held at {_levels(report.held)}, {claim}")
+        claims.append(f"With everyone held at {settings(report.held)}, {claim}")
         spans.append(f"{words.span(held)} with the mediator held")
     claims.append(f"The data cannot tell how much of the effect naturally passes through {mediators}.")
     return " ".join(claims), f"95% interval{'s' * (len(spans) > 1)}: {listing(spans)}." if spans else ""

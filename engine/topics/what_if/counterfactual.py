@@ -7,7 +7,7 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from ...basics import Value
-from ...phrasing import cell, counted, listing, number, percent
+from ...phrasing import cell, counted, listing, number, percent, settings
 from ...queries.counterfactual import is_certain
 from ...queries.unit_doubt import BEST_GRAPH_ALONE
 from ...queries.unit_response import OTHER_MODELS, ResponseCurve, Unit, UnitResponse
@@ -16,7 +16,7 @@ from ..common.charts import ACTUAL, ESTIMATED, SUPPOSED, chart, label
 from ..common.firmness import GraphWording, capitalised, open_question
 from ..common.graph_drawing import Drawing, draw
 from .live_charts import curve_chart, distribution_chart
-from .wording import amount, axis_title, changes, measure, signed, summary
+from .wording import amount, axis_title, measure, signed, summary
 
 _MOST_NODES = 15
 
@@ -181,7 +181,7 @@ def scenarios_answer(scenarios: Sequence[tuple[str, Mapping[str, Value], UnitRes
         {
             "Scenario": place,
             "Unit": who,
-            "Change": changes(do),
+            "Change": settings(do),
             "Actual": response.before.mean(),
             "What if": response.after.mean(),
             "Difference": response.change,
@@ -189,7 +189,7 @@ def scenarios_answer(scenarios: Sequence[tuple[str, Mapping[str, Value], UnitRes
         }
         for place, who, do, response in answered
     )
-    names = [label(f"{place}. {who}: {changes(do)}") for place, who, do, _ in answered]
+    names = [label(f"{place}. {who}: {settings(do)}") for place, who, do, _ in answered]
     margins = {"array": table["Model's margin (95%)"], "color": ESTIMATED}
     figure = chart(
         go.Scatter(x=table["Actual"], y=names, name="Actual", mode="markers", marker={"size": 12, "color": ACTUAL}),

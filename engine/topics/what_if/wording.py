@@ -1,14 +1,13 @@
 """An outcome and a change to a unit, as they read in a sentence and on an axis."""
 
 import math
-from collections.abc import Mapping
 
 import numpy as np
 
-from ...basics import Floats, Value
+from ...basics import Floats
 from ...estimation.outcome import Outcome
 from ...model.evidence import own_spelling
-from ...phrasing import cell, listing, number, percent
+from ...phrasing import cell, number, percent
 from ...queries.counterfactual import is_certain
 from ...table.column import Column
 
@@ -65,7 +64,3 @@ def summary(column: Column, draws: Floats) -> str:
         return f"about {_rounded(column, float(draws.mean()))}"
     counts = np.bincount(draws.astype(int))
     return f"{spelled(column, int(counts.argmax()))} ({percent(counts.max() / len(draws))})"
-
-
-def changes(do: Mapping[str, Value]) -> str:
-    return listing(f"{name} = {cell(value)}" for name, value in do.items())
