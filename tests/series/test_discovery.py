@@ -77,3 +77,9 @@ def test_the_check_passes_true_graphs_and_finds_a_missing_lag():
     lost, *kept = graphs[0].lagged
     check = engine.check_graph(worlds[0][0], replace(graphs[0], lagged=kept))
     assert [(*found.edge, found.lag) for found in check.contradictions] == [lost]
+
+
+def test_a_shared_rhythm_that_the_calendar_lacks_makes_no_link():
+    frame = unrelated_series(0, "season", 4)
+    frame.iloc[:, :4] += 3 * np.sin(2 * np.pi * np.arange(500) / 30)[:, None]
+    assert not between(engine.discover(frame).links)

@@ -16,6 +16,7 @@ _MOST_DEGREE, _STEPS_PER_DEGREE = 13, 50
 #: A season of up to this many steps gets a level for each. A longer one is smooth.
 _SHORT_CYCLE, _MOST_WAVES = 24, 6
 _WORTH, _OWN_LAGS, _MOST_ROWS = 12.0, 3, 20_000
+_PADDING, _WHITENING, _MOST_OTHER_CYCLES = 32, 0.5, 12
 #: A column that changes less often than this has no past to be compared with.
 _FEWEST_CHANGES = 10
 
@@ -44,8 +45,14 @@ def calendar_for(
     line: Timeline, series: Sequence[Floats], spared: Collection[float] = (), curved: bool = True
 ) -> Calendar:
     """What any of these series calls for, given its own past. The `spared` seasons are left in them."""
-    cycles = [cycle for cycle in line.cycles if 2 <= cycle <= line.length / 1.5 and cycle not in spared]
+    cycles = [
+        cycle for cycle in line.cycles if 2 <= cycle <= line.length / (1 if curved else 1.5) and cycle not in spared
+    ]
     waves = [(c, k) for c in cycles for k in range(1, (int(c // 2) if c <= _SHORT_CYCLE else _MOST_WAVES) + 1)]
+    usual = len(waves)
+    waves += [(cycle, k) for cycle in _other_cycles(line, series) for k in (1, 2, 3) if 2 * k < cycle] * (
+        curved and not spared
+    )
     degrees = range(3, min(_MOST_DEGREE, 3 + line.length // _STEPS_PER_DEGREE) + 1, 2) if curved else range(0)
     rows = (
         line.order if len(line.order) <= _MOST_ROWS else np.random.default_rng(0).choice(line.order, _MOST_ROWS, False)
@@ -56,6 +63,8 @@ def calendar_for(
     if not parts or line.length < 20:
         return Calendar(line.length)
     candidates, blocks, count = np.vstack(parts), as_blocks(map(len, parts), 1), len(parts)
+    # A season that was searched for must also pay for the search.
+    costs = _WORTH + 2 * np.log(line.length) * (np.arange(count) >= len(degrees) + usual)
     earlier = [line.earlier(lag)[rows] for lag in range(1, _OWN_LAGS + 1)]
     chosen: set[int] = set()
     for values in series:
@@ -69,11 +78,32 @@ def calendar_for(
         base = units.within(np.vstack([trend[1], past])[:, known])
         left = residuals(base, units.within(np.vstack([values[rows], candidates])[:, known]))
         search = Stepwise(left @ left.T, blocks, known.sum() - len(base) - sum(units.sizes))
-        chosen.update(search.select(0, np.ones(count, bool), np.full(count, _WORTH), np.arange(count), np.zeros(count)))
+        chosen.update(search.select(0, np.ones(count, bool), costs, np.arange(count), np.zeros(count)))
     degree = max([1, *(degree for place, degree in enumerate(degrees) if place in chosen)])
     seasons = dict(wave for place, wave in enumerate(waves, len(degrees)) if place in chosen)
-    whole = tuple((cycle, int(cycle // 2) if cycle <= _SHORT_CYCLE else count) for cycle, count in seasons.items())
+    short = [cycle for cycle in cycles if cycle <= _SHORT_CYCLE]
+    whole = tuple((cycle, int(cycle // 2) if cycle in short else count) for cycle, count in seasons.items())
     return Calendar(line.length, degree, whole)
+
+
+def _other_cycles(line: Timeline, series: Sequence[Floats]) -> list[float]:
+    """Each series' strongest rhythm, where the calendar does not have it: a pay cycle, say, or a machine's."""
+    steps, size = line.steps[line.order], _PADDING * line.length
+    if line.length > _MOST_ROWS:
+        return []
+    frequencies, found = np.fft.rfftfreq(size), list[float]()
+    usual = np.array([k / cycle for cycle in line.cycles for k in range(1, 1 + _MOST_WAVES)])
+    for values in series:
+        changes = (values - line.lagged(values, 1) * _WHITENING)[line.order]
+        known = ~np.isnan(changes)
+        if known.sum() < 20:
+            continue
+        left = residuals(Calendar(line.length, 3).terms(steps[known]), changes[known])
+        power = np.abs(np.fft.rfft(np.bincount(steps[known], left), size)) * (frequencies * line.length > 2)
+        peak = float(frequencies[power.argmax()])
+        if peak and np.abs(usual - peak).min(initial=1) * line.length > 0.25:
+            found.append(1 / peak)
+    return sorted(set(found))[:_MOST_OTHER_CYCLES]
 
 
 def calendar_terms(line: Timeline, values: Floats) -> Floats:
