@@ -13,6 +13,7 @@ from ..graph.rivals import Rivalry
 from ..phrasing import cell, counted, listing, quoted
 from ..stats.regression.cross_fitting import FOLDS, cross_fit
 from ..stats.rows import shuffled_rows, take, without_gaps
+from ..stats.units import is_period
 from ..table.column import Column
 from ..table.table import Table
 from ..table.wild_values import wild_cells
@@ -157,15 +158,9 @@ def _with_factors(sample: Sample, spared: Collection[str] = ()) -> Sample:
     if not factors:
         return sample
     covariates = [column for column in sample.covariates if column not in factors]
-    periods = [column for column in covariates if column.name not in spared and _is_period(column, factors[0])]
+    periods = [column for column in covariates if column.name not in spared and is_period(column, factors[0])]
     named = {column.name: column for column in (*sample.factors, *factors, *periods)}
     return replace(sample, covariates=tuple(covariates), factors=tuple(named.values()))
-
-
-def _is_period(column: Column, factor: Column) -> bool:
-    """In a panel, each level has each period once, and a period can have a shock of its own that no curve follows."""
-    places, distinct = pd.factorize(column.values)
-    return len(distinct) * _FEW_LEVELS <= 2 * len(places) and pd.Index(factor.values * len(distinct) + places).is_unique
 
 
 def widened(sample: Sample, table: Table, moved: Collection[str], covariates: Collection[str]) -> Sample:

@@ -17,6 +17,7 @@ from .surface_search import SurfaceSearch
 
 #: Rows at zero, in a column that has nothing below, from which zero counts as a floor.
 _PILE_SHARE = 0.01
+_STRAY_SHARE = 0.001
 _FEWEST_FOR_SPREAD = 50
 _UNCENSORING_STEPS = 16
 
@@ -107,10 +108,17 @@ def continuous_forms(column: Column, inputs: Expansion) -> list[tuple[Continuous
     latent = _uncensored(values, inputs) if floor == 0 and not whole else values
     plain, freedom = _location_and_scale(latent, inputs)
     forms = [(replace(plain, whole=whole, floor=floor), freedom)]
-    if values.min() > 0 and values.max() > 4 * values.min() and values.mean() > np.median(values):
+    is_skewed = values.min() > 0 and values.max() > 4 * values.min() and values.mean() > np.median(values)
+    # `effect` adds its intercepts to the values as they are, and one question should have one answer.
+    if is_skewed and not (inputs.absorbed and _stays_positive(plain, inputs)):
         logged, freedom = _location_and_scale(np.log(values), inputs)
         forms.append((replace(logged, logged=True, whole=whole), freedom))
     return forms
+
+
+def _stays_positive(form: Continuous, inputs: Expansion) -> bool:
+    noise = normal_noise(np.random.default_rng(DEFAULT_SEED), inputs.rows)
+    return bool(np.mean(form.evaluate(inputs.values, noise) <= 0) < _STRAY_SHARE)
 
 
 def _uncensored(values: Floats, inputs: Expansion) -> Floats:
@@ -138,18 +146,23 @@ def _location_and_scale(values: Floats, inputs: Expansion) -> tuple[Continuous, 
 
     noisy = len(values) >= _FEWEST_FOR_SPREAD and np.std(values - mean.fitted) > 100 * smallest
     fit_spread((noisy, False, False))
-    if spread.terms:
+    # Weighting by precision would let the quiet levels speak for all.
+    if spread.terms and not inputs.absorbed:
         for searching in (True, False):
             weights = np.exp(-2 * np.maximum(spread.fitted - np.median(spread.fitted), -3))
             mean.step(Gaussian(values, weights / weights.mean()), searching)
             fit_spread((searching, False))
-    # Residuals are smaller than the noise, by the freedom that the mean used up.
-    inflation = np.sqrt(len(values) / max(len(values) - mean.freedom, 1))
-    residuals = (values - mean.fitted) * np.exp(-spread.fitted) * inflation
+    # Residuals are smaller than the noise, by the freedom that the mean used up. A level's only row has none.
+    shown = np.ones(len(values), bool)
+    for cause in inputs.absorbed:
+        shown &= (np.bincount(cause.levels)[cause.levels] > 1) | (not cause.confounds)
+    shown |= not shown.any()
+    inflation = np.sqrt(shown.sum() / max(len(values) - mean.freedom, 1))
+    residuals = ((values - mean.fitted) * np.exp(-spread.fitted) * inflation)[shown]
     if inputs.weights is not None:
-        residuals = residuals[representative_rows(inputs.weights, np.argsort(residuals), len(residuals))]
+        residuals = residuals[representative_rows(inputs.weights[shown], np.argsort(residuals), len(residuals))]
     shape = NoiseShape.of(residuals)
     limits = float(spread.fitted.min()), float(spread.fitted.max())
     return Continuous(
-        tuple(inputs.bases), mean.surface(), spread.surface(), limits, shape
+        tuple(inputs.values), mean.surface(), spread.surface(), limits, shape
     ), mean.freedom + spread.freedom

@@ -1,7 +1,5 @@
 """Fits the discrete mechanisms. Terms and smoothness are found on each likelihood's working linear model."""
 
-from dataclasses import replace
-
 import numpy as np
 from scipy.special import logit, logsumexp
 
@@ -24,7 +22,7 @@ def fit_binary(column: Column, inputs: Expansion) -> Ordered:
     family, search = Logistic(column.values), SurfaceSearch(inputs, logit(column.values.mean()))
     for searching in _SEARCHES:
         search.step(family, searching)
-    return Ordered(tuple(inputs.bases), search.converged(family), np.zeros(1), np.zeros(0))
+    return Ordered(tuple(inputs.values), search.converged(family), np.zeros(1), np.zeros(0))
 
 
 def fit_count(column: Column, inputs: Expansion) -> tuple[Count, float]:
@@ -35,7 +33,7 @@ def fit_count(column: Column, inputs: Expansion) -> tuple[Count, float]:
         search.step(family, searching)
         search.fitted = np.minimum(search.fitted, np.log(10 * counts.max()))
         family = Poisson(counts, _dispersion(counts, np.exp(search.fitted), family.dispersion))
-    return Count(tuple(inputs.bases), search.converged(family), family.dispersion), search.freedom
+    return Count(tuple(inputs.values), search.converged(family), family.dispersion), search.freedom
 
 
 def _dispersion(counts: Floats, mean: Floats, previous: float) -> float:
@@ -67,8 +65,8 @@ def fit_ordinal(column: Column, inputs: Expansion) -> Ordered:
         )
         cuts, stretch = fit.coefficients[:-1], fit.coefficients[-1]
         search.fitted = search.fitted * stretch
-    surface = replace(search.surface(), coefficients=search.coefficients * stretch)
-    return Ordered(tuple(inputs.bases), surface, cuts, np.minimum(counts[1:-1] ** -0.5, 0.5))
+    surface = search.surface().stretched(stretch)
+    return Ordered(tuple(inputs.values), surface, cuts, np.minimum(counts[1:-1] ** -0.5, 0.5))
 
 
 def fit_nominal(column: Column, inputs: Expansion) -> Nominal:
@@ -90,4 +88,4 @@ def fit_nominal(column: Column, inputs: Expansion) -> Nominal:
         search.surface() if level in fitted else Surface({}, (), scores[level, :1], np.zeros((1, 1)))
         for level, search in enumerate(searches)
     )
-    return Nominal(tuple(inputs.bases), tuple(surfaces))
+    return Nominal(tuple(inputs.values), tuple(surfaces))

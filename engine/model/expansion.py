@@ -9,29 +9,14 @@ import numpy as np
 
 from ..basics import Floats
 from ..stats.basis import basis_for, spline_basis
-from ..stats.units import resemblance
 from ..table.column import Column
+from .intercepts import absorbed_causes
 from .surface import CurveRun, Ridge, SurfaceTerm
 
 _WIDEST_PRODUCT = 64
-_FEW_LEVELS, _SLIGHT, _NEXT_TO_NONE = 12, 0.02, 1e-4
 _CURVES_EACH_WHEN_TWO = 6
 #: With more inputs than these, only the strongest are tried in curved products, in plain ones, and in any three.
 _CURVED_AMONG, _PAIRS_AMONG, _TRIPLES_AMONG = 6, 16, 4
-
-
-def _may_confound(column: Column, inputs: Sequence[Column]) -> bool:
-    """Shrinking many levels towards their mean would hand part of their effect to an input that goes with them.
-
-    That cannot be avoided where the level fixes the other input.
-    """
-    if column.kind != "nominal" or len(column.levels) <= _FEW_LEVELS:
-        return False
-    levels = column.values.astype(int)
-    others = [other.values for other in inputs if other is not column and np.ptp(other.values)]
-    sizes = np.maximum(np.bincount(levels), 1)
-    within = [np.var(values - (np.bincount(levels, values) / sizes)[levels]) / values.var() for values in others]
-    return any(resemblance(values, levels) > _SLIGHT for values in others) and min(within) > _NEXT_TO_NONE
 
 
 class Expansion:
@@ -41,7 +26,10 @@ class Expansion:
         self.rows, self.units = len(columns[0].values), columns[0].units
         #: Sampling weights, which add up to the number of equal rows that they are worth.
         self.weights = None if weights is None else weights * weights.sum() / (weights @ weights)
-        self._unshrunk = {column.name for column in columns if _may_confound(column, columns)}
+        self.values, self.absorbed = {column.name: column.values for column in columns}, absorbed_causes(columns)
+        # A period keeps its line, which carries the trend beyond the data.
+        factors = [cause.column for cause in self.absorbed if cause.column.kind == "nominal"]
+        columns = [column for column in columns if column not in factors]
         self._size = int(np.clip(self.rows ** (1 / 3), 2, 18))
         self.bases = {column.name: basis_for(column, self._size) for column in columns}
         #: One row per curve.
@@ -73,7 +61,7 @@ class Expansion:
 
     def roughness(self, term: SurfaceTerm) -> Floats:
         parts = [self.bases[name].roughness[start:stop] for name, start, stop in term]
-        if len(term) == 1 and (term[0].name in self._unshrunk or not parts[0].any()):
+        if len(term) == 1 and not parts[0].any():
             return 0 * parts[0]
         return reduce(np.multiply.outer, [part / part[0] if part[0] else np.ones(1) for part in parts]).ravel()
 

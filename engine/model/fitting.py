@@ -25,7 +25,7 @@ from .roots import Root, as_population, gaps_filled
 
 MOST_ROWS = 30_000
 _FEWEST_ROWS = 10
-_MOST_LEVELS_OF_EFFECT, _MOST_LEVELS_OF_CAUSE = 200, 300
+_MOST_LEVELS_OF_EFFECT = 200
 #: A nominal effect has a fit for each level, so that its rows are bounded by memory.
 _MOST_LEVEL_ROWS = 1_800_000
 
@@ -83,7 +83,9 @@ def fit(data: Data, graph: Graph, *, seed: int = DEFAULT_SEED, progress: Progres
         f"Each mechanism was fitted on at most {MOST_ROWS:,} of the {len(order):,} rows, drawn at random."
     ] * sampled
     if gapped := [name for name in present if table.frame[name].hasnans]:
-        notes.append(f"There are gaps in {quoted(gapped)}. Each mechanism uses the rows that have all it needs.")
+        notes.append(
+            f"There are missing values in {quoted(gapped)}. Each mechanism uses the rows that have all it needs."
+        )
     if wild:
         notes.append(f"In {quoted(wild)}, values far from all the others were left out as likely typing errors.")
     if censored := [name for name in by_name if table.censoring(name) is not None]:
@@ -99,11 +101,10 @@ def _check(column: Column, graph: Graph) -> None:
         raise InputError(f"“{column.name}” has no values. Remove it from the graph.")
     if np.nanmax(np.abs(column.values)) > 1e100:
         raise InputError(f"“{column.name}” holds infinite or enormous numbers. Rescale it, or make them missing.")
-    most = _MOST_LEVELS_OF_EFFECT if graph.parents(column.name) else _MOST_LEVELS_OF_CAUSE
-    if len(column.levels) > most:
+    if graph.parents(column.name) and len(column.levels) > _MOST_LEVELS_OF_EFFECT:
         raise InputError(
-            f"“{column.name}” has {len(column.levels):,} categories, and a model can take {most}. "
-            "Group them, or remove it from the graph."
+            f"“{column.name}” has {len(column.levels):,} categories, and a model can explain {_MOST_LEVELS_OF_EFFECT}. "
+            "Group them, or remove its causes from the graph."
         )
 
 
@@ -131,7 +132,6 @@ def fit_mechanism(effect: Column, causes: Sequence[Column], weights: Floats | No
     def expected_held_out_fit(form: tuple[Mechanism, float]) -> float:
         """Akaike's estimate of it."""
         mechanism, freedom = form
-        at = {cause.name: cause.values for cause in causes}
-        return float(mechanism.recover(at, (values, values), np.zeros((len(values), 1)))[1].sum() - freedom)
+        return float(mechanism.recover(inputs.values, (values, values), np.zeros((len(values), 1)))[1].sum() - freedom)
 
     return (max(forms, key=expected_held_out_fit) if len(forms) > 1 else forms[0])[0]

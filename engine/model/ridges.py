@@ -26,7 +26,7 @@ def search_with_ridges(inputs: Expansion, response: Floats) -> SurfaceSearch:
     best.search(Gaussian(response))
     for _ in range(_MOST_RIDGES):
         products = sum(np.prod([stop - start for _, start, stop in term]) for term in best.terms if len(term) > 1)
-        ridge = _pursued(best, response) if products >= _MANY_PRODUCTS else None
+        ridge = _pursued(best, response - best.absorbed_part) if products >= _MANY_PRODUCTS else None
         if ridge is None:
             break
         trial = SurfaceSearch(best.inputs.with_ridge(ridge))

@@ -14,6 +14,7 @@ from ..table.column import Column
 from .mechanism import InputValues, Limits, within
 
 _MOST_DISTANCES = 50_000_000
+_MOST_INDICATORS = 100
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,10 +52,16 @@ def as_population(columns: Sequence[Column], weights: Floats, count: int, seed: 
     return take([replace(column, units=units) for column in columns], np.random.default_rng(seed).permutation(rows))
 
 
+def commonest_levels(column: Column) -> Integers:
+    """Those that get an indicator when rows are compared. One for each of thousands would fill the memory."""
+    counts = np.bincount(column.values[~np.isnan(column.values)].astype(int), minlength=len(column.levels))
+    return np.sort(np.argsort(-counts, kind="stable")[:_MOST_INDICATORS])
+
+
 def _standardised(column: Column) -> Floats:
     """One row per coordinate, with gaps at the mean: the number itself, or an indicator per level."""
     values = column.values
-    raw = values[None] if column.kind != "nominal" else 1.0 * (values == np.arange(len(column.levels))[:, None])
+    raw = values[None] if column.kind != "nominal" else 1.0 * (values == commonest_levels(column)[:, None])
     raw = np.where(np.isnan(values), np.nan, raw)
     return np.nan_to_num((raw - np.nanmean(raw, axis=1, keepdims=True)) / (np.nanstd(raw, axis=1)[:, None] + 1e-300))
 

@@ -6,6 +6,7 @@ import numpy as np
 
 from ..basics import Floats
 from ..table.column import Column
+from .roots import commonest_levels
 
 _ROWS, _PROBES = 5_000, 400
 #: A point is outside when it is this much farther from every row than the loneliest hundredth of rows are.
@@ -35,7 +36,7 @@ class Support:
     def _coordinates(self, values: Mapping[str, Floats]) -> Floats:
         def of(column: Column) -> Floats:
             own = values[column.name][:, None]
-            return own * 0 + (own == np.arange(len(column.levels))) if column.kind == "nominal" else own
+            return own * 0 + (own == commonest_levels(column)) if column.kind == "nominal" else own
 
         return np.hstack([of(column) for column in self._columns])
 

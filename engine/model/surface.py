@@ -9,6 +9,7 @@ import numpy as np
 
 from ..basics import Floats
 from ..stats.basis import Basis
+from .intercepts import Intercepts
 from .mechanism import InputValues
 
 _BLOCK_ROWS = 16_384
@@ -59,6 +60,7 @@ class Surface:
     ridges: Mapping[str, Ridge] = field(default_factory=dict)
     #: Terms that are taken to be zero, but might not be.
     doubted: Sequence[SurfaceTerm] = ()
+    intercepts: Sequence[Intercepts] = ()
 
     def __call__(self, inputs: InputValues, count: int) -> Floats:
         total = np.full(count, self.coefficients[0])
@@ -71,7 +73,11 @@ class Surface:
                 rows = term_rows(term, curves)
                 total[block] += self.coefficients[place : place + len(rows)] @ rows
                 place += len(rows)
-        return total
+        return sum((own(inputs[own.name]) for own in self.intercepts), total)
+
+    def stretched(self, factor: float) -> "Surface":
+        intercepts = [replace(own, heights=own.heights * factor) for own in self.intercepts]
+        return replace(self, coefficients=self.coefficients * factor, intercepts=intercepts)
 
     def _reads(self, term: SurfaceTerm) -> tuple[str, ...]:
         return tuple(
@@ -100,7 +106,8 @@ class Surface:
     def redrawn(self, random: np.random.Generator) -> "Surface":
         coefficients = self._covariance_root @ random.standard_normal(len(self.covariance))
         coefficients[: len(self.coefficients)] += self.coefficients
-        return replace(self, terms=[*self.terms, *self.doubted], coefficients=coefficients, doubted=())
+        terms, intercepts = [*self.terms, *self.doubted], [own.redrawn(random) for own in self.intercepts]
+        return replace(self, terms=terms, coefficients=coefficients, doubted=(), intercepts=intercepts)
 
 
 def _collapsed(values: Floats) -> Floats:

@@ -9,9 +9,10 @@ from ..stats.regression.families import ScoreFamily
 from ..stats.regression.penalised import Penalty, WorkingModel, fit_penalised
 from ..stats.units import unit_sums
 from .expansion import Expansion
+from .intercepts import Absorption, Intercepts
 from .surface import CurveRun, Surface, SurfaceTerm, term_rows
 
-_FOLDS = 5
+_FOLDS, _LAST_STEPS = 5, 4
 _ROUNDS, _SHORTLIST, _MOST_AT_ONCE = 6, 12, 8
 _PRIOR_STRENGTHS = np.logspace(-0.5, 7, 16)[:, None]
 
@@ -26,6 +27,10 @@ class SurfaceSearch:
         self._use(self._required)
         self._penalties: dict[SurfaceTerm, Floats] = {}
         self.fitted: Floats = np.zeros(inputs.rows) + level
+        self._absorbed = inputs.absorbed if every_line else []
+        self._absorption: Absorption | None = None
+        self._intercepts: list[Intercepts] = []
+        self._levels_freedom = 0.0
 
     def _use(self, terms: Sequence[SurfaceTerm]) -> None:
         self.terms = list(terms)
@@ -37,6 +42,9 @@ class SurfaceSearch:
     def fit(self, family: ScoreFamily, around: Floats | None = None) -> None:
         """Refit the present terms. Smoothness is chosen anew only if one of them has none yet, as that is slow."""
         model = WorkingModel(family, self.fitted if around is None else around, self.design[1:], self.inputs.weights)
+        if self._absorbed:
+            self._absorption = Absorption(self._absorbed, self.design[1:], model.weights)
+            model.absorb(self._left(np.vstack([self.design[1:], model.response])), self._absorption.freedom)
         if all(term in self._penalties for term in self.terms):
             penalty = Penalty.ridge(np.concatenate([np.zeros(0), *(self._penalties[term] for term in self.terms)]))
         else:
@@ -49,6 +57,19 @@ class SurfaceSearch:
         self._freedom = np.bincount(self._term_of, fit.freedom, len(self.terms))
         self.fitted = self.coefficients @ self.design
         self._residuals = self._y - fit.coefficients @ self._x
+        if self._absorption:
+            self._intercepts, self._levels_freedom = self._absorption.intercepts(
+                model.response - self.fitted, fit.variance, family.known_noise
+            )
+            self.fitted = self.fitted + self.absorbed_part
+
+    def _left(self, rows: Floats) -> Floats:
+        return self._absorption.left(rows) if self._absorption else rows
+
+    @property
+    def absorbed_part(self) -> Floats | int:
+        """Of the fitted values."""
+        return sum(own.heights[cause.levels] for cause, own in zip(self._absorbed, self._intercepts, strict=True))
 
     def search(self, family: ScoreFamily) -> None:
         """Add the terms that the residuals call for, then keep the form that predicts held-out rows best."""
@@ -75,6 +96,10 @@ class SurfaceSearch:
 
     def converged(self, family: ScoreFamily) -> Surface:
         """The top of the penalised likelihood, on the terms and with the smoothness that were chosen."""
+        if self._absorbed:
+            for _ in range(_LAST_STEPS):
+                self.fit(family)
+            return self.surface()
         penalty = Penalty.ridge(np.maximum(self.penalties, 1e-6))
         self.coefficients = fit_penalised(
             family, self.design, penalty, self.inputs.weights, start=self.coefficients
@@ -112,7 +137,7 @@ class SurfaceSearch:
 
     def _gain(self, term: SurfaceTerm) -> tuple[float, Floats]:
         """The rise in log marginal likelihood from adding a term with its best penalties, and those penalties."""
-        rows = term_rows(term, self.inputs.curves) * self._root
+        rows = self._left(term_rows(term, self.inputs.curves)) * self._root
         shared = rows @ self._x.T
         sums = rows @ self._root
         information = rows @ rows.T - np.outer(sums, sums) / (self._root @ self._root)
@@ -150,19 +175,29 @@ class SurfaceSearch:
 
     @property
     def freedom(self) -> float:
-        return 1 + float(self._freedom.sum())
+        return 1 + float(self._freedom.sum()) + self._levels_freedom
 
     def surface(self) -> Surface:
         """Its uncertainty also allows for the simplest terms that were left out, as the data cannot rule them out."""
         doubted = [term for term in self.inputs.simplest(self._strongest_first()) if term not in self.terms]
-        design = np.vstack([self.design, *(term_rows(term, self.inputs.curves) for term in doubted)]) * self._root
+        if self._absorption:
+            doubted = [term for term in doubted if not self._absorption.fixes(term_rows(term, self.inputs.curves))]
+        design = self._left(np.vstack([self.design, *(term_rows(term, self.inputs.curves) for term in doubted)]))
+        design = design * self._root
         information = design @ design.T
         # A doubted term's prior is a little wider than its standard error: much larger, and it would have shown.
         priors = np.concatenate([self.penalties, information.diagonal()[len(self.penalties) :] / 2 + 1e-6])
         covariance: Floats = self._variance * np.linalg.inv(information + np.diag(priors))
         if self.inputs.units is not None or self.inputs.weights is not None:
             covariance = _widened(covariance, design * self._residuals / self._variance, self.inputs.units)
-        return Surface(self.inputs.bases, self.terms, self.coefficients, covariance, self.inputs.ridges, doubted)
+        for cause, own in zip(self._absorbed, self._intercepts, strict=True):
+            # To a cause that the levels fix, their intercepts are noise.
+            if cause.fixes_a_cause:
+                noise = self._residuals + self._root * own.heights[cause.levels]
+                covariance = _widened(covariance, design * noise / self._variance, cause.levels)
+        return Surface(
+            self.inputs.bases, self.terms, self.coefficients, covariance, self.inputs.ridges, doubted, self._intercepts
+        )
 
 
 def _widened(covariance: Floats, slopes: Floats, units: Integers | None) -> Floats:

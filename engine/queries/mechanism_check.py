@@ -12,6 +12,7 @@ from ..model.equation import Equation
 from ..model.fitting import fit_mechanism
 from ..model.mechanism import Mechanism, World
 from ..model.model import Model
+from ..model.roots import commonest_levels
 from ..stats.independence import FEW_ROWS, holm, independence
 from ..stats.kernels import gaussian_factor, indicator_factor
 from ..stats.rows import take, without_gaps
@@ -69,6 +70,8 @@ def check_mechanism(
     for done, cause in enumerate(cause for cause in causes if cause.name in model.parents[name]):
         progress(done / (len(causes) + 1))
         at = np.unique(cause.values)
+        if cause.kind == "nominal":
+            at = at[np.isin(at, commonest_levels(cause))]
         if len(at) > _CURVE_POINTS and not cause.levels:
             low, high = np.quantile(cause.values, [0.01, 0.99])
             at = np.linspace(low, high, _CURVE_POINTS)

@@ -16,6 +16,7 @@ from ..table.table import Table
 _MOST_TESTED_UNITS = 250
 #: Enough to fit a curve, and too few for any verdict.
 _FEWEST_KEPT = 16
+_ROWS_PER_PERIOD = 10
 
 
 def units_of(table: Table) -> Integers | None:
@@ -61,6 +62,13 @@ def difference_p_value(values: Floats, units: Integers) -> float:
         return 1.0
     freedoms = len(sizes) - 1, len(units) - len(sizes)
     return float(fdtrc(*freedoms, between / freedoms[0] / max(within / freedoms[1], 1e-12 * between)))
+
+
+def is_period(column: Column, factor: Column) -> bool:
+    """In a panel, each level has each period once, and a period can have a shock of its own that no curve follows."""
+    places, distinct = pd.factorize(column.values)
+    is_shared = len(distinct) * _ROWS_PER_PERIOD <= len(places)
+    return is_shared and pd.Index(factor.values * len(distinct) + places).is_unique
 
 
 def design_effect(first: Floats, second: Floats, units: Integers | None) -> float:

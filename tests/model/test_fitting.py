@@ -91,7 +91,7 @@ def test_roots_keep_their_joint_distribution(smokers):
         world = draw_noise(model, 5_000).actual
         assert (world["years"] < world["age"]).all()
     assert engine.counterfactual(smokers, {"age": 30}).draws["years"].between(3, 19).all()
-    assert "gaps in “years”" in smokers.notes[0]
+    assert "missing values in “years”" in smokers.notes[0]
 
 
 def test_values_and_combinations_outside_the_data_are_flagged(smokers):

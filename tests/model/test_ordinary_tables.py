@@ -130,3 +130,26 @@ def test_a_cause_that_hardly_varies_within_stores_is_not_confounded_by_them():
     x = wealth + 0.1 * random.normal(size=400)
     frame = pd.DataFrame({"store_id": store, "x": x, "y": 2 * wealth - x + 0.2 * random.normal(size=400)})
     assert slope(fit(frame, Graph([("store_id", "y"), ("x", "y")]))) == pytest.approx(-1, abs=0.3)
+
+
+def thousands_of_stores():
+    random, store = np.random.default_rng(0), np.arange(3000).repeat(4)
+    wealth, size = random.normal(size=(2, 3000))[:, store]
+    x = wealth + random.normal(size=len(store))
+    y = x + 1.5 * wealth + 2 * size + random.normal(size=len(store))
+    return pd.DataFrame({"store_id": store, "size": size, "x": x, "y": y})
+
+
+def test_thousands_of_stores_are_absorbed_and_a_cause_that_they_fix_keeps_its_effect():
+    frame = thousands_of_stores()
+    model = fit(frame, Graph([("store_id", "x"), ("store_id", "y"), ("size", "y"), ("x", "y")]))
+    assert slope(model) == pytest.approx(1, abs=0.04)
+    row = frame.iloc[0]
+    answer = counterfactual(model, row, do={"size": row["size"] + 1})
+    assert answer.draws["y"].mean() - row["y"] == pytest.approx(2, abs=0.1)
+
+
+def test_a_panel_gets_the_two_way_fixed_effects_slope(reference):
+    frame = pd.read_csv(reference / "studies" / "beer_tax.csv").rename(columns={"beertax": "x", "deaths_per_10k": "y"})
+    graph = Graph([("x", "y"), *((cause, effect) for cause in ("state", "year") for effect in "xy")])
+    assert slope(fit(frame, graph)) == pytest.approx(-0.64, abs=0.005)

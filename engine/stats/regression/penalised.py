@@ -143,13 +143,21 @@ class WorkingModel:
         residuals, weights = family.working(score)
         self.weights = weights if counts is None else weights * counts
         self.root, self._rows = np.sqrt(self.weights), None if family.known_noise else len(score) - 1
-        stacked = np.vstack([features, score + residuals])
+        self.response = score + residuals
+        self._use(np.vstack([features, self.response]))
+        self.ridge = 2 * SEPARATION_RIDGE if family.known_noise else RIDGE * len(score)
+
+    def _use(self, stacked: Floats) -> None:
         #: Of the features and, last, the working response; so are the `products`.
         self.means = stacked @ self.weights / self.weights.sum()
         stacked -= self.means[:, None]
         stacked *= self.root
         self.x, self.y, self.products = stacked[:-1], stacked[-1], stacked @ stacked.T
-        self.ridge = 2 * SEPARATION_RIDGE if family.known_noise else RIDGE * len(score)
+
+    def absorb(self, left: Floats, freedom: int) -> None:
+        """Fit what is `left` of the features and, last, the response, by other terms that took this much freedom."""
+        self._use(left)
+        self._rows = None if self._rows is None else self._rows - freedom
 
     def fit(self, penalty: Penalty, places: Integers | slice = slice(-1)) -> tuple[Floats, PenalisedFit]:
         """The constant and the slopes of these features, and the fit that found the slopes."""

@@ -72,6 +72,8 @@ def _form(mechanism: Mechanism, causes: str) -> tuple[str, list[str]]:
     products = sorted({" × ".join(names) for surface in surfaces for names in surface.interactions})
     traits = [f"It curves in {listing(curved)}." if curved else "It needs no curves."]
     traits.append(f"Causes that interact: {listing(products, 4)}." if products else "No causes interact.")
+    if absorbed := sorted({own.name for surface in surfaces for own in surface.intercepts}):
+        traits.append(f"Each value of {listing(absorbed)} has an intercept of its own.")
     if isinstance(mechanism, Continuous):
         varying = mechanism.log_spread.used
         traits.append(f"Its spread varies with {listing(varying)}." if varying else "Its spread is even.")
