@@ -66,7 +66,7 @@ class DirectionQuestion:
             return [self.trial(study)]
         return [
             self.verdict(study),
-            self.additive(study),
+            *([] if self.has_lead(study) else [self.additive(study)]),
             *([self.every_pair(study)] if self.all_pairs and len(self._compared(study)) > 1 else []),
             *([self.trial(study)] if self.playground != Recipe() else []),
         ]
@@ -91,6 +91,10 @@ class DirectionQuestion:
 
     def verdict(self, study: Study) -> Answer:
         return verdict_answer(self._result(study))
+
+    def has_lead(self, study: Study) -> bool:
+        """Then the fits within one step have no say in the verdict."""
+        return bool(self._result(study).leads)
 
     def additive(self, study: Study) -> Answer:
         return additive_answer(self._result(study), *study.run(both_fits, study.table, *self._pair(study), study.seed))

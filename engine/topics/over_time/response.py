@@ -94,7 +94,7 @@ def _claim(found: pd.DataFrame, outcome: str, step: str, lasting: bool) -> str:
     shown = int(value.index[clear][-1] if lasting else value[clear].abs().to_frame().idxmax().iloc[0])
     size = interval(*sorted(found.loc[[shown], ["low", "high"]].abs().iloc[0]))
     moves = f"{'raises' if value[shown] > 0 else 'lowers'} {outcome} by {number(abs(value[shown]))} ({size})"
-    return f"{moves} {when(shown)}{'' if lasting else ', its largest clear effect'}."
+    return f"{moves}, {when(shown)}." if lasting else f"has its largest clear effect {when(shown)}: it {moves}."
 
 
 def _chart(found: pd.DataFrame, outcome: str, step: str) -> go.Figure:

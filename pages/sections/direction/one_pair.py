@@ -18,6 +18,8 @@ def verdict() -> None:
     ask_about_row_order(study)
     question = _choose_pair(study)
     show(question.verdict(study))
+    if question.has_lead(study):
+        return
     st.divider()
     Form("direction", question)(
         st.toggle,
