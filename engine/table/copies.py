@@ -2,15 +2,49 @@
 
 import math
 from collections.abc import Sequence
+from dataclasses import replace
+from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
 
 from ..basics import Integers
+from .kinds import infer_kind
+from .names import is_named_as_identifier
 
+if TYPE_CHECKING:
+    from .table import Table
+
+COPIES_NOTE = "Nearly every row is repeated exactly"
 _NEARLY_ALL = 0.9
 _MANY_VALUES = 20
 _GLANCE_ROWS, _GLANCE_COLUMNS = 500, 3
+
+
+def without_copies(table: "Table") -> "Table":
+    # A saved index tells even copies apart.
+    counters = [name for name, kind in table.kinds.items() if kind == "ignored" and _counts_rows(table.frame[name])]
+    originals = original_rows(table.frame, [name for name in table.kinds if name not in counters])
+    if originals is None:
+        return table
+    kept, rows = np.unique(originals, return_inverse=True)
+    distinct = table.take(kept)
+    kinds = {name: infer_kind(distinct.frame[name]) for name in table.kinds if name not in counters}
+    note = f"{COPIES_NOTE}, so the copies count once: {len(kept):,} of the {len(rows):,} rows are kept."
+    return replace(distinct.changed({}, kinds, note), copies=pd.DataFrame({"row": rows}, table.frame.index))
+
+
+def _counts_rows(series: pd.Series) -> bool:
+    return series.dtype.kind == "i" and not is_named_as_identifier(series.name) and series.is_unique
+
+
+def with_copies(table: "Table") -> "Table":
+    """Every row that was given, in its place."""
+    if table.copies is None:
+        return table
+    whole = table.take(table.copies["row"].to_numpy())
+    notes = tuple(note for note in table.notes if not note.startswith(COPIES_NOTE))
+    return replace(whole, frame=whole.frame.set_axis(table.copies.index), notes=notes)
 
 
 def original_rows(frame: pd.DataFrame, names: Sequence[str]) -> Integers | None:

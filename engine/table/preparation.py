@@ -11,7 +11,9 @@ from ..errors import InputError
 from ..phrasing import counted, listing, quoted
 from .column import Column, Kind, used_categories
 from .conditions import Condition, rows_meeting
+from .copies import with_copies
 from .derived import Cut, Lags, Log
+from .examination import with_roles
 from .frames import plain_frame
 from .kinds import infer_kind, reason_to_set_aside
 from .limits import FEWEST_ROWS, check_shape
@@ -20,7 +22,7 @@ from .pooling import pool_rare_levels
 from .reading import set_aside_note
 from .retyping import reordered, retyped
 from .roles import ROW_NUMBER, Roles
-from .table import Data, Table, as_table, with_copies, with_roles
+from .table import Data, Table, as_table
 
 
 @dataclass(frozen=True)

@@ -10,6 +10,7 @@ import pandas as pd
 from ..basics import Progress, no_progress
 from ..errors import InputError
 from ..phrasing import counted, quoted
+from .examination import with_rows_examined
 from .files.cells import typed_frame
 from .files.containers import FileSource, content_of, format_of, unpacked
 from .files.delimited import text_grid
@@ -22,7 +23,7 @@ from .kinds import reason_to_set_aside
 from .limits import FEWEST_ROWS
 from .missing_codes import code_note, likely_missing_codes
 from .names import name_words
-from .table import Table, plain_table, with_rows_examined
+from .table import Table, plain_table
 
 #: A column that runs 1, 2, 3, … under one of these names is a measurement all the same.
 _STEADY_MEASUREMENT = re.compile(r"\b(x|t|time|day|week|month|quarter|year|hour|minute|period|step|age|dose|rank)s?\b")

@@ -1,7 +1,6 @@
 """The dataset that every question is asked of."""
 
 import difflib
-import hashlib
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -12,22 +11,16 @@ import pandas as pd
 
 from ..basics import Floats, Integers, Mask
 from ..errors import InputError
-from ..phrasing import counted, quoted
-from .censoring import Sides, censored_numbers, censoring_note
+from .censoring import Sides, censored_numbers
 from .code_values import UnsettledCode, codes_in, impossible_codes
 from .column import Column, Kind
-from .copies import original_rows
-from .dating import with_likely_time
+from .examination import with_rows_examined
+from .fingerprint import fingerprint_of
 from .frames import plain_frame
-from .grouping import Grouping, group_numbers, likely_units, numbered_groups
-from .kinds import MOST_NOMINAL_LEVELS, infer_kind, natural_kind
-from .limits import MOST_LEVELS
-from .names import is_named_as_identifier
+from .grouping import Grouping, group_numbers, likely_units
+from .kinds import infer_kind, natural_kind
 from .roles import Roles
 from .timeline import Timeline, timeline_of
-
-UNIT_NOTE, COPIES_NOTE = "Rows with the same “", "Nearly every row is repeated exactly"
-TIME_NOTE = "The rows follow one another in time"
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,20 +47,7 @@ class Table:
     @cached_property
     def fingerprint(self) -> str:
         """Of the names, kinds, roles, order of levels and every cell; not of the index or the notes."""
-        digest = hashlib.sha256(ascii([list(self.kinds.items()), sorted(self.former_kinds.items())]).encode())
-        # Links from before there were roles hold fingerprints without them.
-        digest.update(ascii(self.roles).encode() * (self.roles != Roles()))
-        if self.roles_inferred and self.roles != Roles():
-            digest.update(b"inferred")
-        if self.real_values:
-            digest.update(ascii(sorted((name, [*map(float, own)]) for name, own in self.real_values.items())).encode())
-        for beside in (self.censored, self.copies):
-            if beside is not None:
-                digest.update(ascii(list(beside)).encode() + beside.to_numpy().tobytes())
-        for _, series in self.frame.items():
-            digest.update(ascii(_declared_levels(series)).encode())
-            digest.update(_cells(series).data)
-        return digest.hexdigest()
+        return fingerprint_of(self)
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Table) and self.fingerprint == other.fingerprint
@@ -179,26 +159,6 @@ class Table:
         return np.where(values > 0, values / np.nanmax(values), np.nan)
 
 
-def _declared_levels(series: pd.Series) -> list[object]:
-    """Parquet keeps no categories of numbers, so those count only where they are out of order."""
-    if not isinstance(series.dtype, pd.CategoricalDtype):
-        return []
-    levels = series.cat.categories
-    implied = levels.dtype.kind in "iuf" and levels.is_monotonic_increasing
-    return [] if implied or len(levels) > MOST_LEVELS else levels.tolist()
-
-
-def _cells(series: pd.Series) -> np.ndarray:
-    stored = series.cat.categories.dtype if isinstance(series.dtype, pd.CategoricalDtype) else series.dtype
-    if stored.kind not in "iuf":
-        return pd.util.hash_pandas_object(series, index=False).to_numpy()
-    if stored.kind in "iu" and not series.hasnans:
-        return np.ascontiguousarray(series, dtype=np.int64)
-    values = series.to_numpy(dtype=float, na_value=np.nan)
-    # NaN has many bit patterns.
-    return np.where(np.isnan(values), np.nan, values)
-
-
 Data: TypeAlias = Table | pd.DataFrame
 
 
@@ -225,83 +185,3 @@ def plain_table(data: Data) -> Table:
         if found := censored_numbers(series):
             frame[name], sides[name] = found
     return Table(frame, {name: infer_kind(series) for name, series in frame.items()}).with_censoring(sides)
-
-
-def with_rows_examined(table: Table) -> Table:
-    """Without copies, and with the unit that the columns suggest."""
-    table = _without_copies(table)
-    censored = {name: sides for name in table.kinds if (sides := table.censoring(name)) is not None}
-    table = replace(
-        table, notes=(*table.notes, *(censoring_note(table.frame[name], censored[name]) for name in censored))
-    )
-    for name in numbered_groups(table.frame, table.kinds):
-        if table.frame[name].nunique() > MOST_NOMINAL_LEVELS:
-            table = replace(table.changed({}, {name: "ignored"}), former_kinds={**table.former_kinds, name: "nominal"})
-        else:
-            table = table.changed({}, {name: "nominal"})
-    return with_roles(table, None)
-
-
-def with_roles(table: Table, roles: Roles | None) -> Table:
-    """None infers them."""
-    notes = tuple(note for note in table.notes if not note.startswith((UNIT_NOTE, TIME_NOTE)))
-    if roles is not None:
-        table = replace(table, roles=roles, roles_inferred=False, notes=notes)
-        _check_roles(table)
-        return table
-    best = next((grouping for grouping in table.likely_units() if grouping.is_sure), None)
-    roles = Roles(best.unit if best else None)
-    # Whoever makes lag columns handles time by hand.
-    if not any(name.startswith(f"{source} (lag ") for name, source in table.made_from.items()):
-        roles = with_likely_time(table.frame, table.kinds, roles)
-    table = replace(table, roles=roles, roles_inferred=True)
-    if (units := table.units()) is not None:
-        notes += (
-            f"{UNIT_NOTE[:-1]}{quoted(roles.unit_columns)} are taken to belong together, in "
-            f"{counted(int(units.max()) + 1, 'group')}. Intervals and tests allow for that.",
-        )
-    if (line := table.timeline) is not None:
-        notes += (f"{TIME_NOTE}, by “{roles.time}”, over {counted(line.length, line.step_name)}.",)
-    return replace(table, notes=notes)
-
-
-def _check_roles(table: Table) -> None:
-    roles = table.roles
-    if not isinstance(roles, Roles) or not all(isinstance(name, str) for name in roles.columns):
-        raise InputError(f"The roles must be column names in a Roles, such as Roles(unit='store'), not {roles!r}.")
-    for name in roles.columns:
-        table.series(name)
-    if roles.weight in (*roles.unit_columns, roles.time, roles.batch) and roles.weight is not None:
-        raise InputError(f"“{roles.weight}” cannot be the weight and have another role too.")
-    table.weights()
-    if (units := table.units()) is not None and units.max() < 1:
-        raise InputError(f"{quoted(roles.unit_columns)} cannot be the unit: it must tell at least two groups apart.")
-    if roles.time in roles.unit_columns:
-        raise InputError(f"“{roles.time}” cannot be both the unit and the time.")
-    _ = table.timeline
-
-
-def _without_copies(table: Table) -> Table:
-    # A saved index tells even copies apart.
-    counters = [name for name, kind in table.kinds.items() if kind == "ignored" and _counts_rows(table.frame[name])]
-    originals = original_rows(table.frame, [name for name in table.kinds if name not in counters])
-    if originals is None:
-        return table
-    kept, rows = np.unique(originals, return_inverse=True)
-    distinct = table.take(kept)
-    kinds = {name: infer_kind(distinct.frame[name]) for name in table.kinds if name not in counters}
-    note = f"{COPIES_NOTE}, so the copies count once: {len(kept):,} of the {len(rows):,} rows are kept."
-    return replace(distinct.changed({}, kinds, note), copies=pd.DataFrame({"row": rows}, table.frame.index))
-
-
-def _counts_rows(series: pd.Series) -> bool:
-    return series.dtype.kind == "i" and not is_named_as_identifier(series.name) and series.is_unique
-
-
-def with_copies(table: Table) -> Table:
-    """Every row that was given, in its place."""
-    if table.copies is None:
-        return table
-    whole = table.take(table.copies["row"].to_numpy())
-    notes = tuple(note for note in table.notes if not note.startswith(COPIES_NOTE))
-    return replace(whole, frame=whole.frame.set_axis(table.copies.index), notes=notes)

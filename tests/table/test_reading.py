@@ -6,9 +6,9 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from engine.table.copies import with_copies
 from engine.table.files.options import ReadOptions
 from engine.table.reading import read_file, read_table
-from engine.table.table import with_copies
 
 from .samples import as_csv, as_workbook, mixed
 

@@ -4,8 +4,9 @@ import streamlit as st
 
 from engine.examples import examples
 from engine.phrasing import counted
+from engine.table.copies import COPIES_NOTE
+from engine.table.examination import UNIT_NOTE
 from engine.table.missing_codes import code_note
-from engine.table.table import COPIES_NOTE, UNIT_NOTE
 from engine.topics.common.study import Study
 from pages.common import session
 from pages.common.display import bullets, text

@@ -6,9 +6,10 @@ from typing import Any
 import streamlit as st
 
 from engine.phrasing import counted, quoted
+from engine.table.copies import COPIES_NOTE
 from engine.table.role_offers import role_offers
 from engine.table.roles import ROW_NUMBER, Roles
-from engine.table.table import COPIES_NOTE, Table
+from engine.table.table import Table
 from engine.topics.common.study import Study
 from engine.topics.data.answers import roles_sentence
 from pages.common import session

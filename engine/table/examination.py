@@ -1,0 +1,72 @@
+"""Settling how a table's rows relate: inferring its roles, or checking those that were given."""
+
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+from ..errors import InputError
+from ..phrasing import counted, quoted
+from .censoring import censoring_note
+from .copies import without_copies
+from .dating import with_likely_time
+from .grouping import numbered_groups
+from .kinds import MOST_NOMINAL_LEVELS
+from .roles import Roles
+
+if TYPE_CHECKING:
+    from .table import Table
+
+UNIT_NOTE, TIME_NOTE = "Rows with the same “", "The rows follow one another in time"
+
+
+def with_rows_examined(table: "Table") -> "Table":
+    """Without copies, and with the unit that the columns suggest."""
+    table = without_copies(table)
+    censored = {name: sides for name in table.kinds if (sides := table.censoring(name)) is not None}
+    table = replace(
+        table, notes=(*table.notes, *(censoring_note(table.frame[name], censored[name]) for name in censored))
+    )
+    for name in numbered_groups(table.frame, table.kinds):
+        if table.frame[name].nunique() > MOST_NOMINAL_LEVELS:
+            table = replace(table.changed({}, {name: "ignored"}), former_kinds={**table.former_kinds, name: "nominal"})
+        else:
+            table = table.changed({}, {name: "nominal"})
+    return with_roles(table, None)
+
+
+def with_roles(table: "Table", roles: Roles | None) -> "Table":
+    """None infers them."""
+    notes = tuple(note for note in table.notes if not note.startswith((UNIT_NOTE, TIME_NOTE)))
+    if roles is not None:
+        table = replace(table, roles=roles, roles_inferred=False, notes=notes)
+        _check_roles(table)
+        return table
+    best = next((grouping for grouping in table.likely_units() if grouping.is_sure), None)
+    roles = Roles(best.unit if best else None)
+    # Whoever makes lag columns handles time by hand.
+    if not any(name.startswith(f"{source} (lag ") for name, source in table.made_from.items()):
+        roles = with_likely_time(table.frame, table.kinds, roles)
+    table = replace(table, roles=roles, roles_inferred=True)
+    if (units := table.units()) is not None:
+        notes += (
+            f"{UNIT_NOTE[:-1]}{quoted(roles.unit_columns)} are taken to belong together, in "
+            f"{counted(int(units.max()) + 1, 'group')}. Intervals and tests allow for that.",
+        )
+    if (line := table.timeline) is not None:
+        notes += (f"{TIME_NOTE}, by “{roles.time}”, over {counted(line.length, line.step_name)}.",)
+    return replace(table, notes=notes)
+
+
+def _check_roles(table: "Table") -> None:
+    roles = table.roles
+    if not isinstance(roles, Roles) or not all(isinstance(name, str) for name in roles.columns):
+        raise InputError(f"The roles must be column names in a Roles, such as Roles(unit='store'), not {roles!r}.")
+    for name in roles.columns:
+        table.series(name)
+    if roles.weight in (*roles.unit_columns, roles.time, roles.batch) and roles.weight is not None:
+        raise InputError(f"“{roles.weight}” cannot be the weight and have another role too.")
+    table.weights()
+    if (units := table.units()) is not None and units.max() < 1:
+        raise InputError(f"{quoted(roles.unit_columns)} cannot be the unit: it must tell at least two groups apart.")
+    if roles.time in roles.unit_columns:
+        raise InputError(f"“{roles.time}” cannot be both the unit and the time.")
+    _ = table.timeline
