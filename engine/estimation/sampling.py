@@ -13,7 +13,7 @@ from ..graph.rivals import Rivalry
 from ..phrasing import cell, counted, listing, quoted
 from ..stats.regression.cross_fitting import FOLDS, cross_fit
 from ..stats.rows import shuffled_rows, take, without_gaps
-from ..stats.units import is_period
+from ..stats.units import is_period, with_lone_rows
 from ..table.column import Column
 from ..table.table import Table
 from ..table.wild_values import wild_cells
@@ -114,8 +114,7 @@ def _with_design(sample: Sample, table: Table, plan: Plan) -> tuple[Sample, list
     moved = {*plan.route.treatments, *plan.route.through, plan.route.outcome}
     if (plan.cluster is not None or moved.isdisjoint(names)) and (units := table.units(names)) is not None:
         design.append(Column(listing(names), "continuous", 1.0 * units))
-        # A row whose unit is not recorded is a unit of its own.
-        sample = replace(sample, units=np.where(units < 0, -1 - sample.positions, units), clustered=True)
+        sample = replace(sample, units=with_lone_rows(units), clustered=True)
     if (weights := table.weights()) is not None:
         design.append(Column(str(table.roles.weight), "continuous", weights))
         note = f"Each row counts as much as its “{table.roles.weight}” says."

@@ -20,11 +20,16 @@ _ROWS_PER_PERIOD = 10
 
 
 def units_of(table: Table) -> Integers | None:
-    """A row whose unit is missing is a unit of its own. None if every row is."""
+    """None if every row is a unit of its own."""
     if (units := table.units()) is None:
         return None
-    units = np.where(units < 0, units.max() + np.cumsum(units < 0), units)
+    units = with_lone_rows(units)
     return units if units.max() + 1 < len(units) else None
+
+
+def with_lone_rows(units: Integers) -> Integers:
+    """A row whose unit is missing is a unit of its own."""
+    return np.where(units < 0, units.max() + np.cumsum(units < 0), units)
 
 
 def with_units(table: Table, columns: Sequence[Column]) -> list[Column]:

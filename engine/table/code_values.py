@@ -12,6 +12,7 @@ _NINES = re.compile(r"-?(9{2,}|9+[78]|8{3,}|7{3,})|-9|-9{2,}\.9+")
 _ROUND_NEGATIVE = re.compile(r"-([1-9]0*|77|88|128|3276[78])")
 _FEWEST_OTHERS = 8
 _TOP_OF_A_SCALE = 10
+_NEARLY_AS_LARGE = 0.9
 
 
 class UnsettledCode(InputError):
@@ -20,6 +21,11 @@ class UnsettledCode(InputError):
     def __init__(self, column: str, codes: tuple[float, ...]) -> None:
         super().__init__(column, codes)
         self.column, self.codes = column, codes
+
+    @property
+    def on_a_page(self) -> str:
+        numbers = " and ".join(map(level_name, self.codes))
+        return f"There is no answer until you say what {numbers} in “{self.column}” means."
 
     def __str__(self) -> str:
         given = f"{{{self.column!r}: ({', '.join(map(level_name, self.codes))},)}}"
@@ -62,6 +68,9 @@ def codes_in(values: Floats) -> list[float]:
 def _stands_apart(code: float, rest: Floats, repeats: int) -> bool:
     low, high = rest.min(), rest.max()
     gap = low - code if code < low else code - high
+    # The year 99 follows 92 and 95.
+    if code > high > _NEARLY_AS_LARGE * code > 0:
+        return False
     # Doses of -10, 0, 10 and 20 are evenly spaced.
     if low == high or (gap < high - low + 1 and gap <= np.diff(np.unique(rest[:1000]), append=np.inf).min()):
         return False

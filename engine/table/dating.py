@@ -11,7 +11,7 @@ from scipy.special import ndtri
 from ..errors import InputError
 from .column import Kind
 from .grouping import group_numbers
-from .names import is_named_as_no_unit, is_named_as_unit, name_words
+from .names import is_named_as_calendar, is_named_as_no_unit, is_named_as_unit, name_words
 from .roles import Roles
 from .timeline import FEWEST_LONG_STEPS, Timeline, timeline_of
 
@@ -56,6 +56,7 @@ def _possible_units(
         name
         for name, kind in sorted(kinds.items(), key=lambda item: (not is_named_as_unit(item[0]), item[0]))
         if name not in (time, *known)
+        and not is_named_as_calendar(name)
         and (is_named_as_unit(name) or times >= FEWEST_LONG_STEPS or not is_named_as_no_unit(name))
         and (kind in ("nominal", "binary", "ordinal", "ignored") or is_named_as_unit(name))
     ][:_MOST_LABELS]

@@ -11,7 +11,7 @@ from scipy.special import fdtrc
 
 from ..basics import Integers
 from .column import Kind
-from .names import is_named_as_identifier, is_named_as_no_unit, is_named_as_unit, name_words
+from .names import is_named_as_identifier, is_named_as_no_unit, is_named_as_part_of, is_named_as_unit, name_words
 
 #: With fewer groups, a unit is offered and never assumed.
 FEWEST_UNITS = 20
@@ -44,7 +44,8 @@ def likely_units(frame: pd.DataFrame, nominal: Sequence[str]) -> list[Grouping]:
     named = [name for name in nominal if is_named_as_unit(name) or is_named_as_identifier(name)]
     shaped = [name for name in nominal if name not in named]
     ranked = []
-    for names in (*_sampling_units(frame), *([name] for name in named + shaped if not is_named_as_no_unit(name))):
+    columns = [_with_wholes(frame, name, named) for name in named + shaped if not is_named_as_no_unit(name)]
+    for names in (*_sampling_units(frame), *columns):
         if names[0] in shaped and len(names) == 1 and not _has_shape_of_identifier(frame, names[0]):
             continue
         if not names[1:] and _hardly_repeats(frame[names[0]]):
@@ -56,8 +57,14 @@ def likely_units(frame: pd.DataFrame, nominal: Sequence[str]) -> list[Grouping]:
             even = sizes.sum() ** 2 / (sizes @ sizes) >= FEWEST_UNITS / 2
             sure = bool(len(sizes) >= FEWEST_UNITS and even and sizes.sum() >= 0.9 * len(frame))
             grouping = Grouping(tuple(names) if names[1:] else names[0], len(sizes), sure)
-            ranked.append(((not sure, not names[1:], names[0] in shaped, len(sizes), names), grouping))
+            ranked.append(((not sure, names in columns, names[0] in shaped, len(sizes), names), grouping))
     return [grouping for _, grouping in sorted(ranked, key=lambda item: item[0])]
+
+
+def _with_wholes(frame: pd.DataFrame, name: str, named: Sequence[str]) -> list[str]:
+    """Each state has a district 1, and those have nothing to do with each other."""
+    wholes = [other for other in named if is_named_as_part_of(name, other)]
+    return [*(one for one in wholes if frame.groupby(name, observed=True)[one].nunique().max() > 1), name]
 
 
 def _hardly_repeats(series: pd.Series) -> bool:

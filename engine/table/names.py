@@ -18,8 +18,12 @@ _TIMES = "time|date|day|week|month|quarter|year|yr|hour|minute|period|wave|visit
 _AMOUNTS = "age|dose|rank|score|size|count|level|grade|education|educ|income|price|amount|duration|bin|band"
 _SUFFIX = "id|code|key|name|number|num|no|nr"
 
+_CALENDAR = re.compile("year|yr|quarter|qtr|month|week|day")
+#: The largest first.
+_PLACES = ("country", "state|province", "county|district|municipality|ward")
 _IDENTIFIER = re.compile(
     rf"(.* )?(id|uuid|guid)|id .*|seqn|[psh]id|idcode|({_UNITS}|{_CATEGORIES}|order|account|product|item|case|group)id|"
+    r"(dist|sch|stud|fam|cust|emp|pat|org)id|"
     rf"({_UNITS}|sample|case|record|row|serial|account|order|invoice|phone) (number|no|nr)"
 )
 _UNIT = re.compile(rf"((study|trial|home|primary|treating|us) )?({_UNITS})( ?({_SUFFIX}))?")
@@ -51,6 +55,19 @@ def is_named_as_unit(name: object) -> bool:
 def is_named_as_no_unit(name: object) -> bool:
     """After a category, a time or an amount."""
     return bool(_NO_UNIT.search(name_words(name)))
+
+
+def is_named_as_calendar(name: object) -> bool:
+    return bool(_CALENDAR.fullmatch(name_words(name)))
+
+
+def is_named_as_part_of(name: object, whole: object) -> bool:
+    """As a district is of a state."""
+    inner, outer = (
+        [rank for rank, places in enumerate(_PLACES) if re.fullmatch(rf"({places})( ?({_SUFFIX}))?", name_words(one))]
+        for one in (name, whole)
+    )
+    return bool(inner and outer and inner > outer)
 
 
 def is_named_as_code(name: object) -> bool:

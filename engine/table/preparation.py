@@ -78,7 +78,7 @@ def prepare(data: Data, preparation: Preparation) -> Table:
     source = as_table(data)
     table = without_codes(with_copies(source) if preparation.keep_copies else source, preparation.missing_codes)
     table = _with_real_values(table, preparation.real_values)
-    if preparation.roles and preparation.roles.time == ROW_NUMBER and ROW_NUMBER not in table.kinds:
+    if isinstance(preparation.roles, Roles) and preparation.roles.time == ROW_NUMBER and ROW_NUMBER not in table.kinds:
         table = table.changed({ROW_NUMBER: np.arange(1, len(table.frame) + 1)}, {ROW_NUMBER: "ignored"})
     added = set(preparation.added)
     table = _retyped(table, preparation, set(preparation.kinds).union(preparation.orders) - added)

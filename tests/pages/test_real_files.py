@@ -29,9 +29,21 @@ def test_every_page_answers(reference, name):
     table = engine.read_table(reference / "messy" / name)
     treatment, outcome, *others = ROLES[name]
     graph = study_graph(treatment, outcome, others[:1], others[1:])
-    settled = engine.Preparation(missing_codes=table.likely_codes(filter(table.unsettled_codes, table.kinds)))
+    settled = engine.Preparation(
+        missing_codes=table.likely_codes(filter(table.unsettled_codes, table.kinds)), roles=table.roles
+    )
     analysis = Analysis(name, table.fingerprint, preparation=settled, graph=graph, treatment=treatment, outcome=outcome)
     for page in PAGE_TOPICS:
         shown = page_text(open_page(page, table, replace(analysis, page=page)))
         assert "ew-sentence" in shown, (page, shown)
         assert "ew-error" not in shown, (page, shown)
+
+
+def test_every_page_offers_to_settle_an_impossible_code(reference):
+    table = engine.read_table(reference / "messy" / "AirQualityUCI.csv")
+    graph, preparation = study_graph("T", "CO(GT)", ["AH"], ["RH"]), engine.Preparation(roles=table.roles)
+    analysis = Analysis("air", table.fingerprint, preparation=preparation, graph=graph, treatment="T", outcome="CO(GT)")
+    for page in PAGE_TOPICS:
+        app = open_page(page, table, replace(analysis, page=page))
+        assert {"Treat -200 as missing", "-200 is a real value"} <= {button.label for button in app.button}, page
+        assert "Preparation(" not in page_text(app), page

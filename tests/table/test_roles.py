@@ -123,3 +123,20 @@ def test_the_units_of_real_studies(reference, file, unit):
     table = read_table(reference / "studies" / f"{file}.csv")
     assert table.roles == Roles(unit, "year" if file in ("beer_tax", "castle") else None)
     assert table.kinds.get("origin", "nominal") == "nominal"
+
+
+def test_districts_that_are_numbered_afresh_in_each_state_are_not_one_unit():
+    frame = visits("state", "S{}", groups=50, each=30).sort_index().assign(district=np.tile(np.arange(1, 31), 50))
+    assert as_table(frame).roles.unit == "state"
+    few = frame[frame.index < 90]
+    assert as_table(pd.concat([few, few.assign(x=few.y, y=few.x)])).roles.unit == ("state", "district")
+
+
+def test_a_quarter_of_the_year_is_no_unit():
+    steps = np.arange(200)
+    level = np.random.default_rng(0).normal(size=200).cumsum()
+    assert as_table(pd.DataFrame({"year": 1960 + steps // 4, "quarter": steps % 4 + 1, "y": level})).roles.unit is None
+
+
+def test_the_year_99_is_no_code():
+    assert as_table(pd.DataFrame({"year": [92, 95, 99] * 20, "y": np.arange(60.0)})).likely_codes(["year"]) == {}

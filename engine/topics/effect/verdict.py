@@ -152,7 +152,7 @@ def _graph_fit(inquiry: Inquiry) -> Iterator[Check]:
     try:
         checked = study.run.long("Checking the graph", check_graph, study.table, study.graph, study.seed)
     except InputError as error:
-        yield Check(title, "assumed", str(error))
+        yield Check(title, "assumed", error.on_a_page)
         return
     if serious := sum(fault.matters for fault in faults(checked, study.graph, study.focus)):
         finding = f"The data contradict the graph in {counted(serious, 'place')} that could change this effect."

@@ -179,7 +179,7 @@ class GraphQuestion:
             try:
                 answers += filter(None, answer() if asked else [])
             except InputError as error:
-                answers.append(Answer(title, str(error)))
+                answers.append(Answer(title, error.on_a_page))
         return answers
 
     def script(self, study: Study) -> list[str]:

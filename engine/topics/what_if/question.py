@@ -173,7 +173,7 @@ class WhatIfQuestion:
             try:
                 return self._asking(study, scenario).response(study)
             except (InputError, NotIdentified) as error:
-                return str(error)
+                return error.on_a_page
 
         def who(scenario: Scenario) -> str:
             return "Typed unit" if scenario.unit is not None else f"Row {(scenario.row or 0) + 1:,}"
@@ -249,7 +249,7 @@ class WhatIfQuestion:
             try:
                 found.append(part(study))
             except (InputError, NotIdentified) as error:
-                found.append(Answer(name.capitalize(), str(error)))
+                found.append(Answer(name.capitalize(), error.on_a_page))
         return found
 
     def script(self, study: Study) -> list[str]:

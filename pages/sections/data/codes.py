@@ -39,9 +39,8 @@ def warn_of_codes(study: Study, names: Collection[str]) -> None:
 
 def ask_about_code(refusal: UnsettledCode) -> None:
     """In place of an answer."""
-    numbers = " and ".join(map(level_name, refusal.codes))
     with st.container(horizontal=True, vertical_alignment="center"):
-        text(f"There is no answer until you say what {numbers} in “{refusal.column}” means.", "hint")
+        text(refusal.on_a_page, "hint")
         for code in refusal.codes:
             with suppress(StreamlitDuplicateElementKey):  # The buttons are further up this page.
                 _buttons(code, [refusal.column, *_waiting(session.study(), code)], [refusal.column])
