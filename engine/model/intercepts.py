@@ -14,6 +14,7 @@ from ..table.column import Column
 _FEW_LEVELS, _MOST_MODELLED_LEVELS = 12, 300
 _SLIGHT, _NEXT_TO_NONE = 0.02, 1e-4
 _SWEEPS = 30
+_ROWS_FOR_A_LOGIT = 15
 #: On a logarithmic scale, for a level with no events: its intercept stays finite, and no redraw gives it many.
 _FAINT_PRIOR, _LARGEST_LOG_ERROR = 1e-3, 0.5
 
@@ -74,20 +75,32 @@ class Absorption:
     """One scoring step's comparison of rows within levels.
 
     A term that the levels fix, such as a store's size, keeps what it explains between them.
+
+    An intercept for every few rows would bias a logit's slopes (Neyman and Scott 1948). There the intercepts are
+    `tied` to the levels' means of the other terms (Mundlak 1978), and the rest of each counts as noise.
     """
 
-    def __init__(self, causes: Sequence[AbsorbedCause], features: Floats, weights: Floats) -> None:
+    def __init__(self, causes: Sequence[AbsorbedCause], features: Floats, weights: Floats, is_logit: bool) -> None:
         self._causes, self._weights, self._root = causes, weights, np.sqrt(weights)
-        self._absorber = Absorber([cause.column.values for cause in causes], weights)
+        levels, ones = [cause.column.values for cause in causes], np.ones(len(weights))
+        is_thin = len(weights) < _ROWS_FOR_A_LOGIT * max(len(cause.values) for cause in causes)
+        self.tied = is_logit and is_thin and len(features) > 0
+        self._absorber = Absorber(levels, ones if self.tied else weights)
         between = self._absorber.fitted(features) if len(features) else features
-        fixed = between[_is_constant(features - between, features)]
-        self._spared = span((np.vstack([np.ones(len(weights)), fixed]) * self._root).T)
-        self.freedom = sum(self._absorber.sizes) - self._spared.shape[1]
+        self._spared = self._span(np.vstack([ones, between[_is_constant(features - between, features)]]))
+        self._means = self._span(np.vstack([ones, between])) if self.tied else self._spared
+        self.freedom = (self._means.shape[1] if self.tied else sum(self._absorber.sizes)) - self._spared.shape[1]
+
+    def _span(self, terms: Floats) -> Floats:
+        return span((terms * self._root).T)
+
+    def _part(self, values: Floats, directions: Floats) -> Floats:
+        return (values * self._root) @ directions @ directions.T / self._root
 
     def left(self, values: Floats) -> Floats:
         """What the intercepts leave. They come one row a term, and keep their means."""
-        spared = (values * self._root) @ self._spared @ self._spared.T / self._root
-        return values - self._absorber.fitted(values) + spared
+        taken = self._part(values, self._means) if self.tied else self._absorber.fitted(values)
+        return values - taken + self._part(values, self._spared)
 
     def fixes(self, values: Floats) -> bool:
         return bool(_is_constant(values - self._absorber.fitted(values), values).any())
@@ -107,8 +120,9 @@ class Absorption:
             is_nominal = cause.column.kind == "nominal"
             spread = max((mass @ own**2 - variance * (len(own) - 1)) / mass.sum(), 1e-9 * variance)
             penalty = _FAINT_PRIOR * in_logs + (variance / spread if is_nominal and not cause.confounds else 0)
+            penalty *= not self.tied
             kept, errors = mass / (mass + penalty), np.sqrt(variance / (mass + penalty))
-            errors = np.minimum(errors, _LARGEST_LOG_ERROR) if in_logs else errors
+            errors = np.minimum(errors, 0 if self.tied else _LARGEST_LOG_ERROR) if in_logs else errors
             found.append(Intercepts(cause.column.name, cause.values, own * kept, errors, is_nominal))
             freedom += kept.sum() - kept.mean()
-        return found, freedom
+        return found, self.freedom if self.tied else freedom

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from ..basics import Floats, Integers
-from ..stats.regression.families import ScoreFamily
+from ..stats.regression.families import Poisson, ScoreFamily
 from ..stats.regression.penalised import Penalty, WorkingModel, fit_penalised
 from ..stats.units import unit_sums
 from .expansion import Expansion
@@ -43,7 +43,8 @@ class SurfaceSearch:
         """Refit the present terms. Smoothness is chosen anew only if one of them has none yet, as that is slow."""
         model = WorkingModel(family, self.fitted if around is None else around, self.design[1:], self.inputs.weights)
         if self._absorbed:
-            self._absorption = Absorption(self._absorbed, self.design[1:], model.weights)
+            is_logit = family.known_noise and not isinstance(family, Poisson)
+            self._absorption = Absorption(self._absorbed, self.design[1:], model.weights, is_logit)
             model.absorb(self._left(np.vstack([self.design[1:], model.response])), self._absorption.freedom)
         if all(term in self._penalties for term in self.terms):
             penalty = Penalty.ridge(np.concatenate([np.zeros(0), *(self._penalties[term] for term in self.terms)]))

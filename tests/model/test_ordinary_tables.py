@@ -153,3 +153,11 @@ def test_a_panel_gets_the_two_way_fixed_effects_slope(reference):
     frame = pd.read_csv(reference / "studies" / "beer_tax.csv").rename(columns={"beertax": "x", "deaths_per_10k": "y"})
     graph = Graph([("x", "y"), *((cause, effect) for cause in ("state", "year") for effect in "xy")])
     assert slope(fit(frame, graph)) == pytest.approx(-0.64, abs=0.005)
+
+
+def test_a_few_rows_a_store_do_not_bias_the_effect_on_a_chance():
+    frame = thousands_of_stores()
+    score = frame.x + np.random.default_rng(1).logistic(size=len(frame)) + frame.groupby("store_id").x.transform("mean")
+    model = fit(frame.assign(y=1 * (score > 0)), Graph([("store_id", "x"), ("store_id", "y"), ("x", "y")]))
+    truth = ((score - frame.x + 1 > 0).mean() - (score - frame.x - 1 > 0).mean()) / 2
+    assert slope(model) == pytest.approx(truth, rel=0.08)
