@@ -13,7 +13,7 @@ from ..stats.regression.absorbing import Absorber
 from ..stats.regression.least_squares import inverse_gram
 from ..stats.series.calendar import Calendar, calendar_for, is_clock, seasons_named, seldom_changes
 from ..stats.series.past import NEAR_LAGS, Past
-from ..stats.series.row_order import ORDER_MATTERS, awaits_time
+from ..stats.series.row_order import order_cautions
 from ..stats.series.serial import serial_variance, time_blocks
 from ..table.column import Column
 from ..table.table import Table
@@ -30,8 +30,7 @@ def in_time(sample: Sample, table: Table, route: Route, nodes: Sequence[str], ke
     """The past is that of the `nodes`. The sample's rows all have a time."""
     line, asked = table.timeline, (*route.treatments, *route.through)
     if line is None:
-        unsettled = awaits_time(table, (*route.treatments, route.outcome))
-        return replace(sample, warnings=(*sample.warnings, ORDER_MATTERS)) if unsettled else sample
+        return replace(sample, warnings=sample.warnings + order_cautions(table, (*route.treatments, route.outcome)))
     if not {*asked, route.outcome}.isdisjoint(table.roles.unit_columns):
         return sample
     if route.method in ("front door", "formula"):

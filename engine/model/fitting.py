@@ -10,6 +10,7 @@ from ..errors import InputError
 from ..graph.dag import Graph
 from ..phrasing import counted, quoted
 from ..stats.rows import shuffled_rows, take
+from ..stats.series.row_order import order_cautions
 from ..stats.units import with_units
 from ..table.column import Column
 from ..table.table import Data, as_table
@@ -93,6 +94,9 @@ def fit(data: Data, graph: Graph, *, seed: int = DEFAULT_SEED, progress: Progres
     if weights is not None:
         notes.append(f"The model is of the population that “{table.roles.weight}” weights the rows to.")
     plain = {name: replace(column, units=None) for name, column in sample.items()}
+    if table.timeline is not None and table.timeline.is_long:
+        notes.append("This model ignores the past, trend and season. For series, use counterfactual_series.")
+    notes += order_cautions(table, graph.nodes)
     return Model(graph, plain, mechanisms, rows_used, tuple(notes), sample[graph.order[0]].units)
 
 

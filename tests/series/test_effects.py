@@ -85,6 +85,8 @@ def test_a_hidden_cause_stops_the_response():
 def test_series_without_a_time_carry_a_caution_and_sorted_rows_do_not():
     frame = unrelated_series(0, "persistent", 3).drop(columns="date")
     assert any("name the time" in one for one in engine.shift_effect(frame, PAIR, "v0", "v1").cautions)
+    assert any("name the time" in note for note in engine.discover(frame).notes)
+    assert engine.direction(frame, "v0", "v1").cautions
     ordered = frame.sample(frac=1, random_state=0).sort_values("v1")
     assert not any("name the time" in one for one in engine.shift_effect(ordered, PAIR, "v0", "v1").cautions)
 

@@ -10,6 +10,7 @@ from scipy.special import expit
 from ...basics import DEFAULT_SEED, Progress, no_progress
 from ...stats.additive import cauchy_combination
 from ...stats.independence import FEW_ROWS
+from ...stats.series.row_order import order_cautions
 from ...table.table import Data, as_table
 from .. import tuning
 from ..series.leads import Lead
@@ -60,6 +61,7 @@ class Direction:
     rows_left_out: int
     #: For series, which comes first. The rest of the evidence is then about what is new in each at the same step.
     leads: tuple[Lead, ...] | None = None
+    cautions: tuple[str, ...] = ()
 
 
 def direction(
@@ -122,6 +124,7 @@ def direction(
         rows_sampled=sample.rows,
         rows_left_out=len(table.frame) - pair.rows,
         leads=pair.leads,
+        cautions=order_cautions(table, [pair.x.name, pair.y.name]),
     )
     return _by_leads(within_step, pair.leads) if pair.leads else within_step
 

@@ -7,6 +7,7 @@ from ...basics import DEFAULT_SEED, Progress, no_progress
 from ...graph.dag import Edge, Graph, as_edges
 from ...graph.edges import Link
 from ...graph.knowledge import Knowledge
+from ...stats.series.row_order import order_cautions
 from ...stats.threads import one_thread
 from ...table.table import Data, as_table
 from ..series.graph import series_graph
@@ -91,7 +92,7 @@ def discover(
         possibly_confounded=tuple(graph.possibly_confounded),
         conflicts=tuple(conflicts(scores, search, state, problem.knowledge, names)),
         set_aside=problem.set_aside,
-        notes=problem.notes,
+        notes=problem.notes + order_cautions(table, names),
         rows_used=problem.rows,
         links=tuple((*edge, 0) for edge in edges),
     )

@@ -11,7 +11,7 @@ from ...table.table import Data, Table, as_table
 
 _ROWS, _FEWEST_ROWS, _MOST_BLOCKS = 5_000, 30, 20
 _SERIAL_CORRELATION, _STANDARD_ERRORS = 0.3, 4.5
-ORDER_MATTERS = (
+_ORDER_MATTERS = (
     "Most columns resemble their value in the row before, as in a series, but no column is named as the time. If the "
     "rows follow one another in time, links and intervals are far surer than they should be: name the time."
 )
@@ -38,11 +38,11 @@ def row_dependence(data: Data) -> RowDependence:
     return RowDependence(serial, len(table.frame), is_open and 2 * len(serial) > len(correlations))
 
 
-def awaits_time(table: Table, names: Sequence[str]) -> bool:
-    """Whether the rows may be series, in a way that touches these columns. Most tables need only a glance at those."""
+def order_cautions(table: Table, names: Sequence[str]) -> tuple[str, ...]:
+    """One if the rows may be series. For most tables, a glance at these columns rules that out."""
     ranks = (_ranks(table.frame[name].iloc[:_ROWS]) - 0.5 for name in names)
     glance = table.roles_inferred and any(own[1:] @ own[:-1] > _SERIAL_CORRELATION / 2 * (own @ own) for own in ranks)
-    return glance and row_dependence(table).unsettled
+    return (_ORDER_MATTERS,) if glance and row_dependence(table).unsettled else ()
 
 
 def _serial_correlations(table: Table) -> dict[str, float]:
