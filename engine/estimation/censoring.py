@@ -9,6 +9,7 @@ from ..basics import Floats, Integers
 from ..phrasing import counted
 from ..stats.regression.cross_fitting import LEAST_FOR_CURVES, search_terms
 from ..stats.regression.least_squares import solver
+from ..table.table import Table
 from .sample import Sample
 
 _MOST_STEPS = 40
@@ -59,3 +60,11 @@ def _expected(sample: Sample, sides: Integers) -> Floats:
         if np.abs(filled[cut] - before).max() < 1e-3 * noise:
             break
     return filled
+
+
+def taken_as_exact(table: Table, outcome: str) -> tuple[str, ...]:
+    """The caution of an estimator that does not fill censored outcomes in."""
+    if (sides := table.censoring(outcome)) is None:
+        return ()
+    rows = counted(int(np.count_nonzero(sides)), "row")
+    return (f"In {rows}, “{outcome}” is only a limit. It is taken as exact, which tends to understate an effect.",)

@@ -14,6 +14,8 @@ from .discontinuity import FEWEST_ROWS, FEWEST_VALUES
 #: A fuzzy rule must move at least this share of the rows, by this many standard errors.
 _LEAST_JUMP, _LEAST_SCORE = 0.3, 5.5
 _LEAST_WINDOW, _WINDOWS = 40, 16
+#: Scores that lie this many of their usual distances apart are two separate groups, with no rows near a cutoff.
+_WIDEST_GAP, _NEIGHBOURS = 15, 10
 
 
 @dataclass(frozen=True)
@@ -69,10 +71,12 @@ def _split(scores: Floats, taken: Floats) -> tuple[float, tuple[float, float], b
     below, above = share(0 * splits, rows[splits]), share(rows[splits], rows[-1] - rows[splits])
     if len(sharp := np.flatnonzero(np.abs(above - below) == 1)):
         split = splits[sharp[0]]
-        return _roundest(*values[split - 1 : split + 1]), (float(below[sharp[0]]), float(above[sharp[0]])), True
+        shares = float(below[sharp[0]]), float(above[sharp[0]])
+        return (_roundest(*values[split - 1 : split + 1]), shares, True) if _is_dense(values, split) else None
     window = max(_LEAST_WINDOW, rows[-1] // _WINDOWS)
     splits = splits[(rows[splits] >= window) & (rows[splits] <= rows[-1] - window)]
-    if not len(splits):
+    # Whole numbers that never repeat are serial numbers, which each site or year has its own run of.
+    if not len(splits) or (counts.max() == 1 and not (values % 1).any()):
         return None
     steps = share(rows[splits], window) - share(rows[splits] - window, window)
     split = splits[np.abs(steps).argmax()]
@@ -87,11 +91,23 @@ def _split(scores: Floats, taken: Floats) -> tuple[float, tuple[float, float], b
     is_step = abs(size) >= _LEAST_JUMP and (narrow[1] - narrow[0]) / size >= 0.85
     if not is_step or abs(size) < _LEAST_SCORE * math.sqrt(2 * mean * (1 - mean) / window):
         return None
+    # A pile at one score, or further steps elsewhere, are marks of groups that merely have their own scores.
+    distances = np.abs(rows[splits] - rows[split])
+    is_alone = np.abs(steps[distances > window]).max(initial=0) < max(0.4 * abs(size), 4 * math.sqrt(0.5 / window))
+    beside = counts[(rows[1:] > rows[split] - window) & (rows[:-1] < rows[split] + window)]
+    if not is_alone or beside.max() > window or not _is_dense(values, split):
+        return None
     # Rows that break the rule blur its place by a few rows.
     blur = 3 / size**2
     first, last = np.searchsorted(rows, [rows[split] - blur, rows[split] + blur])
     reach = values[max(min(first, split) - 1, 0)], values[min(max(last - 1, split), len(values) - 1)]
     return _roundest(*reach), (wide[0], wide[1]), False
+
+
+def _is_dense(values: Floats, split: int) -> bool:
+    gaps = np.diff(values[max(0, split - _NEIGHBOURS) : split + _NEIGHBOURS])
+    own = values[split] - values[split - 1]
+    return bool(own <= _WIDEST_GAP * (gaps.sum() - own) / (len(gaps) - 1))
 
 
 def _roundest(low: float, high: float) -> float:

@@ -83,8 +83,8 @@ def best_bandwidths(rows: CutoffRows, values: Floats, takeup: Floats | None = No
         with warnings.catch_warnings(action="ignore"):
             fit = RegressionDiscontinuity().fit(frame.iloc[kept], "y", "x", takeup=None if takeup is None else "t")
         found = np.array([fit.h_left, fit.b_left]) * (len(kept) / len(values)) ** np.array([1 / 5, 1 / 7])
-    except (ValueError, ArithmeticError):
-        # Values without noise, or at few distinct scores, have no best bandwidth.
+    except (ValueError, TypeError, ArithmeticError):
+        # Values without noise, or at few distinct scores, have no best bandwidth, or a complex one.
         found = np.zeros(2)
     return Bandwidths(*np.maximum(np.nan_to_num(found) * reach, rows.least_bandwidth).tolist())
 

@@ -11,6 +11,7 @@ from scipy.special import ndtr
 from ..basics import Floats, Value
 from ..errors import InputError
 from ..estimation.anderson_rubin import one_instrument
+from ..estimation.censoring import taken_as_exact
 from ..estimation.discontinuity import (
     FEWEST_ROWS,
     FEWEST_VALUES,
@@ -131,7 +132,7 @@ def cutoff_effect(
         *others[widths.main],
         used,
         _assumptions(table, score, name, None if is_sharp else treatment),
-        _cautions(rows, widths, score, treatment, stage),
+        (*_cautions(rows, widths, score, treatment, stage), *taken_as_exact(table, name)),
         outcome=measure,
         score=score,
         cutoff=float(cutoff),

@@ -10,6 +10,7 @@ from scipy.special import stdtrit
 
 from ..basics import Floats, Mask, Value
 from ..errors import InputError
+from ..estimation.censoring import taken_as_exact
 from ..estimation.duration import refuse_duration
 from ..estimation.estimate import Estimate
 from ..estimation.events import Event, column_name
@@ -19,13 +20,13 @@ from ..estimation.policy.groups import from_groups
 from ..estimation.policy.layout import find_layout, period_name
 from ..estimation.policy.panel import Forecast, Panel, panel_of
 from ..estimation.policy.series import FEWEST_PERIODS, from_own_past
-from ..phrasing import counted, listing, quoted
+from ..phrasing import cell, counted, listing, quoted
 from ..stats.threads import one_thread
 from ..table.table import Data, as_table
 
 #: With fewer untreated units than the first, a past of the second's length tells more about the errors than they do.
 _ENOUGH_DONORS, _LONG_PAST = 6, 12
-_MOST_PLACEBO_DATES, _DRAWS = 3, 2_000
+_MOST_PLACEBO_DATES, _DRAWS, _MOST_NAMED = 3, 1_000, 3
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -38,6 +39,8 @@ class PolicyEffect(Estimate):
     starts: tuple[str, ...]
     adopters: int
     comparisons: int
+    #: The first few adopters, as the table names them.
+    names: tuple[str, ...]
     #: "donors", "series" or "groups".
     method: str
     #: By periods since the start, from 0: value, low, high, units and, if all began together, period.
@@ -88,7 +91,8 @@ def policy_effect(
     Returns:
         The effect with its 95% interval. `by_period` has it for each period, and `paths` has the lines to draw.
     """
-    panel, measure = _panel(data, treatment, outcome, unit, time, start, controls)
+    table = as_table(data)
+    panel, measure = _panel(table, treatment, outcome, unit, time, start, controls)
     with one_thread():
         forecast = _forecast(panel)
         used = _used(panel, forecast)
@@ -98,6 +102,7 @@ def policy_effect(
     layout, paths = panel.layout, _paths(panel, forecast)
     by_period = pd.DataFrame([(one.value, one.low, one.high) for one in found], since, ["value", "low", "high"])
     adopters = np.asarray(used.any(axis=1))
+    named = [np.argmax(layout.cells // layout.shape[1] == one) for one in np.flatnonzero(adopters)[:_MOST_NAMED]]
     read = used | (panel.untreated & (adopters | forecast.compared)[:, None])
     return PolicyEffect(
         overall.value,
@@ -105,7 +110,7 @@ def policy_effect(
         overall.high,
         int(panel.counts[read].sum()),
         _assumptions(panel, forecast, measure.name, controls),
-        _cautions(panel, forecast),
+        (*_cautions(panel, forecast), *taken_as_exact(table, measure.name)),
         outcome=measure,
         unit=layout.unit,
         time=layout.time,
@@ -113,6 +118,7 @@ def policy_effect(
         starts=tuple(map(period_name, layout.labels[np.unique(panel.starts[adopters])])),
         adopters=int(adopters.sum()),
         comparisons=int(forecast.compared.sum()),
+        names=tuple(", ".join(cell(table.frame[name].iloc[row]) for name in layout.unit) for row in named),
         method=forecast.method,
         by_period=by_period.join(paths.drop(columns=["actual", "expected"])).rename_axis(paths.index.name),
         paths=paths,
@@ -158,8 +164,9 @@ def policy_checks(
     if gaps is not None:
         count, effect = int(used.any(axis=1).sum()), abs(_average(panel, forecast, used).value)
         shares = np.random.default_rng(0).multinomial(count, np.full(len(gaps), 1 / len(gaps)), _DRAWS) / count
-        means = gaps if count == 1 else shares @ np.sort(gaps - gaps.mean())
-        as_large = float((1 + np.sum(np.abs(means) >= effect)) / (1 + len(means)))
+        # The units that they are compared with have their own luck.
+        means = gaps if count == 1 else shares @ np.sort(gaps - gaps.mean()) * np.sqrt(1 + count / len(gaps))
+        as_large = float(np.mean(np.abs(means) >= effect))
     return PolicyChecks(_earlier_trend(panel), dates, gaps, as_large)
 
 

@@ -5,6 +5,11 @@ from dataclasses import replace
 import pytest
 
 import engine
+from engine.export import saved_file
+from engine.export.findings import findings
+from engine.export.report import report
+from engine.export.script import script
+from engine.export.snapshot import Snapshot
 from engine.phrasing import number
 from engine.topics.intake.question import IntakeQuestion
 from tests.queries.policy_worlds import cutoff, groups, panel, series
@@ -58,11 +63,12 @@ def test_failed_overlap_names_the_cutoff_and_offers_it():
 
 
 @pytest.mark.parametrize(("name", "truth"), [("delivery", 54), ("scholarship", 6)])
-def test_the_examples_find_their_truth_and_their_scripts_agree(name, truth):
+def test_the_examples_find_their_truth_in_a_saved_file_its_report_and_its_script(name, truth, tmp_path):
     table, analysis = engine.load_example(name)
-    study = analysis.study(table)
-    question = getattr(analysis, analysis.design).resolved(study)
-    found, names = question.estimate(study), {"engine": engine, "table": table}
-    exec("\n".join(question.script(study)), names)
+    (path := tmp_path / "saved.elsewise").write_bytes(saved_file.save(Snapshot(analysis, table)))
+    opened, study, names = engine.read_saved(path), analysis.study(table), {}
+    found = getattr(analysis, analysis.design).resolved(study).estimate(study)
+    exec(script(opened, str(path)), names)
     assert found.low < truth < found.high
+    assert f"by {number(found.value)} on average" in report(opened, findings(opened))
     assert [one.value for one in names.values() if isinstance(one, engine.Estimate)] == [found.value]

@@ -90,6 +90,14 @@ def test_a_smooth_choice_is_no_rule(steepness):
         assert find_rule(as_table(table.sort_values("aid")), "aid", ["score"]) is None
 
 
+def test_groups_with_scores_of_their_own_are_no_rule():
+    rng = np.random.default_rng(0)
+    person, taken = rng.integers(30, size=3_000), rng.integers(2, size=3_000)
+    table = pd.DataFrame({"weight": rng.normal(70, 9, 30)[person], "man": person % 2})
+    table = as_table(table.assign(taken=taken, apart=10 * taken + rng.random(3_000)))
+    assert find_rule(table, "man", ["weight"]) is None and find_rule(table, "taken", ["apart"]) is None
+
+
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [({"cutoff": 200}, "Each side needs"), ({"cutoff": "x"}, "must be a number"), ({"bandwidth": 0.01}, "bandwidth")],

@@ -53,7 +53,8 @@ def _other_columns(found: CutoffChecks) -> Check:
 def _bandwidth(effect: CutoffEffect) -> Check:
     """Narrow windows are noisy and the widest is biased, so each is judged with its own interval, up to double."""
     rows, size = effect.by_bandwidth.loc[: 2.01 * effect.bandwidth], OutcomeScale(effect.outcome).size
-    finding = f"With other bandwidths, the effect runs from {size(rows['value'].min())} to {size(rows['value'].max())}"
+    least, most = size(rows["value"].min()), size(rows["value"].max())
+    finding = f"At half to twice the bandwidth, the effect runs from {least} to {most}"
     if ((rows["low"] > effect.high) | (rows["high"] < effect.low)).any():
         return Check("Bandwidth", "caution", f"{finding}, which is more than chance explains.")
     if effect.excludes_zero and (rows["value"] * effect.value < 0).any():

@@ -55,7 +55,9 @@ def effect_answer(treatment: str | None, effect: PolicyEffect) -> Answer:
 
 def _sentence(treatment: str | None, effect: PolicyEffect, scale: OutcomeScale) -> str:
     policy = "the policy" if treatment is None else f"{treatment} = {cell(effect.level)}"
-    where = f"In the {counted(effect.adopters, 'unit').removeprefix('1 ')} that had it"
+    where = f"In the {counted(effect.adopters, 'unit')} that had it"
+    if len(effect.names) == effect.adopters:
+        where = f"Where {listing(effect.unit)} is {' or '.join(effect.names)}"
     scope = where if effect.unit and treatment else f"From {effect.starts[0]} on"
     verb, amount, measure = (
         "raised" if effect.value > 0 else "lowered",
@@ -92,6 +94,8 @@ def _over_time(
 
 def _paths_chart(effect: PolicyEffect, scale: OutcomeScale) -> go.Figure:
     paths, later = effect.paths, effect.by_period
+    # Long before the start, only a few late adopters remain, and the lines would follow them.
+    paths = paths[(paths.index >= 0) | (2 * paths["units"] >= paths["units"].max())]
     places, mode = _places(paths), "lines" if len(paths) > _MOST_MARKED else "lines+markers"
     actual = paths["actual"][later.index]
     figure = _over_time(

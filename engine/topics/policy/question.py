@@ -66,7 +66,7 @@ class PolicyQuestion:
         if (layout.ends < periods).sum() > max(_FEW, _MOST_WITHDRAWN * adopters):
             return ""
         first, staggered = layout.starts[layout.adopters].min(), len(set(layout.starts[layout.adopters])) > 1
-        when = f"{'from' if staggered else 'at'} {layout.time} {period_name(layout.labels[first])}{' on' * staggered}"
+        when = f"at {layout.time} {period_name(layout.labels[first])}{' or later' * staggered}"
         where = f", in {adopters:,} of the {counted(units, 'unit')} by {listing(layout.unit)}" * bool(layout.unit)
         return f"Suggested because {opening.treatment} begins {when}{where}."
 

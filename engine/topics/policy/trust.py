@@ -60,13 +60,11 @@ def _placebo_dates(effect: PolicyEffect, found: PolicyChecks) -> Check:
 
 
 def _placebo_units(effect: PolicyEffect, found: PolicyChecks) -> Iterator[Check]:
-    if found.as_large is None or found.placebo_units is None:
+    if found.as_large is None:
         return
     whom = "an untreated unit" if effect.adopters == 1 else f"{effect.adopters:,} untreated units"
     finding = f"Given to {whom}, a made-up policy shows an effect this large {percent(found.as_large)} of the time."
-    # A few units cannot show that anything is rare.
-    is_rare = found.as_large <= max(_RARE, 1.5 / (1 + len(found.placebo_units)))
-    yield Check("Placebo units", "passed" if is_rare else "caution", finding)
+    yield Check("Placebo units", "passed" if found.as_large <= _RARE else "caution", finding)
 
 
 def details(effect: PolicyEffect, found: PolicyChecks) -> list[Answer]:
