@@ -13,6 +13,7 @@ from typing import Any
 
 import msgspec
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from engine.analysis import Analysis
 from engine.errors import InputError
@@ -132,9 +133,17 @@ def sign_out() -> None:
     st.session_state[_LEAVING] = True
 
 
-def keep(link_parameters: Sequence[str]) -> None:
+def reserve_place() -> DeltaGenerator:
+    """Before anything that can stop a run.
+
+    The keeper's fragment outlives a stopped run, and Streamlit's page goes blank if it draws where a text now stands.
+    """
+    return st.container(key="drafts")
+
+
+def keep(place: DeltaGenerator, link_parameters: Sequence[str]) -> None:
     """Once in every run, before the page. `link_parameters` are those by which an address names a link."""
-    with st.container(key="drafts"):
+    with place:
         rerun_on_reconnection("reconnection")
         st.session_state[_FRAME] = {
             "owner": _owner(),
@@ -142,7 +151,8 @@ def keep(link_parameters: Sequence[str]) -> None:
             "cookie": _COOKIE,
             "room": _room(),
             "parameters": list(link_parameters),
-            "awaited": awaited(),
+            # The browser answers once for each value, and so again should a rerun have swallowed its answer.
+            "awaited": awaited() and uuid.uuid4().hex,
             "leaving": _LEAVING in st.session_state,
         }
         _exchange()
@@ -157,7 +167,6 @@ def catch_up(place: str) -> None:
 
 
 def _send(key: str, work: dict[str, Any]) -> Any:
-    # The time also has the browser answer again in each run, should a rerun have swallowed its answer.
     return keeper(key, st.session_state[_FRAME] | work | {"sent": time.perf_counter(), "answers": key == _KEEPER})
 
 

@@ -43,14 +43,15 @@ def _draw() -> None:
     st.logo(str(_FOLDER / "logo.svg"))
     st.html(_FOLDER / "style.css")
     st.html(_FOLDER / "frame.css")
+    shelf = drafts.reserve_place()
     sign_in.guard()
     if drafts.awaited():
-        drafts.keep(LINK_PARAMETERS)
+        drafts.keep(shelf, LINK_PARAMETERS)
         st.stop()
     problem = follow_address(page)
     session.update(page=page)
     session.visit(PAGE_TOPICS[page][0])
-    drafts.keep(LINK_PARAMETERS)
+    drafts.keep(shelf, LINK_PARAMETERS)
     _top_bar()
     if problem:
         text(problem, "error")

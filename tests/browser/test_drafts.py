@@ -143,6 +143,17 @@ def test_a_click_in_the_same_instant_as_a_report_is_not_lost(page):
     expect(page.get_by_role("dialog")).to_be_visible()
 
 
+def test_a_late_report_leaves_a_page_standing_that_was_drawn_without_the_keeper(page, server):
+    click(page, "Homework and exams")
+    page.goto(f"{server.url}/?revoke={'0' * 50}")
+    page.get_by_role("button", name="Revoke the link").wait_for()
+    settle(page)
+    page.evaluate("window.elsewiseKeeper.report({missing: 'a table'})")
+    settle(page)
+    click(page, "Revoke the link")
+    expect(page.get_by_role("alert")).to_contain_text("nothing to revoke")
+
+
 def test_a_draft_is_deleted_with_its_rows_thirty_days_after_its_last_use(page, server):
     def offered(days):
         page.clock.set_system_time(today + timedelta(days))

@@ -86,7 +86,8 @@ class Keeper {
     if (data.leaving) return this.signOut();
     if (this.closed) return;
     const fresh = data.visit !== this.visit;
-    if (fresh || data.awaited) await this.resume(data);
+    if (fresh || (data.awaited && data.awaited !== this.answered)) await this.resume(data);
+    this.answered = data.awaited;
     if (fresh) Object.assign(this, { visit: data.visit, reported: {}, failed: null });
     if (data.draft && data.draft.work !== this.failed) await this.keep(data.draft, data.rows);
   }
