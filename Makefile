@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 PEERS := .venv-peers/bin
-BENCHMARKS ?= reading direction search graph_check units effects mediation what_if scaling pages load
+BENCHMARKS ?= reading direction search graph_check units effects mediation trials what_if scaling pages load
 
 .PHONY: run test lint bench
 

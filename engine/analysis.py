@@ -4,6 +4,7 @@ from dataclasses import dataclass, field, replace
 
 from .basics import DEFAULT_SEED, Value
 from .errors import InputError
+from .estimation.duration import Duration
 from .estimation.route import Approach
 from .graph.dag import Graph
 from .graph.knowledge import Knowledge
@@ -93,6 +94,17 @@ class Analysis(Questions):
         approach = Approach(cluster=self.effect.cluster) if self.effect.also_set else self.effect.approach
         study = Study(table, self.graph, self.knowledge, self.equations, treatment, outcome, self.seed, run, approach)
         return replace(study, assigned=self.assigned, guesses=self.guesses)
+
+    def timed_outcome(self, study: Study) -> Duration | None:
+        """The duration that the outcome is, or may be, part of."""
+        return None if self.awaits_question("what_if") else self.duration.pair(study, study.treatment, study.outcome)
+
+    def routed(self, study: Study) -> "Analysis":
+        """With the design that the outcome calls for, unless the user has chosen one."""
+        if self.design not in (None, "duration"):
+            return self
+        timed = self.timed_outcome(study) and not self.awaits_question("intervene")
+        return replace(self, design="duration" if timed else None)
 
     def awaits_question(self, page: str) -> bool:
         """Whether this page's answers would be about a treatment or an outcome that nobody chose."""

@@ -1,16 +1,17 @@
 import streamlit as st
 
-from engine.topics.registry import DESIGNS
 from pages.common import session, widgets
 from pages.common.display import text
-from pages.sections import causation, mediation, paths
+from pages.sections import causation, duration, mediation, paths
 from pages.sections.design import design_page
 from pages.sections.effect import effect, identification, trust, variation
 from pages.sections.first_steps import require_graph
 from pages.sections.intake import revision
 from pages.sections.next_steps import next_step, share_step
 
-if (design := session.analysis().design) and design in DESIGNS:
+if session.source() is not None:
+    session.revise(session.analysis().routed(session.study()))
+if design := session.analysis().design:
     design_page(design)
     st.stop()
 study = require_graph()
@@ -36,6 +37,7 @@ opened = widgets.tabs(
     },
 )
 if opened == "Effect" and study.loaded is not None:
+    duration.offer_duration(study)
     next_step("before you report an effect, see how fragile it is.", "Check this estimate", "intervene", trust.TAB)
 elif opened == trust.TAB:
     share_step()

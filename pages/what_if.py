@@ -5,6 +5,7 @@ import streamlit as st
 from pages.common import session
 from pages.common.display import explained_errors
 from pages.common.widgets import tabs
+from pages.sections.duration import refuse_duration
 from pages.sections.first_steps import require_graph
 from pages.sections.next_steps import share_step
 from pages.sections.what_if import bounds, equations, further, live, model, unit
@@ -23,6 +24,7 @@ if session.source() is None and not session.analysis().equations:
 study = session.study() if session.source() is None else require_graph()
 if study.loaded is None:
     equations.typed_model(study)
+refuse_duration(study)
 with explained_errors():
     unit.chooser(study)
 tabs(

@@ -10,12 +10,14 @@ from .conftest import ROOT
 #: A link to an example holds its name, not its rows. Changing them would change what such a link shows.
 RELEASED = {
     "altitude": "7dbf5d346fb92928",
+    "churn": "890910209ecf75fe",
     "delivery": "3e3d75c7182b24ee",
     "framing": "5654b410cea3d8ce",
     "greenhouse": "5a49807ea0a7ff6c",
     "homework": "cc924b53d210b19e",
     "lawsuit": "6a64ced16e2b02c6",
     "nhefs": "c2a1a98a14095dd3",
+    "offers": "bb95726fa038a685",
     "scholarship": "ce2bf954c120f27d",
 }
 

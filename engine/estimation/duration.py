@@ -7,7 +7,7 @@ import numpy as np
 
 from ..basics import Floats, Value
 from ..errors import InputError
-from ..phrasing import cell, counted, quoted
+from ..phrasing import cell, counted, number, quoted
 from ..table.column import Column
 from ..table.table import Table
 
@@ -47,10 +47,10 @@ class Duration:
     def text(self) -> str:
         """What is averaged."""
         event = self.event if self.happened is None else f"{self.event} = {cell(self.happened)}"
-        horizon = "the horizon" if self.horizon is None else f"{self.column} {cell(float(self.horizon))}"
+        horizon = "the horizon" if self.horizon is None else number(self.horizon, 6)
         if self.measure == "chance":
-            return f"the chance of the event ({event}) by {horizon}"
-        return f"the time without the event ({event}) up to {horizon}"
+            return f"the chance of the event ({event}) by {self.column} = {horizon}"
+        return f"{self.column} without the event ({event}; counted up to {horizon})"
 
     def follow_up(self, table: Table) -> tuple[Column, ...]:
         """Each row's time, whether it ended in the event, and any start. All are missing where one is."""

@@ -30,7 +30,7 @@ from .routes.by_graph import NoPath, Unidentified
 from .routes.front_door import ByFrontDoor
 from .routes.instrument import Instrumented
 from .routes.simulated import Simulated
-from .routes.spells import FromSpells
+from .routes.spells import fit_spells
 from .sample import Sample
 from .sampling import Plan, draw_sample
 
@@ -128,9 +128,7 @@ def fit_response(source: Source, plan: Plan, progress: Progress = no_progress) -
 
 def _fitted(source: Table, plan: Plan, progress: Progress = no_progress) -> Response:
     if plan.outcome.duration and plan.outcome.duration.start is not None:
-        if plan.route.method != "adjustment" or (plan.rivalry and not plan.rivalry.asserted):
-            raise InputError("Start-stop rows need a graph without unsure parts, in which adjustment finds the effect.")
-        return FromSpells(plan, draw_sample(source, plan))
+        return fit_spells(source, plan)
     return response_on(source, plan, draw_sample(source, plan), progress)
 
 

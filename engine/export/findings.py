@@ -20,8 +20,10 @@ class Finding:
 
 
 def questions(analysis: Analysis, study: Study) -> Iterator[tuple[str, Question]]:
-    """Those that were asked, less those that make no sense for a typed model."""
-    for name, question in analysis.asked().items():
+    """Those that were asked, less those that make no sense for a typed model or for a duration."""
+    for name, question in analysis.routed(study).asked().items():
+        if name == "what_if" and analysis.timed_outcome(study):
+            continue
         if study.loaded is not None or not TOPICS[name].needs_table:
             yield name, question
 

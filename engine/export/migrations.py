@@ -16,9 +16,15 @@ def _with_doubt_in_the_graph(analysis: Stored) -> None:
         analysis["graph"]["unsure"] = unsure
 
 
+def _with_a_plain_outcome(analysis: Stored) -> None:
+    """Its author's answers took the outcome as an ordinary number."""
+    if outcome := analysis.get("outcome"):
+        analysis["duration"] = {"plain": [outcome]}
+
+
 #: By the format that they start from, the steps that change a stored analysis in place into the next format.
 _STEPS: dict[int, tuple[Callable[[Stored], None], ...]] = {
-    1: (_with_independent_rows, _with_doubt_in_the_graph),
+    1: (_with_independent_rows, _with_doubt_in_the_graph, _with_a_plain_outcome),
 }
 FORMAT = max(_STEPS) + 1
 

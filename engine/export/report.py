@@ -11,7 +11,7 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from plotly.offline import get_plotlyjs
 
 from ..analysis import Analysis
-from ..phrasing import cell, counted
+from ..phrasing import cell, counted, listing
 from ..table.table import Table
 from ..topics.common.graph_drawing import draw
 from ..topics.common.graph_svg import to_svg
@@ -50,6 +50,8 @@ def _beyond_the_summary(finding: Finding, table: Table | None) -> Finding:
 def _title(analysis: Analysis, study: Study) -> str:
     """The question, if one was asked about a treatment and an outcome."""
     pages = {TOPICS[name].page for name in analysis.asked()}
+    if analysis.design == "experiment" and analysis.experiment.outcomes:
+        return f"What does {analysis.experiment.arm} do to {listing(analysis.experiment.outcomes, 4)}?"
     if study.treatment and study.outcome and "intervene" in pages:
         return f"What does {study.treatment} do to {study.outcome}?"
     if study.outcome and "what_if" in pages:

@@ -8,10 +8,9 @@ from .intake.question import IntakeQuestion
 from .registry import TOPICS, Questions
 
 BY_CHOICE = Offer("choice", "By choice", "People, rules or circumstances decided.", builds_graph=True)
-AT_RANDOM = Offer("random", "At random", "An experiment or an A/B test.", builds_graph=True)
 #: The topic that answers each.
 DESIGN_OF = {topic.offer.assignment: name for name, topic in TOPICS.items() if topic.offer}
-OFFERS = {offer.assignment: offer for offer in (BY_CHOICE, AT_RANDOM, *(t.offer for t in TOPICS.values())) if offer}
+OFFERS = {offer.assignment: offer for offer in (BY_CHOICE, *(t.offer for t in TOPICS.values())) if offer}
 
 
 def offered(question: IntakeQuestion) -> list[str]:

@@ -8,7 +8,9 @@ from .common.design import Offer
 from .cutoff.question import CutoffQuestion
 from .data.question import DataQuestion
 from .direction.question import DirectionQuestion
+from .duration.question import DurationQuestion
 from .effect.question import EffectQuestion
+from .experiment.question import ExperimentQuestion
 from .graph.question import GraphQuestion
 from .intake.question import IntakeQuestion
 from .mediation.question import MediationQuestion
@@ -51,6 +53,12 @@ class Questions:
     mediation: MediationQuestion = _topic(MediationQuestion, "intervene", "How much of the effect is indirect?")
     paths: PathsQuestion = _topic(PathsQuestion, "intervene", "Which paths carry the effect?")
     causation: CausationQuestion = _topic(CausationQuestion, "intervene", "Was the cause necessary, or enough?")
+    experiment: ExperimentQuestion = _design(
+        ExperimentQuestion,
+        "What did the experiment show?",
+        Offer("random", "At random", "An experiment or an A/B test.", builds_graph=True),
+    )
+    duration: DurationQuestion = _design(DurationQuestion, "What happens to the time until the event?")
     policy: PolicyQuestion = _design(
         PolicyQuestion, "What did the policy do?", Offer("policy", "From a date", "A policy or a launch.", False)
     )

@@ -46,7 +46,8 @@ def design_tabs(study: Study, question: DesignQuestion, sections: Mapping[str, C
         share_step()
     else:
         next_step("before you report an effect, see how fragile it is.", "Check this estimate", "intervene", trust.TAB)
-    if study.graph.edges:
+    # A duration already follows the graph.
+    if study.graph.edges and session.analysis().design != "duration":
         with st.container(horizontal=True, vertical_alignment="center"):
             text("Mediation, paths and the other questions follow the graph.", "note")
             st.button("Answer from the graph", on_click=partial(session.update, design=None), type="tertiary")

@@ -98,9 +98,9 @@ def _send(study: Study, question: IntakeQuestion) -> None:
     changes.change(Diagram(question.graph(study) if OFFERS[assignment].builds_graph else Graph()))
     design = DESIGN_OF.get(assignment)
     assigned = {question.treatment: assignment} if OFFERS[assignment].builds_graph else {}
-    session.update(intake=question, assigned=assigned, design=design)
-    if design:
-        session.update(**{design: getattr(session.analysis(), design).begun(study, question.opening)})
+    session.update(intake=question, assigned=assigned, design=None)
+    if design and (begun := getattr(session.analysis(), design).begun(study, question.opening)):
+        session.update(design=design, **{design: begun})
     open_tab("intervene", "Effect")
     st.session_state[_SENT] = st.session_state.get(_SENT, 0) + 1
     st.rerun()
@@ -131,6 +131,8 @@ def revision(study: Study) -> None:
             ):
                 intake_form(study)
                 text("This builds the graph anew. You can undo that on the Graph page.", "note")
+            if session.analysis().design:
+                return
             sent = replace(session.analysis().intake, treatment=study.treatment, assignment="random").resolved(study)
             if study.assigned.get(study.focus[0]) == "random" and (objection := sent.objection(study)):
                 text(objection, "caution")

@@ -8,15 +8,18 @@ import numpy as np
 
 from ...basics import Floats, Mask, Progress, no_progress
 from ...errors import InputError
+from ...graph.rivals import Rival
 from ...phrasing import listing
 from ...stats.ranks import evenly_ranked
 from ...stats.regression.cox import Cox, risks
 from ...stats.regression.penalised import SEPARATION_RIDGE, Penalty, fit_penalised
 from ...stats.regression.terms import Design, involves
-from ..estimate import Estimate, Linearised
+from ...table.table import Table
+from ..doubting import SPANS_RIVALS, spanning
+from ..estimate import Estimate, Linearised, RivalEstimate
 from ..response import Response
 from ..sample import Group, Sample, Setting
-from ..sampling import Plan
+from ..sampling import Plan, draw_sample
 
 _MOST_STEPS = 200
 _SURE = 3.0
@@ -32,6 +35,8 @@ class FromSpells(Response):
         sample, duration = self.sample, sample.measure.duration
         if sample.factors:
             raise InputError(f"With start-stop rows, {listing(sample.absorbed)} has too many categories to adjust for.")
+        #: By set of covariates, the fits of the graph's rivals.
+        self.others: dict[tuple[str, ...], FromSpells] = {}
         assert duration and duration.horizon
         self._measure, self._horizon = duration.measure, duration.horizon
         stop, ended, start = (column.values for column in sample.follow_up)
@@ -82,8 +87,8 @@ class FromSpells(Response):
 
     def _summed(self, setting: Setting, group: Group, counted: Floats) -> Linearised:
         """The sum of the chances of lasting through each step, each counted so much."""
-        if group.received is not None:
-            raise InputError("With start-stop rows, one unit can have both treatments. Ask about all rows.")
+        if group.received is not None or any(map(np.ndim, setting.values())):
+            raise InputError("In start-stop rows, a unit has no one treatment. Compare two values, among all rows.")
         sample, features = self.sample, self._features(setting)
         shares = sample.shares(Group(self._entering & (True if group.within is None else group.within)))
         own, cumulative = risks(self._slopes @ features), np.cumsum(self._hazards)
@@ -111,6 +116,23 @@ class FromSpells(Response):
         falls = np.add.reduceat(self._times[: self._steps[-1]], starts) / (self._steps - starts)
         later = self._summed(setting, group, np.diff(falls, append=self._horizon))
         return replace(later, value=later.value + falls[0])
+
+    def over_rivals(self, own: Estimate, group: Group, *settings: Setting) -> Estimate:
+        def under(rival: Rival) -> RivalEstimate:
+            if rival.verdict == "no effect" and settings[1:]:
+                return RivalEstimate(rival, 0.0, 0.0, 0.0)
+            if rival.verdict != "adjust":
+                return RivalEstimate(rival, own.value, -math.inf, math.inf)
+            first, *second = (self.others.get(rival.covariates, self).mean(setting, group) for setting in settings)
+            found = first - second[0] if second else first
+            return RivalEstimate(rival, found.value, *found.interval())
+
+        rivalry = self.plan.rivalry
+        return spanning(own, [*map(under, rivalry.rivals)], rivalry) if rivalry else own
+
+    @property
+    def assumptions(self) -> tuple[str, ...]:
+        return (*self.premises, *self.sample.assumptions, SPANS_RIVALS) if self.plan.rivalry else super().assumptions
 
     def hazard_ratio(self, first: Setting, second: Setting) -> Estimate:
         change = (self._features(first) - self._features(second)).mean(axis=1)
@@ -144,3 +166,16 @@ class FromSpells(Response):
             "Its survival curves are averaged over each unit's first row. It is not doubly robust: it needs the model "
             "to be right.",
         )
+
+
+def fit_spells(table: Table, plan: Plan) -> FromSpells:
+    if plan.route.method != "adjustment":
+        raise InputError("Start-stop rows need a graph with a path to the time, in which adjustment finds the effect.")
+    response = FromSpells(plan, draw_sample(table, plan))
+    sets = {rival.covariates for rival in plan.rivalry.rivals if rival.verdict == "adjust"} if plan.rivalry else set()
+    for names in sets - {plan.route.covariates}:
+        other = replace(
+            plan, route=replace(plan.route, covariates=names), outcome=response.sample.measure, rivalry=None
+        )
+        response.others[names] = FromSpells(other, draw_sample(table, other))
+    return response

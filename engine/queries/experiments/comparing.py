@@ -35,6 +35,9 @@ class ArmEffect(Effect):
     """`low` and `high` are this comparison's own interval, as for any effect."""
 
     measure: Outcome
+    #: Sentences on the rows that were used, and on the method.
+    notes: tuple[str, ...]
+    method: tuple[str, ...]
     #: Widened so that the intervals of all the comparisons hold together, 95 times in 100.
     corrected: Estimate
     #: Corrected in the same way.
@@ -92,6 +95,8 @@ def _compared(response: Randomised, contrast: Contrast, comparisons: int) -> Arm
     return ArmEffect(
         **vars(effect),
         measure=response.sample.measure,
+        notes=response.sample.account,
+        method=response.description,
         corrected=Estimate(
             effect.value, effect.value - together * below, effect.value + together * above, effect.rows_used
         ),

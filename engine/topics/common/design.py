@@ -34,8 +34,8 @@ class Opening:
 class DesignQuestion(Question, Protocol):
     """It names its own treatment and outcome, since it may have no graph. Its `answers` include the verdict."""
 
-    def begun(self, study: Study, opening: Opening) -> Self:
-        """The question that the form has just asked."""
+    def begun(self, study: Study, opening: Opening) -> Self | None:
+        """The question that the form has just asked, or None if it is left to the graph."""
 
     def grounds(self, study: Study, opening: Opening) -> str:
         """Why the form should suggest this design, or nothing."""

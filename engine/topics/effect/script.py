@@ -14,7 +14,7 @@ def _arguments(inquiry: Inquiry, approach: Approach) -> str:
     else:
         treated, control = (part if names[1:] else part[0] for part in (change.treated, change.control))
         values = f"treated={treated!r}, control={control!r}, among={change.among!r}"
-    ends = f"{names if names[1:] else names[0]!r}, {inquiry.route.outcome!r}"
+    ends = f"{names if names[1:] else names[0]!r}, {spelled(inquiry.plan.outcome.duration or inquiry.route.outcome)}"
     return f"{source_in_script(inquiry.study)}, graph, {ends}, {values}, approach={spelled(approach)}, seed=seed"
 
 
@@ -24,7 +24,9 @@ def _printed(name: str, estimate: str) -> str:
 
 def effect_lines(inquiry: Inquiry, approach: Approach) -> list[str]:
     arguments = _arguments(inquiry, approach)
-    others = "" if inquiry.study.loaded is None else f" | engine.simpler_estimates({arguments})"
+    duration = inquiry.plan.outcome.duration
+    is_simple = inquiry.study.loaded is not None and not (duration and duration.start)
+    others = f" | engine.simpler_estimates({arguments})" * is_simple
     return [
         f"effect = engine.{'shift_effect' if isinstance(inquiry.change, Shifting) else 'effect'}({arguments})",
         'figures = {"Effect": effect, "Mean with": effect.means[0], "Mean without": effect.means[1]}',

@@ -38,6 +38,11 @@ def asked(extra: Extra | None = None) -> tuple[Study, EffectQuestion]:
     return study, session.analysis().effect.resolved(study)
 
 
+def choose_among(form: Form, adjusting: bool) -> None:
+    among = [name for name in _AMONG if name != "overlap" or adjusting]
+    form(st.selectbox, "among", "Among", among, format_func=_AMONG.get, help=_AMONG_HELP, width=200)
+
+
 def choose_change(study: Study, question: EffectQuestion) -> None:
     form, treatment = Form("effect", question), study_column(study, study.focus[0])
     with st.container(horizontal=True, vertical_alignment="bottom"):
@@ -57,8 +62,7 @@ def choose_change(study: Study, question: EffectQuestion) -> None:
             form(st.number_input, "times", "Multiply by", step=0.1, format="%g", width=190)
         else:
             choose_pair(treatment, "effect", question, compare, "Set to")
-            among = [name for name in _AMONG if name != "overlap" or question.method == "adjustment"]
-            form(st.selectbox, "among", "Among", among, format_func=_AMONG.get, help=_AMONG_HELP, width=200)
+            choose_among(form, question.method == "adjustment")
         choose_event(study, "effect", question.event)
         with st.popover("More options"):
             _more_options(study, question, form)

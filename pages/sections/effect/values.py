@@ -13,6 +13,7 @@ from engine.table.column import Column
 from engine.topics.common.comparison import Comparison
 from engine.topics.common.study import Study
 from engine.topics.common.values import study_column
+from engine.topics.duration.question import DurationQuestion
 from engine.topics.effect.question import AlsoSet, EffectQuestion
 from pages.common import session
 from pages.common.widgets import bound
@@ -36,7 +37,11 @@ def choose_value(
 
 
 def choose_pair(
-    column: Column, key: str, values: EffectQuestion | AlsoSet | Comparison, store: Callable[..., None], label: str
+    column: Column,
+    key: str,
+    values: EffectQuestion | AlsoSet | Comparison | DurationQuestion,
+    store: Callable[..., None],
+    label: str,
 ) -> None:
     """The two values that are compared. `store` is given `treated=` or `control=`."""
     for field, words in (("treated", label), ("control", "Rather than")):

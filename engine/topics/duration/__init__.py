@@ -1,0 +1,1 @@
+"""An effect on the time until an event."""

@@ -1,0 +1,192 @@
+"""An effect on the time until an event. No number is shown until the user has said that it is one."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+import streamlit as st
+
+from engine.estimation.duration import Duration
+from engine.estimation.duration_signs import likely_duration, likely_ending
+from engine.phrasing import cell
+from engine.topics.common.study import Study
+from engine.topics.common.values import study_column
+from engine.topics.duration.question import DurationQuestion, Further, Timing
+from pages.common import session
+from pages.common.display import explained_errors, literal, show, text
+from pages.common.widgets import Form, bound, choose_focus
+from pages.sections.data.codes import warn_of_codes
+from pages.sections.design import design_tabs
+from pages.sections.effect.controls import choose_among
+from pages.sections.effect.values import choose_pair
+
+
+def _columns(study: Study, *kinds: str) -> list[str]:
+    return [name for name, kind in study.table.kinds.items() if kind in kinds]
+
+
+def describe_pair(duration: Duration) -> None:
+    text(f"Is “{duration.column}” the time until an event, which “{duration.event}” records?", "sentence")
+    text(
+        "If so, rows that had not had the event when they were last seen are censored: their time is only a "
+        "lower limit, and an ordinary average would be wrong."
+    )
+
+
+def choose_columns(
+    study: Study, duration: Duration, outcome: str, taken: str, store: Callable[[Duration], None]
+) -> None:
+    """The outcome's partner, and the value that means the event."""
+
+    def pair(**names: Any) -> None:
+        changed = replace(duration, **names)
+        store(replace(changed, happened=likely_ending(study.table, changed.column, changed.event)))
+
+    own, field, label = duration.event, "event", "The event is recorded in"
+    kinds: tuple[str, ...] = ("binary",)
+    if outcome == duration.event:
+        own, field, label, kinds = duration.column, "column", "The time is in", ("continuous", "count", "ordinal")
+    names = [name for name in _columns(study, *kinds) if name not in (taken, duration.start, own)]
+    bound(st.selectbox, f"duration.{field}", own, lambda name: pair(**{field: name}), label, [own, *names], width=240)
+    event = study_column(study, duration.event)
+    if len(event.levels) == 2:
+        counts = {level: int((event.values == place).sum()) for place, level in enumerate(event.levels)}
+        bound(
+            st.selectbox,
+            f"duration.happened.{event.name}",
+            event.levels[int(event.encode(1 if duration.happened is None else duration.happened))],
+            lambda level: store(replace(duration, happened=level)),
+            "It happened where that is",
+            event.levels,
+            format_func=lambda level: f"{cell(level)} ({counts[level]:,} rows)",
+            width=240,
+        )
+
+
+def choose_horizon(key: str, horizon: float | None, store: Callable[[float | None], None], label: str) -> None:
+    hint = "How far to look. Empty takes the latest time at which enough rows of each arm are still followed."
+    options: dict[str, Any] = {"format": "%g", "step": 1.0, "placeholder": "Automatic", "help": hint, "width": 190}
+    bound(st.number_input, key, horizon, lambda new: store(new if new and new > 0 else None), label, **options)
+
+
+def _current() -> DurationQuestion:
+    return session.analysis().duration.resolved(session.study())
+
+
+def _change(**changes: Any) -> None:
+    if duration := _current().duration:
+        session.ask("duration", timing=_current().timing, duration=replace(duration, **changes))
+
+
+def _settle(treatment: str, timing: Timing) -> None:
+    session.ask("duration", duration=_current().duration, timing=(treatment, timing))
+
+
+def _dismiss(outcome: str) -> None:
+    session.ask("duration", plain=(*session.analysis().duration.plain, outcome), duration=None, timing=None)
+
+
+def _dismissal(outcome: str) -> None:
+    st.button(f"No, {literal(outcome)} is an ordinary outcome", on_click=_dismiss, args=(outcome,), type="tertiary")
+
+
+def _ask(study: Study, duration: Duration) -> None:
+    treatment, outcome = study.focus
+    describe_pair(duration)
+    with st.container(border=True):
+        with st.container(horizontal=True, vertical_alignment="bottom"):
+            choose_columns(study, duration, outcome, treatment, lambda new: session.ask("duration", duration=new))
+            taken = treatment, duration.column, duration.event
+            bound(
+                st.selectbox,
+                "duration.start",
+                duration.start,
+                lambda name: _change(start=name),
+                "Each row starts at",
+                [
+                    name
+                    for name in study.table.kinds
+                    if name not in taken and study.table.frame[name].dtype.kind in "iuf"
+                ],
+                index=None,
+                placeholder="Zero",
+                help="For start-stop rows, in which a unit has one row for each stretch of its time.",
+                width=240,
+            )
+        if duration.start:
+            text(f"These are start-stop rows, so {treatment} counts only from the row in which it begins.")
+            st.button("Get the answer", on_click=_settle, args=(treatment, "later"), type="primary")
+        else:
+            text(f"Could {treatment} start during follow-up, after the clock had begun?", "heading")
+            with st.container(horizontal=True):
+                st.button("It was settled at the start", on_click=_settle, args=(treatment, "at the start"))
+                st.button("It could start later", on_click=_settle, args=(treatment, "later"))
+    _dismissal(outcome)
+
+
+def _further(study: Study, question: DurationQuestion, extra: Further) -> None:
+    if extra not in question.extras:
+        session.ask("duration", extras=(*question.extras, extra))
+    show(question.further(study, extra))
+
+
+def section(study: Study) -> None:
+    question, treatment = session.analysis().duration.resolved(study), study_column(study, study.focus[0])
+    duration = question.duration
+    choose_focus(study)
+    warn_of_codes(study, study.graph.nodes)
+    if duration is None:
+        return
+    if question.timing is None:
+        _ask(study, duration)
+        return
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        choose_pair(treatment, "duration", question, partial(session.ask, "duration"), "Set to")
+        if duration.start is None:
+            choose_among(Form("duration", question), adjusting=True)
+        choose_horizon("duration.horizon", duration.horizon, lambda new: _change(horizon=new), "Horizon")
+        st.button(
+            "Revise the time, event or start", on_click=partial(session.ask, "duration", timing=None), type="tertiary"
+        )
+    with explained_errors():
+        question.inquiry(study)
+        tabs = {"Effect": lambda: show(question.effect(study))}
+        if duration.start is None:
+            tabs["Dose-response"] = partial(_further, study, question, "dose")
+            tabs["Who gains most"] = partial(_further, study, question, "variation")
+        design_tabs(study, question, tabs)
+
+
+def refuse_duration(study: Study) -> None:
+    """Stops a page that needs each row's own outcome."""
+    analysis = session.analysis()
+    if duration := analysis.timed_outcome(study):
+        text(f"This page cannot take a duration, and “{study.focus[1]}” seems to be part of one.", "sentence")
+        text(
+            f"It needs each row's own {duration.column}, which is not known for rows that were last seen before the "
+            "event. The Intervene page gives the average effect, or you can look at another outcome."
+        )
+        choose_focus(study)
+        _dismissal(study.focus[1])
+        st.stop()
+
+
+def offer_duration(study: Study) -> None:
+    """For a pair that was not spotted, or was dismissed."""
+    treatment, outcome = study.focus
+    events = [name for name in _columns(study, "binary") if name not in study.focus]
+    times = [name for name in _columns(study, "continuous", "count", "ordinal") if name != treatment]
+    if outcome in times and events:
+        pair = outcome, events[-1]
+    elif study.table.kinds.get(outcome) == "binary" and times:
+        pair = times[-1], outcome
+    else:
+        return
+
+    def begin() -> None:
+        plain = tuple(name for name in session.analysis().duration.plain if name != outcome)
+        duration = likely_duration(study.table, outcome) or Duration(*pair, happened=likely_ending(study.table, *pair))
+        session.ask("duration", duration=duration, timing=None, plain=plain)
+
+    st.button("The outcome is a time until an event", on_click=begin, icon=":material/timer:", type="tertiary")
