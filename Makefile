@@ -1,7 +1,8 @@
 PYTHON ?= python3
 BIN := .venv/bin
 PEERS := .venv-peers/bin
-BENCHMARKS ?= reading direction search graph_check units effects mediation trials what_if scaling pages load
+BENCHMARKS ?= reading direction search graph_check units series effects ordinary_tables mediation doubt \
+  trials policies what_if scaling pages load
 
 .PHONY: run test lint bench
 
