@@ -40,5 +40,5 @@ def findings(snapshot: Snapshot, run: Runner | None = None) -> list[Finding]:
             )
             found.append(Finding(TOPICS[name].title, answers))
         except (InputError, NotIdentified) as error:
-            found.append(Finding(TOPICS[name].title, refusal=str(error)))
+            found.append(Finding(TOPICS[name].title, refusal=error.on_a_page))
     return [finding for finding in found if finding.answers or finding.refusal]

@@ -8,7 +8,7 @@ import numpy as np
 from ...basics import Floats, Mask, Progress, no_progress
 from ...phrasing import listing, percent
 from ...stats.regression.cross_fitting import FOLDS, MOST_TRAINING_ROWS, CrossFit, cross_fit
-from ..estimate import Linearised
+from ..estimate import POOR_OVERLAP, Linearised
 from ..sample import Group, Sample, Setting
 from ..sampling import Plan, capped
 from ..weights import ArmWeights, DoseWeights
@@ -49,16 +49,25 @@ class Adjusted(Weighted):
         sample = self.sample
         shares, weights = sample.shares(group), self.outcome_weights(setting, group)
         errors = weights * self.residuals
-        mean = sample.average(self.model.predict(setting), shares, errors)
+        predicted = self.model.predict(setting)
+        mean = sample.average(predicted, shares, errors)
         if self._inflation != 1:
             mean += sample.linearised(0, (self._inflation - 1) * errors)
-        # Where no row can check the model, allow for it to be off by as much as a typical row is.
         is_checked = group.received is setting or sample.timing.has_one_effect
-        unchecked = 0 if is_checked else self.noise * shares @ self.assignment.out_of_reach(setting)
+        unchecked = 0 if is_checked else self._unchecked_error(setting, shares, predicted)
         filled_in = 0 if sample.doubt is None else weights @ sample.doubt
         return replace(
             mean, value=float(np.clip(mean.value, *sample.limits)), allowance=math.hypot(unchecked, filled_in)
         )
+
+    def _unchecked_error(self, setting: Setting, shares: Floats, predicted: Floats) -> float:
+        """Where no row can check the model, allow for it to be off by as much as a typical row is.
+
+        If that is so for many rows, all the change that it claims for them is in doubt too.
+        """
+        beyond = shares * self.assignment.out_of_reach(setting)
+        claimed = beyond @ (predicted - self.fitted) if beyond.sum() > POOR_OVERLAP else 0
+        return math.hypot(self.noise * beyond.sum(), claimed)
 
     def outcome_weights(self, setting: Setting, group: Group) -> Floats:
         return self.weights(setting, group) * self.sample.recorded

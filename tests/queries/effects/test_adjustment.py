@@ -161,6 +161,15 @@ def test_poor_overlap_is_flagged_and_can_be_trimmed():
     assert covers(trimmed, 1 + frame.z[frame.z > -0.5].mean())
 
 
+def test_a_treatment_that_a_covariate_fixes_has_no_effect_that_the_interval_vouches_for():
+    rng = np.random.default_rng(0)
+    z = rng.normal(size=2000)
+    frame = pd.DataFrame({"z": z, "t": (z > 0) * 1, "y": 10 * (z > 0) + rng.normal(size=2000)})
+    found = effect(frame.assign(z=np.digitize(z, [-0.7, 0, 0.7]).astype(str)))
+    assert found.poor_overlap
+    assert not found.excludes_zero
+
+
 def test_order_and_units_do_not_matter():
     frame = binary_study(0, 400)[0]
     found = effect(frame)
