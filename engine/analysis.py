@@ -79,6 +79,8 @@ class Analysis(Questions):
             mediation=MediationQuestion(),
             paths=PathsQuestion(),
             causation=CausationQuestion(),
+            over_time=replace(self.over_time, by=None),
+            replay=replace(self.replay, by=None, level=None),
         )
 
     def comparing(self, **values: Value | None) -> "Analysis":

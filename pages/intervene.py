@@ -8,6 +8,7 @@ from pages.sections.effect import effect, identification, trust, variation
 from pages.sections.first_steps import require_graph
 from pages.sections.intake import revision
 from pages.sections.next_steps import next_step, share_step
+from pages.sections.over_time import response
 
 if session.source() is not None:
     session.revise(session.analysis().routed(session.study()))
@@ -25,21 +26,25 @@ from_data = {
     "What to adjust for": identification.section,
     trust.TAB: trust.section,
 }
+# These take the rows to be separate cases.
+of_cases = {"Why (mediation)": mediation.section, "Paths": paths.section, causation.TAB: causation.section}
+first = response.tabs(study) or {"Effect": effect.section}
 opened = widgets.tabs(
     "intervene",
     {
-        "Effect": effect.section,
+        **first,
         "Dose-response": effect.dose_section,
         **(from_data if study.loaded is not None else {}),
-        "Why (mediation)": mediation.section,
-        "Paths": paths.section,
-        causation.TAB: causation.section,
+        **({} if study.series else of_cases),
     },
 )
-if opened == "Effect" and study.loaded is not None:
-    duration.offer_duration(study)
+if opened in first and study.loaded is not None:
+    if not study.series:
+        duration.offer_duration(study)
     next_step("before you report an effect, see how fragile it is.", "Check this estimate", "intervene", trust.TAB)
 elif opened == trust.TAB:
     share_step()
+elif study.series:
+    next_step("see the series that would have happened.", "Replay a stretch of time", "what_if")
 else:
     next_step("go from the whole population to what would have happened in one case.", "Ask about one case", "what_if")

@@ -8,6 +8,7 @@ from pages.common.widgets import tabs
 from pages.sections.duration import refuse_duration
 from pages.sections.first_steps import require_graph
 from pages.sections.next_steps import share_step
+from pages.sections.over_time import replay
 from pages.sections.what_if import bounds, equations, further, live, model, unit
 
 
@@ -25,6 +26,10 @@ study = session.study() if session.source() is None else require_graph()
 if study.loaded is None:
     equations.typed_model(study)
 refuse_duration(study)
+if study.series:
+    replay.section(study)
+    share_step()
+    st.stop()
 with explained_errors():
     unit.chooser(study)
 tabs(

@@ -9,6 +9,7 @@ from .conftest import ROOT
 
 #: A link to an example holds its name, not its rows. Changing them would change what such a link shows.
 RELEASED = {
+    "adverts": "93aab6bc5b9b3348",
     "altitude": "7dbf5d346fb92928",
     "churn": "890910209ecf75fe",
     "delivery": "3e3d75c7182b24ee",

@@ -49,6 +49,8 @@ class Timing:
     premise: str = ""
     #: The treatment has too few spells to show how its effect varies with the covariates.
     has_one_effect: bool = False
+    #: The name of a step, if the effect is that within one.
+    within: str = ""
 
     def subset(self, rows: Integers) -> "Timing":
         return self if self.terms is None else replace(self, terms=self.terms[:, rows])

@@ -108,11 +108,12 @@ def _given_the_past(
     periods = line.unit_count >= _FOR_PERIOD_EFFECTS and _vary(kept, moved, line.units, line.steps)
     kept = _with_effects(kept, table, line, periods, terms, "past, trend and season")
     assumption = (
-        f"This is the effect within the same {line.step_name}. It is adjusted for trend, season and the earlier values "
+        "The effect is adjusted for trend, season and the earlier values "
         f"of {listing((columns[place].name for place in past.series), 8)}."
     )
     note = f"Left out: {counted(sample.rows - kept.rows, 'row')} without the {line.step_name}s before."
-    kept = replace(kept, notes=(*kept.notes, note), assumptions=(assumption, *kept.assumptions))
+    timing = replace(kept.timing, within=line.step_name)
+    kept = replace(kept, timing=timing, notes=(*kept.notes, note), assumptions=(assumption, *kept.assumptions))
     # Without period effects, units share each period's shocks.
     return _in_blocks(kept, line if periods else replace(line, units=0 * line.units), keeps_clusters)
 

@@ -20,9 +20,11 @@ class Finding:
 
 
 def questions(analysis: Analysis, study: Study) -> Iterator[tuple[str, Question]]:
-    """Those that were asked, less those that make no sense for a typed model or for a duration."""
+    """Those that were asked, less those that make no sense for a typed model, a duration or these rows."""
     for name, question in analysis.routed(study).asked().items():
         if name == "what_if" and analysis.timed_outcome(study):
+            continue
+        if TOPICS[name].of_series not in (None, study.series is not None):
             continue
         if study.loaded is not None or not TOPICS[name].needs_table:
             yield name, question

@@ -10,6 +10,7 @@ from ..errors import InputError
 from ..graph.dag import Graph
 from ..stats.rows import without_gaps
 from ..stats.series.past import Past
+from ..table.names import unused_name
 from ..table.roles import Roles
 from ..table.table import Table
 from ..table.timeline import Timeline
@@ -20,6 +21,7 @@ from .model import Model
 
 @dataclass(frozen=True, eq=False)
 class SeriesModel:
+    #: With the lags that the data chose.
     graph: Graph
     line: Timeline
     model: Model
@@ -34,7 +36,7 @@ class SeriesModel:
 
 
 def fit_series(table: Table, graph: Graph, seed: int = DEFAULT_SEED, progress: Progress = no_progress) -> SeriesModel:
-    """The data choose the lags of a series' own past, and of any edge that the user drew without one."""
+    """The data choose the lags of each series' own past and of drawn edges, and all lags if the graph names none."""
     # Each unit's level is part of what is expected, so the unit need not be a variable.
     line, graph = table.timeline, graph.subgraph(set(graph.nodes) - set(table.roles.unit_columns))
     if line is None or not graph.nodes:
@@ -43,22 +45,24 @@ def fit_series(table: Table, graph: Graph, seed: int = DEFAULT_SEED, progress: P
     values = {column.name: column.values for column in past.columns}
     rows = line.order[without_gaps(past.columns)[line.order]]
     edges, earlier, exact = list(graph.edges), {}, dict[str, Floats]()
+    chosen_lags = list(graph.lagged)
     for place in past.series:
         name, chosen = graph.nodes[place], _inputs(past, graph, place)
-        expected = _unused(f"expected {name}", table)
+        expected = unused_name(f"expected {name}", table.kinds)
         own = values[name] / (np.nanstd(values[name]) or 1) - past.explained(place, chosen)
         values[expected] = exact[expected] = past.usual(own)
         edges.append((expected, name))
         links = {(graph.nodes[past.sources[block]], int(past.lags[block])) for block in chosen if past.lags[block]}
+        chosen_lags += [(source, name, lag) for source, lag in links if source != name]
         for source, lag in links | {(cause, lag) for cause, effect, lag in graph.lagged if effect == name}:
-            lagged, positions = _unused(f"{source} {lag} before", table), _latest(line, rows, lag)
+            lagged, positions = unused_name(f"{source} {lag} before", table.kinds), _latest(line, rows, lag)
             earlier[lagged], exact[lagged] = (source, positions), line.lagged(values[source], lag)
             values[lagged] = np.where(positions < 0, values[source], values[source][positions])
             edges.append((lagged, name))
     wide = replace(table.changed(exact, dict.fromkeys(exact, "continuous")), roles=Roles(weight=table.roles.weight))
     model = fit(wide, Graph(edges, graph.confounded, graph.nodes), seed=seed, progress=progress)
     calendar = tuple(name for name, is_calendar in zip(graph.nodes, past.is_calendar, strict=True) if is_calendar)
-    return SeriesModel(graph, line, model, values, rows, earlier, calendar)
+    return SeriesModel(replace(graph, lagged=chosen_lags), line, model, values, rows, earlier, calendar)
 
 
 def _inputs(past: Past, graph: Graph, place: int) -> list[int]:
@@ -66,6 +70,8 @@ def _inputs(past: Past, graph: Graph, place: int) -> list[int]:
     stated = np.array([past.lags[k] in graph.lags(graph.nodes[source], name) for k, source in enumerate(past.sources)])
     drawn = [other in graph.parents(name) and (other, name) not in graph.found for other in graph.nodes]
     free = (np.array(drawn)[past.sources] | (past.sources == place)) & (past.lags > 0)
+    if not (graph.lagged or graph.found):
+        free[past.select(place, stated | (past.lags > 0))] = True
     chosen = past.select(place, stated | free, lenient=True)
     return sorted({*chosen, *np.flatnonzero(stated & past.is_line).tolist()})
 
@@ -77,7 +83,3 @@ def _latest(line: Timeline, rows: Integers, lag: int) -> Integers:
     positions = np.full(len(line.steps), -1)
     positions[rows] = np.where((found >= 0) & (line.units[rows[found]] == line.units[rows]), rows[found], -1)
     return positions
-
-
-def _unused(name: str, table: Table) -> str:
-    return _unused(f"{name} ", table) if name in table.kinds else name

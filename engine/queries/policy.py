@@ -17,12 +17,13 @@ from ..estimation.events import Event, column_name
 from ..estimation.outcome import Outcome
 from ..estimation.policy.donors import FEWEST_DONORS, blocks_of, from_donors
 from ..estimation.policy.groups import from_groups
-from ..estimation.policy.layout import find_layout, period_name
+from ..estimation.policy.layout import find_layout
 from ..estimation.policy.panel import Forecast, Panel, panel_of
 from ..estimation.policy.series import FEWEST_PERIODS, from_own_past
 from ..phrasing import cell, counted, listing, quoted
 from ..stats.threads import one_thread
 from ..table.table import Data, as_table
+from ..table.timeline import period_name
 
 #: With fewer untreated units than the first, a past of the second's length tells more about the errors than they do.
 _ENOUGH_DONORS, _LONG_PAST = 6, 12

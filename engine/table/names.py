@@ -1,6 +1,7 @@
 """What a column's name says about its content."""
 
 import re
+from collections.abc import Container
 
 _UNITS = (
     "subject|subj|patient|participant|person|individual|respondent|user|customer|client|member|employee|worker|pupil|"
@@ -80,3 +81,8 @@ def is_named_as_weight(name: object) -> bool:
 
 def is_named_as_batch(name: object) -> bool:
     return bool(_BATCH.fullmatch(name_words(name)))
+
+
+def unused_name(name: str, taken: Container[str]) -> str:
+    """For a column that the engine adds."""
+    return unused_name(f"{name} ", taken) if name in taken else name

@@ -101,6 +101,13 @@ def timeline_of(time: pd.Series, units: Integers | None = None) -> Timeline:
     return Timeline(steps, units.clip(0), step_name, cycles)
 
 
+def period_name(time: object) -> str:
+    """As the user would write it. Fractions of a year keep enough digits to differ."""
+    if isinstance(time, pd.Timestamp):
+        return str(time.date() if time == time.normalize() else time)
+    return f"{round(time, 6):.15g}" if isinstance(time, float) else str(time)
+
+
 Numbering = tuple[Integers, str, tuple[float, ...]]
 
 

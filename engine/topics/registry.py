@@ -14,6 +14,8 @@ from .experiment.question import ExperimentQuestion
 from .graph.question import GraphQuestion
 from .intake.question import IntakeQuestion
 from .mediation.question import MediationQuestion
+from .over_time.replay import ReplayQuestion
+from .over_time.response import ResponseQuestion
 from .paths.question import PathsQuestion
 from .policy.question import PolicyQuestion
 from .what_if.question import WhatIfQuestion
@@ -31,10 +33,14 @@ class Topic:
     #: A study design has its page to itself while it is the analysis's `design`, and is not asked otherwise.
     is_design: bool = False
     offer: Offer | None = None
+    #: True if it is asked only of series, and False if never.
+    of_series: bool | None = None
 
 
-def _topic(question: type[Asked], page: str, title: str, needs_table: bool = False) -> Asked:
-    return field(default_factory=question, metadata={"topic": Topic(page, title, needs_table)})
+def _topic(
+    question: type[Asked], page: str, title: str, needs_table: bool = False, of_series: bool | None = None
+) -> Asked:
+    return field(default_factory=question, metadata={"topic": Topic(page, title, needs_table, of_series=of_series)})
 
 
 def _design(question: type[Asked], title: str, offer: Offer | None = None) -> Asked:
@@ -50,9 +56,14 @@ class Questions:
     direction: DirectionQuestion = _topic(DirectionQuestion, "direction", "Which causes which?")
     structure: GraphQuestion = _topic(GraphQuestion, "graph", "What causes what?", needs_table=True)
     effect: EffectQuestion = _topic(EffectQuestion, "intervene", "What would an intervention do?")
-    mediation: MediationQuestion = _topic(MediationQuestion, "intervene", "How much of the effect is indirect?")
-    paths: PathsQuestion = _topic(PathsQuestion, "intervene", "Which paths carry the effect?")
-    causation: CausationQuestion = _topic(CausationQuestion, "intervene", "Was the cause necessary, or enough?")
+    over_time: ResponseQuestion = _topic(ResponseQuestion, "intervene", "What follows over time?", of_series=True)
+    mediation: MediationQuestion = _topic(
+        MediationQuestion, "intervene", "How much of the effect is indirect?", of_series=False
+    )
+    paths: PathsQuestion = _topic(PathsQuestion, "intervene", "Which paths carry the effect?", of_series=False)
+    causation: CausationQuestion = _topic(
+        CausationQuestion, "intervene", "Was the cause necessary, or enough?", of_series=False
+    )
     experiment: ExperimentQuestion = _design(
         ExperimentQuestion,
         "What did the experiment show?",
@@ -65,7 +76,8 @@ class Questions:
     cutoff: CutoffQuestion = _design(
         CutoffQuestion, "What happens at the cutoff?", Offer("cutoff", "By a cutoff", "A score decided.", False)
     )
-    what_if: WhatIfQuestion = _topic(WhatIfQuestion, "what_if", "What would have happened?")
+    what_if: WhatIfQuestion = _topic(WhatIfQuestion, "what_if", "What would have happened?", of_series=False)
+    replay: ReplayQuestion = _topic(ReplayQuestion, "what_if", "What would the series have been?", of_series=True)
     #: The study design that answers on the Intervene page, in place of the graph.
     design: str | None = None
 

@@ -10,10 +10,10 @@ import pandas as pd
 
 from ...basics import Integers, Mask, Value
 from ...errors import InputError
-from ...phrasing import cell, quoted
+from ...phrasing import quoted
 from ...table.names import is_named_as_unit, name_words
 from ...table.table import Table
-from ...table.timeline import Timeline, timeline_of
+from ...table.timeline import Timeline, period_name, timeline_of
 
 _PERIOD = re.compile(r"\b(date|day|week|month|quarter|qtr|year|yr|hour|period|wave|time|t)\b")
 #: Of a column with two values.
@@ -53,12 +53,6 @@ class Layout:
     @property
     def adopters(self) -> Mask:
         return (self.starts > 0) & (self.starts < len(self.steps))
-
-
-def period_name(label: object) -> str:
-    if isinstance(label, pd.Timestamp):
-        return str(label.date() if label == label.normalize() else label)
-    return cell(label)
 
 
 def find_layout(

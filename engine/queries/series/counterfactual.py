@@ -1,7 +1,9 @@
 """The series that would have happened: each step keeps its own shocks, and passes its changes on to the next."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, replace
+from functools import partial
+from itertools import islice
 from typing import Any
 
 import numpy as np
@@ -10,8 +12,11 @@ from scipy.special import stdtrit
 
 from ...basics import DEFAULT_SEED, Floats, Integers, Progress, no_progress
 from ...errors import InputError, NotIdentified
-from ...estimation.estimate import Estimate
+from ...estimation.doubting import spanning
+from ...estimation.estimate import Estimate, RivalEstimate
 from ...graph.dag import Graph
+from ...graph.doubt import Leeway
+from ...graph.rivals import Rival, Rivalry, open_questions
 from ...model.abduction import abduct_rows
 from ...model.mechanism import World
 from ...model.model import Model, to_amounts
@@ -19,12 +24,17 @@ from ...model.series import SeriesModel, fit_series
 from ...model.simulation import Change, Feed, Set, SetSome, simulate
 from ...phrasing import counted, listing, quoted
 from ...table.table import Data, Table, as_table
+from ...table.timeline import period_name
 from ..counterfactual import intervention
 from .response import long_timeline
 
-MOST_ROWS, _REFITS, STEPS_AFTER = 10_000, 20, 30
+STEPS_AFTER, REFITS = 30, 20
+_MOST_STEPS, _MOST_ROWS, _MOST_GRAPHS = 2_000, 10_000, 8
 #: In standard deviations: a change this small is passed on no further.
 _SETTLED = 1e-4
+
+#: A model for the graph as drawn, and then for other ways to point its unsure edges.
+Readings = Mapping[Rival, SeriesModel]
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,13 +43,14 @@ class CounterfactualSeries:
 
     actual: pd.DataFrame
     supposed: pd.DataFrame
-    #: A 95% interval for `supposed`, from doubt about the fitted mechanisms.
+    #: A 95% interval for `supposed`, from doubt about the fitted mechanisms and about the graph.
     low: pd.DataFrame
     high: pd.DataFrame
-    #: By variable, `supposed` less `actual`, summed over all the times.
+    #: By variable, `supposed` less `actual`: summed over all the times, and averaged over those of the change.
     totals: Mapping[str, Estimate]
-    #: The last time at which the change is held.
-    end: Any
+    during: Mapping[str, Estimate]
+    #: The variables that the change can reach.
+    reached: frozenset[str]
     cautions: tuple[str, ...]
 
 
@@ -65,12 +76,31 @@ def counterfactual_series(
         seed, progress: For the fit; called with the share done.
 
     Returns:
-        The frames `actual`, `supposed`, `low` and `high`, and each variable's summed difference in `totals`.
+        The frames `actual`, `supposed`, `low` and `high`, and each variable's difference, summed over them in
+        `totals` and averaged from `start` to `end` in `during`.
     """
     table = as_table(data)
     long_timeline(table)
     first, last = steps_between(table, start, end)
-    return replayed(table, fit_series(table, graph, seed, progress), do, first, last, after, seed)
+    if not (isinstance(do, Mapping) and do and isinstance(after, int | np.integer) and after >= 0):
+        raise InputError("Give at least one change by name, such as {'X': 2}, and follow it for 0 or more steps.")
+    readings = fit_readings(table, graph, tuple(do), seed, lambda done: progress(done / 2))
+    return replayed(
+        table, readings, do, (first, last), (0, after), seed, progress=lambda done: progress((1 + done) / 2)
+    )
+
+
+def fit_readings(
+    table: Table, graph: Graph, changed: Iterable[str], seed: int, progress: Progress = no_progress
+) -> Readings:
+    leeway, readings = Leeway(graph), {}
+    orders = list(islice(leeway.orders(graph.require(changed)), _MOST_GRAPHS)) or [()]
+    for done, order in enumerate(orders):
+        progress(done / len(orders))
+        turned = tuple(edge for edge in order if edge not in graph.edges)
+        own = replace(graph, edges=leeway.rival(order).edges)
+        readings[Rival("adjust", order=frozenset(order), turned=turned)] = fit_series(table, own, seed)
+    return readings
 
 
 def times_of(table: Table) -> pd.Series:
@@ -93,66 +123,126 @@ def steps_between(table: Table, start: Any, end: Any) -> tuple[int, int]:
             f"The start and the end must be times such as {times.iloc[0]}, not {start!r}, {end!r}."
         ) from error
     if steps.empty:
-        raise InputError(f"No row lies from {start} to {end}. The data run from {times.iloc[0]} to {times.iloc[-1]}.")
+        first, last = map(period_name, times.iloc[[0, -1]])
+        raise InputError(f"No row lies from {start} to {end}. The data run from {first} to {last}.")
     return int(steps[0]), int(steps[-1])
 
 
 def replayed(
-    table: Table, series: SeriesModel, do: Mapping[str, Any], first: int, last: int, after: int, seed: int
+    table: Table,
+    readings: Readings,
+    do: Mapping[str, Any],
+    span: tuple[int, int],
+    around: tuple[int, int],
+    seed: int,
+    refits: int = REFITS,
+    progress: Progress = no_progress,
 ) -> CounterfactualSeries:
-    line, model, times = series.line, series.model, times_of(table)
-    if not do or after < 0:
-        raise InputError("Name at least one column to change, and follow it for 0 or more steps.")
-    series.graph.require(do)
-    reached = set(do).union(*map(series.graph.reached_in_time, do))
+    """`span` holds the first and the last step of the change, and `around` how many to show before and after it.
+
+    Without `refits`, only the graph as drawn is replayed, and every interval is a point.
+    """
+    (drawn, series), *rivals = readings.items()
+    line, model, reached = series.line, series.model, _reached(readings, do)
+    rows, cautions = _rows(series, span, around, seed)
+    changing, held = rows[line.steps[rows] >= span[0]], _held(series, do, span[1])
+    names = [name for name in series.graph.order if model.columns[name].kind != "nominal"]
+    steps, places = np.unique(line.steps[rows], return_inverse=True)
+    # One row sums over all steps, and the other averages over those of the change.
+    during = (steps >= span[0]) & (steps <= span[1])
+    summaries = np.array([np.ones(len(steps)), during / during.sum()])
+
+    def averaged(world: World) -> Floats:
+        sums = [np.bincount(places, to_amounts(model.columns[name], world[name][rows])) for name in names]
+        return np.transpose(sums / np.bincount(places))
+
+    frame = partial(pd.DataFrame, index=pd.Index(times_of(table)[steps], name=table.roles.time), columns=names)
+
+    world = _propagated(series, model, changing, held, seed)
+    actual, supposed = averaged(series.values), [averaged(world)]
+    margins, summary_margins = np.zeros_like(actual), np.zeros((2, len(names)))
+    if refits:
+        supposed += [averaged(_propagated(other, other.model, changing, held, seed)) for _, other in rivals]
+        redrawn = []
+        for k in range(1, refits + 1):
+            progress(k / (refits + 1))
+            redrawn.append(averaged(_propagated(series, model.redrawn(seed + k), changing, held, seed + k)))
+        critical = stdtrit(refits - 1, 0.975)
+        margins, summary_margins = (critical * np.std(own, axis=0, ddof=1) for own in (redrawn, summaries @ redrawn))
+    rivalry = Rivalry(drawn, tuple(readings)[1:], open_questions(Leeway(series.graph), readings))
+
+    def estimate(values: Floats, margin: float) -> Estimate:
+        own, *others = ((value, value - margin, value + margin) for value in values.tolist())
+        found = [RivalEstimate(rival, *one) for rival, one in zip(rivalry.rivals, others, strict=False)]
+        best = Estimate(*own, model.rows_used)
+        return spanning(best, found, rivalry) if found else best
+
+    differences = summaries @ (np.array(supposed) - actual)
+    totals, means = (
+        {name: estimate(differences[:, k, j], float(summary_margins[k, j])) for j, name in enumerate(names)}
+        for k in range(2)
+    )
+    low, high = frame(np.min(supposed, axis=0) - margins), frame(np.max(supposed, axis=0) + margins)
+    cautions += _cautions(readings, world, changing, do, reached)
+    return CounterfactualSeries(frame(actual), frame(supposed[0]), low, high, totals, means, reached, cautions)
+
+
+def _reached(readings: Readings, do: Mapping[str, Any]) -> frozenset[str]:
+    """Refuses a change that cannot be followed."""
+    series = next(iter(readings.values()))
+    reached = frozenset(do).union(*(one.graph.reached_in_time(name) for one in readings.values() for name in do))
     if hidden := [pair for pair in series.graph.confounded if reached.issuperset(pair)]:
         raise NotIdentified(
             f"{quoted(hidden[0])} share a hidden cause, so the data cannot tell how a change passes on."
         )
     if fixed := sorted(set(do) & set(series.calendar)):
         raise InputError(f"“{fixed[0]}” is part of the calendar, so it could not have been otherwise.")
-    rows = series.rows[(line.steps[series.rows] >= first) & (line.steps[series.rows] <= last + after)]
-    if not 0 < len(rows) <= MOST_ROWS:
-        raise InputError(f"That covers {counted(len(rows), 'complete row')}. Choose a range with 1 to {MOST_ROWS:,}.")
+    return reached
+
+
+def _rows(
+    series: SeriesModel, span: tuple[int, int], around: tuple[int, int], seed: int
+) -> tuple[Integers, tuple[str, ...]]:
+    """Those to show, and a caution if they are of a sample of the units."""
+    line, steps = series.line, series.line.steps[series.rows]
+    if span[1] - span[0] + around[1] > _MOST_STEPS:
+        raise InputError(f"At most {counted(_MOST_STEPS, line.step_name)} can be replayed. Choose a shorter range.")
+    rows = series.rows[(steps >= span[0] - around[0]) & (steps <= span[1] + around[1])]
+    units = np.unique(line.units[rows])
+    most = max(_MOST_ROWS * len(units) // max(len(rows), 1), 1)
+    rows = rows[np.isin(line.units[rows], np.random.default_rng(seed).permutation(units)[:most])]
+    if not np.any((line.steps[rows] >= span[0]) & (line.steps[rows] <= span[1])):
+        raise InputError("Every row in that range has a missing value. Choose another range.")
+    return rows, (f"This follows a random {most:,} of the {len(units):,} units.",) * (most < len(units))
+
+
+def _held(series: SeriesModel, do: Mapping[str, Any], last: int) -> World:
+    """NaN once a variable runs freely again."""
     held = {name: series.values[name] for name in do}
-    for change in intervention(model, do):
+    for change in intervention(series.model, do):
         assert not isinstance(change, Feed)
-        held[change.name] = change.apply(model.columns[change.name], held[change.name])
-    held = {name: np.where(line.steps <= last, values, np.nan) for name, values in held.items()}
-    names = [name for name in series.graph.order if model.columns[name].kind != "nominal"]
-    steps, places = np.unique(line.steps[rows], return_inverse=True)
-
-    def averaged(world: World) -> Floats:
-        sums = [np.bincount(places, to_amounts(model.columns[name], world[name][rows])) for name in names]
-        return np.transpose(sums / np.bincount(places))
-
-    def frame(values: Floats) -> pd.DataFrame:
-        return pd.DataFrame(values, pd.Index(times[steps], name=table.roles.time), names)
-
-    world = _propagated(series, model, rows, held, seed)
-    actual, supposed = averaged(series.values), averaged(world)
-    refits = [
-        averaged(_propagated(series, model.redrawn(seed + k), rows, held, seed + k)) for k in range(1, _REFITS + 1)
-    ]
-    critical = stdtrit(_REFITS - 1, 0.975)
-    margins, total_margins = (critical * np.std(own, axis=0, ddof=1) for own in (refits, np.sum(refits, axis=1)))
-    sums = zip(names, (supposed - actual).sum(axis=0).tolist(), total_margins.tolist(), strict=True)
-    totals = {name: Estimate(value, value - margin, value + margin, model.rows_used) for name, value, margin in sums}
-    low, high = frame(supposed - margins), frame(supposed + margins)
-    cautions = _cautions(series, world, rows, do)
-    return CounterfactualSeries(frame(actual), frame(supposed), low, high, totals, times.loc[:last].iloc[-1], cautions)
+        held[change.name] = change.apply(series.model.columns[change.name], held[change.name])
+    return {name: np.where(series.line.steps <= last, values, np.nan) for name, values in held.items()}
 
 
-def _cautions(series: SeriesModel, world: World, rows: Integers, do: Mapping[str, Any]) -> tuple[str, ...]:
-    cautions = []
+def _cautions(
+    readings: Readings, world: World, rows: Integers, do: Mapping[str, Any], reached: frozenset[str]
+) -> tuple[str, ...]:
+    series, cautions = next(iter(readings.values())), []
     for name in do:
         low, high = series.model.ranges[name]
-        if beyond := int(np.sum((world[name][rows] < low) | (world[name][rows] > high))):
+        moved = world[name][rows][world[name][rows] != series.values[name][rows]]
+        if beyond := int(np.sum((moved < low) | (moved > high))):
             cautions.append(
                 f"“{name}” is outside the data in {counted(beyond, 'row')}, where the model can only guess."
             )
-    if series.graph.unsure:
-        edges = listing((f"{cause} → {effect}" for cause, effect in series.graph.unsure), 4)
+    untried = [edge for edge in Leeway(series.graph).open_edges if edge[0] in reached]
+    if len(readings) == _MOST_GRAPHS:
+        cautions.append(
+            "There are too many ways to point the unsure edges to try them all, so the band may be too narrow."
+        )
+    elif len(readings) == 1 and untried:
+        edges = listing(map(" → ".join, untried), 4)
         cautions.append(
             f"The direction of {edges} is unsure. This follows it as drawn, and the band does not allow for that."
         )

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from numbers import Real
 
 import numpy as np
 import pandas as pd
@@ -21,6 +22,7 @@ from ...graph.dag import Edge, Graph
 from ...phrasing import counted
 from ...stats.series.calendar import is_clock, seasons_named, seldom_changes
 from ...table.column import Column
+from ...table.names import unused_name
 from ...table.table import Data, Table, as_table
 from ...table.timeline import FEWEST_LONG_STEPS, Timeline
 
@@ -89,7 +91,8 @@ def effect_over_time(
         seed, progress: For the folds; called with the share done.
 
     Returns:
-        `value`, `low` and `high` (95%), indexed by step from 0. `attrs` holds `assumptions`, `cautions`, `rows_used`.
+        `value`, `low` and `high` (95%), indexed by step from 0. `attrs` holds `assumptions`, `cautions`, `rows_used`,
+        and the `question` about the graph that would narrow the intervals most, if any would.
     """
     table = as_table(data)
     line, column = long_timeline(table), table.column(treatment)
@@ -101,7 +104,7 @@ def effect_over_time(
             "step by step. Ask for its effect as a whole."
         )
     is_switch = len(column.levels) == 2
-    if by == 0 or (is_switch and by not in (1, -1)):
+    if not (isinstance(by, Real) and 0 < abs(by) < np.inf) or (is_switch and by not in (1, -1)):
         raise InputError(
             f"“{treatment}” can be changed by {'1 or -1' if is_switch else 'any amount but 0'}, not {by!r}."
         )
@@ -122,8 +125,9 @@ def effect_over_time(
     limits = _held(found, own) if lasting else [(one.value, one.low, one.high) for one in estimates]
     frame = pd.DataFrame(limits, pd.RangeIndex(steps + 1, name="step"), ["value", "low", "high"])
     cautions = tuple(dict.fromkeys(caution for one in estimates[:2] for caution in one.cautions))
-    assumptions = tuple(one for one in estimates[-1].assumptions if not one.startswith("This is the effect within"))
-    frame.attrs.update(assumptions=assumptions, cautions=cautions, rows_used=estimates[0].rows_used)
+    assumptions = tuple(one for one in estimates[-1].assumptions if one not in cautions)
+    question = next((one.doubt.question for one in estimates if one.doubt and one.doubt.question), None)
+    frame.attrs.update(assumptions=assumptions, cautions=cautions, rows_used=estimates[0].rows_used, question=question)
     return frame
 
 
@@ -140,9 +144,7 @@ class _LaterSteps:
         past: tuple[str, ...] | None,
         seed: int,
     ) -> None:
-        name = f"later {outcome}"
-        while name in table.kinds or name in graph.nodes:
-            name += " "
+        name = unused_name(f"later {outcome}", {*table.kinds, *graph.nodes})
 
         def extended(pairs: Sequence[Edge]) -> list[Edge]:
             return [*pairs, *((end, name) for pair in pairs for end in pair)]

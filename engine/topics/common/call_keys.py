@@ -12,8 +12,9 @@ from ...table.table import Table
 def key_of(value: Any) -> Hashable:
     """Tables and bytes go by fingerprint. Objects without equality, such as fitted models, go by identity."""
     if isinstance(value, Table):
-        # Two files with the same cells can have been read in different ways.
-        return value.fingerprint, value.notes
+        # Two files with the same cells can have been read in different ways. The fingerprint does not say
+        # whether it was the user who said that the rows are independent.
+        return value.fingerprint, value.notes, value.roles_inferred
     if isinstance(value, partial):
         return key_of((value.func, value.args, value.keywords))
     if isinstance(value, bytes):

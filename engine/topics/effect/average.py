@@ -51,7 +51,7 @@ def effect_answer(response: Response, change: Manipulation, effect: Effect, cont
         cautions.append(f"The rows that remain differ from the whole table. On average: {means}.")
     return Answer(
         "Effect",
-        _sentence(response, change, effect),
+        _within_step(response, _sentence(response, change, effect)),
         tuple(charts),
         uncertainty=_uncertainty(response, change, effect, context.others),
         question=open_question(effect),
@@ -103,6 +103,11 @@ def _sentence(response: Response, change: Manipulation, effect: Effect) -> str:
         )
     after, before = (level(response, mean.value) for mean in effect.means)
     return capitalised(f"{population}{doing} {verb} {measure} by {amount} on average: {after} instead of {before}.")
+
+
+def _within_step(response: Response, sentence: str) -> str:
+    step = response.sample.timing.within
+    return f"Within the same {step}, {sentence[0].lower()}{sentence[1:]}" if step else sentence
 
 
 def _uncertainty(response: Response, change: Manipulation, effect: Effect, others: Mapping[str, Estimate]) -> str:

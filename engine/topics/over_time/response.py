@@ -7,19 +7,14 @@ import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
-from ...phrasing import cell, counted, interval, number
+from ...phrasing import cell, counted, number
 from ...queries.series.response import effect_over_time, has_response, long_timeline, most_steps
 from ...table.column import Column
 from ..common.answer import Answer
 from ..common.charts import ESTIMATED, GREY, band, chart
+from ..common.firmness import GraphWording
 from ..common.study import Study
-
-
-def usual_change(column: Column) -> float:
-    """A round amount of about half a standard deviation."""
-    if column.levels or column.kind == "count":
-        return 1.0
-    return float(f"{np.nanstd(column.values) / 2 or 1:.1g}")
+from .wording import usual_change, wording
 
 
 @dataclass(frozen=True)
@@ -35,7 +30,7 @@ class ResponseQuestion:
 
     def resolved(self, study: Study) -> Self:
         column = study.table.column(study.focus[0])
-        by = usual_change(column) if self.by is None or len(column.levels) == 2 else self.by
+        by = 1.0 if len(column.levels) == 2 else usual_change(column) if self.by is None else self.by
         return replace(self, by=by, steps=min(max(self.steps, 1), most_steps(long_timeline(study.table))))
 
     def columns(self, study: Study) -> set[str]:
@@ -45,14 +40,16 @@ class ResponseQuestion:
         asked, (treatment, outcome), step = self.resolved(study), study.focus, long_timeline(study.table).step_name
         arguments = study.table, study.graph, treatment, outcome, asked.by or 0, asked.steps, asked.lasting
         found = study.run.long("Following the change", effect_over_time, *arguments, seed=study.seed)
+        words = wording(asked._doing(study.table.column(treatment), step), study.table.column(outcome))
         return Answer(
             "Over time",
-            f"{asked._doing(study.table.column(treatment), step)} {_claim(found, outcome, step, asked.lasting)}",
-            charts=(_chart(found, outcome, step),),
+            _claim(found, words, step, asked.lasting),
+            charts=(_chart(found, words.measure, step),),
             uncertainty=f"The band is a 95% interval for each {step} alone, so one in twenty may miss by chance.",
             cautions=found.attrs["cautions"],
+            question=found.attrs["question"],
             assumptions=found.attrs["assumptions"],
-            rows_used=f"{counted(found.attrs['rows_used'], 'row')}, and one fewer for each later {step}.",
+            rows_used=f"Rows used: {found.attrs['rows_used']:,}, and slightly fewer for later {step}s.",
             tables={"The response at each step": found.reset_index()},
             method=(
                 f"Local projections: the outcome at each later {step} is regressed on the treatment, given the past, "
@@ -82,19 +79,21 @@ class ResponseQuestion:
         return [f"print(engine.effect_over_time(table, graph, {arguments}, seed=seed).to_string())"]
 
 
-def _claim(found: pd.DataFrame, outcome: str, step: str, lasting: bool) -> str:
-    def when(later: int) -> str:
-        return f"{counted(later, step)} later" if later else f"the same {step}"
-
-    value, margin, last = found["value"], (found["high"] - found["low"]) / 2, len(found) - 1
-    # Among many steps, one will clear its own margin by chance.
-    clear = value.abs() > margin * np.sqrt(1 + np.log(len(found)) / 2.2)
-    if not clear.any():
-        return f"has no clear effect on {outcome} within {counted(last, step)}."
-    shown = int(value.index[clear][-1] if lasting else value[clear].abs().to_frame().idxmax().iloc[0])
-    size = interval(*sorted(found.loc[[shown], ["low", "high"]].abs().iloc[0]))
-    moves = f"{'raises' if value[shown] > 0 else 'lowers'} {outcome} by {number(abs(value[shown]))} ({size})"
-    return f"{moves}, {when(shown)}." if lasting else f"has its largest clear effect {when(shown)}: it {moves}."
+def _claim(found: pd.DataFrame, words: GraphWording, step: str, lasting: bool) -> str:
+    value, low, high = found[["value", "low", "high"]].to_numpy().T
+    # Among many steps, one will clear its own margin by chance. A graph's rivals can widen one side alone.
+    margin = np.where(value > 0, value - low, high - value) * np.sqrt(1 + np.log(len(found)) / 2.2)
+    if not (clear := np.flatnonzero(np.abs(value) > margin)).size:
+        within = counted(len(found) - 1, step)
+        doing = words.doing[0].lower() + words.doing[1:]
+        return f"The data cannot tell whether {doing} raises or lowers {words.measure} within {within}."
+    shown = int(clear[-1] if lasting else clear[np.abs(value[clear]).argmax()])
+    when = f"{counted(shown, step)} later" if shown else f"in the same {step}"
+    size = f"{words.amount(abs(value[shown]))}{words.unit} ({words.span(*sorted(np.abs([low[shown], high[shown]])))})"
+    moves = f"{words.doing} {'raises' if value[shown] > 0 else 'lowers'} {words.measure} by {size} {when}."
+    if lasting:
+        return moves + " After that, the data cannot tell." * (shown < len(found) - 1)
+    return f"{moves} That is its largest clear effect."
 
 
 def _chart(found: pd.DataFrame, outcome: str, step: str) -> go.Figure:

@@ -6,11 +6,11 @@ from typing import Any, Self
 
 from ...basics import Value
 from ...errors import InputError
-from ...estimation.policy.layout import Layout, find_layout, period_name, possible_times
+from ...estimation.policy.layout import Layout, find_layout, possible_times
 from ...phrasing import counted, listing
 from ...queries.policy import PolicyChecks, PolicyEffect, policy_checks, policy_effect
 from ...table.table import Table
-from ...table.timeline import timeline_of
+from ...table.timeline import period_name, timeline_of
 from ..common.answer import Answer
 from ..common.checklist import Check
 from ..common.comparison import spelled

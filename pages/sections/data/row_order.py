@@ -20,18 +20,19 @@ def _set_time(name: str | None) -> None:
 
 
 def ask_about_row_order(study: Study) -> None:
-    """Stops the page until it is answered."""
+    """Stops the page until it is answered. Neither answer is suggested."""
     if study.loaded is None or not (found := study.run(row_dependence, study.table)).unsettled:
         return
     text("Do these rows follow one another in time?", "sentence")
     text(
         f"Each row resembles the one before it in {quoted(found.serial, 4)}. If the rows are a series, answers must "
-        "allow for the past, or they will show links that are not there."
+        "allow for the past, or they will show links that are not there. Separate cases look the same when similar "
+        "ones are listed together, so only you can tell."
     )
     explain_objection()
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        st.button("Yes, in the order of the file", type="primary", on_click=_set_time, args=(ROW_NUMBER,))
+        st.button("No, they are separate cases", on_click=_set_time, args=(None,))
+        st.button("Yes, in the order of the file", on_click=_set_time, args=(ROW_NUMBER,))
         names = list(study.table.kinds)
         bound(st.selectbox, "row order.time", None, _set_time, "Yes, by this column", names, index=None, width=260)
-        st.button("No, they are separate cases", on_click=_set_time, args=(None,))
     st.stop()
