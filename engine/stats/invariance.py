@@ -11,9 +11,11 @@ from .additive import cauchy_combination
 from .conditional import Conditioned, probe
 from .population import representative_rows
 from .rows import shuffled_rows, take, without_gaps
+from .scaling import standardised
 
 _FEWEST_ROWS, _MOST_ROWS = 10, 30_000
 _TESTED_CURVES = 3
+_ROWS_PER_LEVEL, _MOST_LEVELS = 25, (12, 60)
 
 
 def change_p_value(
@@ -34,13 +36,28 @@ def change_p_value(
     effect, label, *causes = _tested_rows([effect, label, *causes], weights, seed)
     if len(effect.values) < _FEWEST_ROWS or not np.ptp(label.values) or not np.ptp(effect.values):
         return 1.0
-    conditioned, contrasts = Conditioned(effect, causes), probe(label)
+    contrasts = probe(label)
+    causes = _narrowed(causes, contrasts)
+    conditioned = Conditioned(effect, causes)
     if not conditioned.testable:
         return 1.0
     level = conditioned.test(contrasts).p_value
     slopes = [conditioned.test(_products(cause, contrasts)).p_value for cause in causes if np.ptp(cause.values)]
     # Half of the test's power goes to the level, however many slopes there are.
     return cauchy_combination(np.array([level] * max(len(slopes), 1) + slopes))
+
+
+def _narrowed(causes: Sequence[Column], contrasts: Floats) -> list[Column]:
+    """A cause of too many levels gives way to its levels' means of the samples and the other causes (Mundlak 1978)."""
+    most = np.clip(len(contrasts) / _ROWS_PER_LEVEL, *_MOST_LEVELS)
+    wide = [cause for cause in causes if cause.kind == "nominal" and len(cause.levels) > most]
+    kept = [cause for cause in causes if cause not in wide]
+    averaged = [*contrasts.T, *(cause.values for cause in kept if cause.kind != "nominal")]
+    for cause in wide:
+        levels = np.unique(cause.values, return_inverse=True)[1]
+        means = ((np.bincount(levels, standardised(values)) / np.bincount(levels))[levels] for values in averaged)
+        kept += [Column(cause.name, "continuous", own.round(9)) for own in means]
+    return kept
 
 
 def _products(cause: Column, contrasts: Floats) -> Floats:
@@ -62,5 +79,4 @@ def _tested_rows(columns: Sequence[Column], weights: Floats | None, seed: int) -
     if weights is None:
         return take(columns, rows)
     units = np.arange(len(weights)) if columns[0].units is None else columns[0].units
-    rows = representative_rows(weights, rows, 2 * len(rows))
-    return take([replace(column, units=units) for column in columns], rows)
+    return take([replace(one, units=units) for one in columns], representative_rows(weights, rows, 2 * len(rows)))

@@ -79,3 +79,13 @@ def test_rows_that_cannot_tell_give_one():
     y = number("y", np.random.default_rng(0).normal(size=100) + sample)
     assert change_p_value(y, [number("x", 1.0 * sample)], sample) > 0.5
     assert change_p_value(number("y", np.where(sample, np.nan, y.values)), [], sample) == 1
+
+
+def test_a_cause_of_hundreds_of_levels_is_allowed_for():
+    random, store = np.random.default_rng(0), np.arange(3_000) % 300
+    size = random.normal(size=300)[store]
+    sample = random.random(3_000) < 0.5 + 0.3 * np.tanh(size)
+    x = size + sample + random.normal(size=3_000)
+    y, causes = x + 2 * size + noise(x, random), [Column("store", "nominal", 1.0 * store, tuple(range(300)))]
+    assert change_p_value(number("y", y), [*causes, number("x", x)], sample) > 0.05
+    assert change_p_value(number("y", y + sample), [*causes, number("x", x)], sample) < 1e-4
