@@ -30,6 +30,10 @@ class RivalEstimate:
     def holds(self, value: float) -> bool:
         return self.low <= value <= self.high
 
+    @property
+    def is_bounded(self) -> bool:
+        return math.isfinite(self.high - self.low)
+
     def moved(self, shift: float) -> "RivalEstimate":
         return RivalEstimate(self.rival, self.value + shift, self.low + shift, self.high + shift)
 
@@ -50,7 +54,7 @@ class Doubt:
         return tuple(
             one
             for one in self.rivals
-            if math.isinf(one.high - one.low) or not (one.holds(self.best.value) or self.best.holds(one.value))
+            if not one.is_bounded or not (one.holds(self.best.value) or self.best.holds(one.value))
         )
 
 

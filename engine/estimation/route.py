@@ -10,6 +10,7 @@ from ..basics import Value
 from ..errors import InputError, NotIdentified
 from ..graph.adjustment import Adjustment
 from ..graph.dag import Graph, name_set
+from ..graph.doubt import Leeway
 from ..graph.formula import Formula
 from ..graph.identification import Identification, identify
 from ..phrasing import listing, quoted
@@ -90,8 +91,9 @@ def choose_route(table: Table, found: Identification, approach: Approach) -> Rou
         )
         if approach.adjust_for is not None:
             return Route(method, *ends, _chosen_covariates(found, approach.adjust_for), mediators=mediators)
-        covariates = _usable_covariates(table, found.adjustment)
-        passed_over = tuple(sorted(set(found.optimal_set or ()) - covariates))
+        adjustment = _without_later(found)
+        covariates = _usable_covariates(table, adjustment)
+        passed_over = tuple(sorted(set(adjustment.optimal_set or ()) - covariates))
         return Route(method, *ends, tuple(sorted(covariates)), passed_over=passed_over, mediators=mediators)
     if method == "front door" and (door := found.front_door):
         return Route(method, *ends, tuple(sorted(door.given)), tuple(sorted(door.mediators)))
@@ -125,6 +127,15 @@ def _method(table: Table, found: Identification, approach: Approach) -> Method:
 
 def has_too_many_levels(levels: int, rows: int) -> bool:
     return levels > min(_MOST_LEVELS, rows // 2)
+
+
+def _without_later(found: Identification) -> Adjustment:
+    """What is said to come after the treatment may lie on a path that the search missed."""
+    if later := Leeway(found.graph).unlinked_after(found.treatments):
+        narrower = replace(found.adjustment, unmeasured=found.adjustment.unmeasured | later)
+        if narrower.optimal_set is not None:
+            return narrower
+    return found.adjustment
 
 
 def _usable_covariates(table: Table, adjustment: Adjustment) -> frozenset[str]:

@@ -152,8 +152,11 @@ class Leeway:
 
     def may_reach(self, causes: Collection[str], effect: str) -> bool:
         """Whether some way to point the open edges could make a path from one of these to the effect."""
+        if not self.graph.ancestors(effect).isdisjoint(causes):
+            return True
         both_ways = nx.DiGraph([*self.graph.edges, *(edge[::-1] for edge in self.open_edges)])
-        return effect in both_ways and not nx.ancestors(both_ways, effect).isdisjoint(causes)
+        starts = [name for name in causes if not self.precedes(effect, name)]
+        return effect in both_ways and not nx.ancestors(both_ways, effect).isdisjoint(starts)
 
     def may_have_missed(self, causes: Iterable[str], effect: str) -> bool:
         """Whether one edge too weak for the search could complete a path from one of these to the effect."""
@@ -164,6 +167,12 @@ class Leeway:
             graph.knowledge.allows(start, end) and not self.precedes(end, start)
             for start, end in product((graph.descendants(starts) | set(starts)) & searched, ends)
         )
+
+    def unlinked_after(self, names: Collection[str]) -> set[str]:
+        """The searched variables that are said to come after one of these, though no path was found to them."""
+        graph = self.graph
+        later = set().union(*map(self.after, names)) if graph.searched else set()
+        return later.intersection(graph.searched) - graph.descendants(names) - graph.ancestors(names)
 
     def is_earlier(self, name: str, others: Iterable[str]) -> bool:
         """Whether none of the others can cause it."""

@@ -74,20 +74,25 @@ def rivalry(
     if not (reaches and leeway.bears_on({*treatments, outcome})):
         return None if reaches else _settled(found, leeway)
     drawn, *others = list(islice(leeway.orders(treatments), MOST_ORDERS + 1)) or [()]
-    rivals = [rival for order in (drawn, *others) for rival in _readings(found, leeway, order, stands)]
+    # A covariate that is known to come first lies on no path that was missed, and may be a cause that was.
+    earlier = {name for name in covariates or () if leeway.is_earlier(name, treatments)}
+    kept = earlier - graph.ancestors(treatments)
+    rivals = [rival for order in (drawn, *others) for rival in _readings(found, leeway, order, kept, stands)]
     if found.affects or covariates is not None:
         rivals += _around_missed_edge(found, leeway, drawn) if not found.affects else ()
         supposed = *product(covariates or (), treatments), *product(treatments, [outcome])
         own = Rival("adjust", tuple(covariates or ()), frozenset({*drawn, *supposed}))
     else:
+        # Once the treatment is said to come first, the answer will adjust for the outcome's causes.
+        if reaching := [rival for rival in rivals if rival.verdict == "adjust"]:
+            rivals += _around_missed_edge(found, leeway, min(reaching, key=lambda rival: len(rival.turned)).order)
         later = graph.descendants(outcome).intersection(treatments)
         own = Rival("no effect", order=frozenset({*drawn, *product([outcome], later)}))
-    # Covariates that are known to come first cannot lie on a path that was missed.
-    if covariates is not None and all(leeway.is_earlier(name, treatments) for name in covariates):
+    if covariates is not None and earlier == set(covariates):
         rivals = [
             rival
             for rival in rivals
-            if rival.verdict != "adjust" or rival.turned or rival.hidden or not set(rival.covariates) <= set(covariates)
+            if rival.verdict != "adjust" or rival.turned or rival.hidden or not set(rival.covariates) <= earlier
         ]
     if not rivals and not set(treatments) & set(graph.searched):
         return None
@@ -132,11 +137,16 @@ def _tested(found: Identification) -> Rivalry | None:
 
 
 def _readings(
-    found: Identification, leeway: Leeway, order: tuple[Edge, ...], stands: Callable[[Identification], bool] | None
+    found: Identification,
+    leeway: Leeway,
+    order: tuple[Edge, ...],
+    earlier: Collection[str],
+    stands: Callable[[Identification], bool] | None,
 ) -> Iterator[Rival]:
     """What to do if the edges at the treatments point this way: without the suspected hidden causes, and with.
 
-    A treatment's own causes serve however the other edges point, and whatever path from it was missed.
+    A treatment's own causes serve however the other edges point, and whatever path from it was missed. Any
+    variables that are surely `earlier` may join them.
     """
     graph, treatments, outcome = found.graph, found.treatments, found.outcome
     turned = tuple(edge for edge in order if edge not in graph.edges)
@@ -152,7 +162,7 @@ def _readings(
         for pairs in (graph.possibly_confounded, graph.confounded)
     )
     if len(treatments) == 1 and not (suspected or known or parents & found.unmeasured):
-        yield replace(supposing, covariates=tuple(sorted(parents)))
+        yield replace(supposing, covariates=tuple(sorted(parents.union(earlier))))
         return
     rival = leeway.rival([*order, *forward])
     if not replace(found, graph=rival).affects:
@@ -166,7 +176,7 @@ def _readings(
             yield replace(supposing, verdict="unknown", hidden=hidden)
 
 
-def _around_missed_edge(found: Identification, leeway: Leeway, drawn: tuple[Edge, ...]) -> Iterator[Rival]:
+def _around_missed_edge(found: Identification, leeway: Leeway, drawn: Collection[Edge]) -> Iterator[Rival]:
     """An edge that was missed could point either way, and so could one to a cause of the outcome."""
     graph, treatments, outcome = found.graph, found.treatments, found.outcome
 

@@ -114,7 +114,7 @@ class RivalParts:
         rivals += [RivalEstimate(rival, own.value, -math.inf, math.inf) for rival in self._hidden]
         # What a missed edge or a hidden cause does to the total could all fall on this part.
         for one in self._doubt.dissenting if self._doubt else ():
-            if math.isinf(one.high - one.low):
+            if not one.is_bounded:
                 rivals.append(replace(one, value=own.value))
             elif self._doubt and (one.rival.hidden or not one.rival.turned):
                 rivals.append(moved(one.rival, one.value - self._doubt.best.value))

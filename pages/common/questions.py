@@ -13,7 +13,7 @@ _REPLIES = "replies about the graph"
 def ask_about_graph(question: OpenQuestion, key: str) -> None:
     with st.container(border=True, gap="xsmall"):
         text(question.text, "heading")
-        text("The data cannot tell, and your answer would narrow the result. It is kept with the graph.", "note")
+        text("The data cannot tell, and your answer may narrow the result. It is kept with the graph.", "note")
         with st.container(horizontal=True, gap="xsmall"):
             for place, reply in enumerate([*question.options, None]):
                 named = reply is not None and question.kind == "order"

@@ -7,7 +7,9 @@ import pytest
 import engine
 from engine.analysis import Analysis
 from engine.graph.diagram import Diagram
+from engine.graph.doubt import OpenQuestion
 from engine.table.table import as_table
+from engine.topics.effect.verdict import verdict_answer
 from engine.topics.graph.check import check_answer
 
 from .doubt_worlds import CONTROL, EXPERIMENTS, TREATED, World
@@ -81,6 +83,57 @@ def test_a_missed_edge_to_a_mediator_does_not_make_it_a_covariate():
     for edges in [("m", "y")], [("m", "y"), ("t", "y")]:
         effect = engine.effect(frame, engine.Graph(edges, nodes=list(frame), searched=list(frame)), "t", "y")
         assert effect.low < 0.3 < effect.high
+
+
+def inquiry(frame, graph):
+    analysis = Analysis(graph=graph, treatment="t", outcome="y")
+    return analysis.effect.inquiry(analysis.study(as_table(frame)))
+
+
+def findings(frame, graph):
+    return " ".join(check.finding for check in verdict_answer(inquiry(frame, graph)).checks)
+
+
+def test_a_reply_about_a_covariate_with_no_edge_to_the_treatment_narrows_the_interval_either_way():
+    frame = system().assign(w=np.random.default_rng(1).normal(size=2000))
+    graph = engine.Graph([("t", "y"), ("z", "y"), ("w", "y")], searched=list(frame))
+    effect, question = engine.effect(frame, graph, "t", "y"), OpenQuestion("order", ("t", "z"))
+    assert effect.low < 1 and effect.high > 2
+    for first, truth in ("z", 1), ("t", 2):
+        effect = engine.effect(frame, engine.answered(graph, question, first), "t", "y")
+        assert (effect.low, effect.high) == pytest.approx((truth, truth), abs=0.15)
+
+
+def test_either_reading_holds_the_answer_that_follows_once_the_treatment_is_said_to_come_first():
+    edges = [("y", "t"), ("z", "y")]
+    graph = engine.Graph(edges, unsure=edges, searched=["z", "t", "y"])
+    effect = engine.effect(system(), graph, "t", "y")
+    assert any(one.holds(1) for one in effect.doubt.rivals)
+    assert "The graph is right" not in findings(system(), graph) + " ".join(effect.assumptions)
+
+
+def test_the_search_is_not_credited_with_an_order_that_the_user_gave():
+    graph = engine.answered(FOUND, OpenQuestion("order", ("t", "y")), "y")
+    assert engine.effect(system(), graph, "t", "y").doubt is None
+    assert "search" not in inquiry(system(), graph).effect().sentence
+    found = engine.Graph([("y", "t")], found=[("y", "t")], searched=["t", "y"])
+    assert inquiry(system(), found).effect().sentence.startswith("The search found that y comes before t.")
+
+
+def test_the_range_of_the_rivals_counts_those_that_agree_with_the_best_graph():
+    z, *noise = np.random.default_rng(8).normal(size=(3, 200))
+    frame = pd.DataFrame({"z": z, "t": z + noise[0], "y": z + noise[0] + 0.2 * z + 3 * noise[1]})
+    asked = inquiry(frame, FOUND)
+    values = [one.value for one in asked.estimate().doubt.rivals]
+    assert max(values) > asked.estimate().value
+    assert asked.trust()[0].sentence.endswith(f"runs from 0 to {max(values):.3g}.")
+
+
+def test_the_verdict_on_hidden_confounders_speaks_of_the_whole_interval():
+    assert "erase" not in findings(system(), FOUND)
+    outward = [("t", "z"), ("z", "y"), ("t", "y")]
+    assert "The best graph adjusts for nothing" in findings(system(), engine.Graph(outward, unsure=outward[:1]))
+    assert "Nothing is adjusted for" in findings(system(), engine.Graph(outward))
 
 
 def test_a_suspected_hidden_cause_lifts_the_bounds_and_refuses_nothing():

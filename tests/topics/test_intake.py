@@ -66,9 +66,10 @@ def test_the_last_of_a_series_is_suggested_as_the_outcome():
 
 
 def test_only_names_that_settle_the_timing_count():
-    earlier = ("Age (years)", "is_male", "year of birth", "region", "baselineBMI", "pre_score")
-    later = ("post_score", "bmi_follow_up", "died")
+    earlier = ("Age (years)", "is_male", "year of birth", "region", "baselineBMI", "pre_score", "Prewt")
+    later = ("post_score", "bmi_follow_up", "died", "Postwt")
     unknown = ("birth_weight", "gestational age", "age_at_death", "white_cells", "pre_tax_pay", "pay", "post_code")
+    unknown += ("pressure", "postage")
     question, study = filled(with_columns(*earlier, *later, *unknown), outcome="outcome")
     assert (question.before, question.after, tuple(question.untimed(study))) == (earlier, later, unknown)
 

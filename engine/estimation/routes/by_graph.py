@@ -17,9 +17,10 @@ class NoPath(Response):
 
     @property
     def premises(self) -> tuple[str, ...]:
-        return (
-            f"The graph is right that no chain of arrows leads from {self.treatment_names} to {self.route.outcome}.",
-        )
+        chain = f"chain of arrows leads from {self.treatment_names} to {self.route.outcome}"
+        if self.reads_rows:
+            return (f"If a {chain} after all, nothing that was not measured affects both.",)
+        return (f"The graph is right that no {chain}.",)
 
 
 class Unidentified(Response):

@@ -1,6 +1,5 @@
 """How a headline says that the data do not settle its number."""
 
-import math
 from collections.abc import Callable
 from dataclasses import dataclass
 
@@ -51,8 +50,8 @@ def depending(doubt: Doubt) -> str:
 
 def without_limit(doubt: Doubt) -> str | None:
     """Why a rival graph puts no limit on the answer, if one does."""
-    unbounded = [one.rival for one in doubt.rivals if math.isinf(one.high - one.low)]
-    if not unbounded or math.isinf(doubt.best.high - doubt.best.low):
+    unbounded = [one.rival for one in doubt.rivals if not one.is_bounded]
+    if not unbounded or not doubt.best.is_bounded:
         return None
     rival = min(unbounded, key=lambda one: (not one.hidden, len(one.turned) + len(one.hidden)))
     if rival.hidden:

@@ -23,20 +23,14 @@ def rivals_answer(response: Response, effect: Effect) -> Answer:
     extremes = [pick(bounded, key=lambda name: others[name].value) for pick in (min, max) if bounded]
     drawn = list(dict.fromkeys([*extremes, *bounded]))[:_MOST_DRAWN]
     shown = {"The best graph": effect.on_best_graph} | {name: others[name] for name in bounded if name in drawn}
-    values = [one.value for one in shown.values()]
+    values = [effect.value, *(one.value for one in doubt.rivals if one.is_bounded)]
     sentence = (
         f"On the graphs that the data leave open, the estimate runs from {size(response, min(values))} to "
         f"{size(response, max(values))}."
     )
     reason = without_limit(doubt)
     rows = [
-        (
-            name,
-            listing(one.rival.covariates, 12),
-            one.value if one.high - one.low < float("inf") else None,
-            one.low,
-            one.high,
-        )
+        (name, listing(one.rival.covariates, 12), one.value if one.is_bounded else None, one.low, one.high)
         for name, one in {"The best graph": doubt.best, **named}.items()
     ]
     return Answer(

@@ -104,11 +104,11 @@ def sensitivity_answer(response: Response, effect: Effect, found: Sensitivity) -
     ]
     if len(found.benchmarks):
         name, with_treatment, with_outcome, *_, bias, erases = found.benchmarks.iloc[0]
-        verdict = "enough to erase the effect" if erases else "too little to erase the effect"
+        verdict = f": {'enough' if erases else 'too little'} to erase the effect" * effect.excludes_zero
         details.append(
             f"The strongest variable adjusted for, {name}, explains {percent(with_treatment)} and "
             f"{percent(with_outcome)}. A hidden one as strong could move the estimate by "
-            f"{size(response, bias)}: {verdict}."
+            f"{size(response, bias)}{verdict}."
         )
     details.append(
         f"The E-value is {number(found.e_values[0])} ({number(found.e_values[1])} for the interval): a hidden "

@@ -65,14 +65,21 @@ def _confounding(inquiry: Inquiry) -> Iterator[Check]:
     if _is_randomised(inquiry):
         return
     both = f"{response.treatment_names} and {inquiry.route.outcome}"
-    found = inquiry.study.run(hidden_confounding, response, inquiry.change)
+    found, effect = inquiry.study.run(hidden_confounding, response, inquiry.change), inquiry.estimate()
     if not len(found.benchmarks):
         finding = f"Nothing is adjusted for, so anything that affects both {both} would bias the answer."
+        if effect.doubt and any(one.rival.covariates for one in effect.doubt.rivals):
+            finding = (
+                f"The best graph adjusts for nothing. The interval allows for some columns that may affect both "
+                f"{both}, but any other such cause would bias the answer."
+            )
         yield Check(title, "caution", f"{finding} Random assignment would rule that out.")
         return
     strongest = found.benchmarks.iloc[0]
     finding = f"The data cannot rule out an unmeasured cause of both {both}."
-    if strongest["erases"]:
+    if not effect.excludes_zero:
+        yield Check(title, "assumed", finding)
+    elif strongest["erases"]:
         yield Check(title, "caution", f"{finding} One as strong as {strongest['covariate']} could erase the effect.")
     else:
         needed = f"explain {percent(found.robustness_values[0])} of what is still unexplained in both"

@@ -72,14 +72,20 @@ def _has_counterpart(name: str, markers: Collection[str], others: Sequence[str])
     return marked and bool(stem(name)) and any(stem(other) == stem(name) for other in others if other != name)
 
 
+def _has_twin(name: str, prefix: str, other_prefix: str, others: Sequence[str]) -> bool:
+    """As "Prewt" has in "Postwt", where nothing sets the prefix apart."""
+    stem = name.lower().removeprefix(prefix)
+    return stem not in ("", name.lower()) and other_prefix + stem in map(str.lower, others)
+
+
 def is_baseline(name: str, others: Sequence[str]) -> bool:
     named = not _BASELINE.isdisjoint(words(name)) or _is_just(name, _PLACES)
-    return named or _has_counterpart(name, _EARLIER, others)
+    return named or _has_counterpart(name, _EARLIER, others) or _has_twin(name, "pre", "post", others)
 
 
 def is_follow_up(name: str, others: Sequence[str]) -> bool:
     named = any(marker in "".join(words(name)) for marker in ("followup", "posttest", "posttreatment"))
-    return named or _has_counterpart(name, _LATER, others)
+    return named or _has_counterpart(name, _LATER, others) or _has_twin(name, "post", "pre", others)
 
 
 def wave(name: str) -> tuple[str, int] | None:
