@@ -1,106 +1,183 @@
 """Columns that look like a time to an event. The user settles whether they are."""
 
 from collections.abc import Collection
+from dataclasses import replace
 
 import numpy as np
 
 from ..basics import Value
 from ..table.names import name_words
 from ..table.table import Table
-from .duration import Duration, says_yes_or_no
+from .duration import Duration, grows_with_follow_up, says_yes_or_no
 
 
 def _set(text: str) -> frozenset[str]:
     return frozenset(text.split())
 
 
-_TIMES = _set(
-    "time times day days week weeks month months years hours cycles tenure duration dur followup fu surv survival "
-    "lifetime spell stop tstop os pfs"
-)
+_TIMES = _set("time tenure duration dur followup fu surv survival lifetime spell stop tstop os pfs tte ttr lenfol")
+_TIME_UNITS = _set("times days weeks months years hours cycles")
+#: As a whole name only: "exit" is a time, and "exit_poll" or "day_charge" is not.
+_BARE_TIMES = _set("t day week month exit")
 _EVENTS = _set(
     "event events died death dead deceased churn churned arrest arrested recur recurrence relapse relapsed fail "
     "failed failure exited attrition cancelled canceled defaulted progression fustat"
 )
-#: Either of their values could be the event.
-_STATES = _set("status cens censor censored censoring cnsr alive survived observed")
+#: By convention, the higher of their two numbers is the event.
+_STATES = _set("status observed fstat")
+_BARE_STATES = _set("e d delta")
+#: Here it is the lower.
+_LASTING = _set("censored cnsr alive survived active")
+#: These are used both ways.
+_AMBIGUOUS = _set("cens censor censoring")
 #: In a name with one of these, a time is a rate or a fact from before.
 _NO_DURATIONS = _set("per age education schooling marital smoking employment")
 _STARTS = _set("start tstart entry enter begin from t0")
+_AMOUNTS = "continuous", "count", "ordinal"
+#: Censoring, and up to four events that rule each other out.
+_MOST_ENDINGS = 5
 
 
-def _words(name: str) -> list[str]:
-    return name_words(name).split()
+def _words(name: object) -> set[str]:
+    return set(name_words(name).split())
+
+
+def _holds_times(table: Table, name: str) -> bool:
+    series = table.frame[name]
+    return table.kinds[name] in _AMOUNTS and series.dtype.kind in "iuf" and series.min() >= 0
+
+
+def _says_time(name: str) -> bool:
+    return any(word in _TIMES or word.endswith("time") for word in _words(name))
 
 
 def _is_time(table: Table, name: str) -> bool:
     said = _words(name)
-    named = not _TIMES.isdisjoint(said) or any(word.endswith("time") for word in said)
-    if not named or not _NO_DURATIONS.isdisjoint(said) or table.kinds[name] not in ("continuous", "count", "ordinal"):
-        return False
-    series = table.frame[name]
-    if series.dtype.kind not in "iuf" or not series.min() >= 0:
+    named = _says_time(name) or said & _TIME_UNITS or name_words(name) in _BARE_TIMES
+    if not named or said & _NO_DURATIONS or not _holds_times(table, name):
         return False
     # Everyone has every period of a panel, and nobody is censored.
     return name != table.roles.time or _start_of(table, name) is not None or not table.roles.unit_columns
 
 
 def _is_event(table: Table, name: str) -> bool:
-    said = set(_words(name))
-    return table.kinds[name] == "binary" and bool(said & (_EVENTS | _STATES)) and not said & _NO_DURATIONS
+    said = {word.rstrip("0123456789") for word in _words(name)}
+    named = said & (_EVENTS | _STATES | _LASTING | _AMBIGUOUS) or name_words(name) in _BARE_STATES
+    if not named or said & _NO_DURATIONS or table.kinds[name] in ("ignored", "date"):
+        return False
+    return table.kinds[name] == "binary" or (bool(said & {"status", "event"}) and may_hold_endings(table, name))
 
 
-def _start_of(table: Table, stop: str) -> str | None:
+def may_hold_endings(table: Table, name: str) -> bool:
+    return 2 <= table.frame[name].nunique() <= _MOST_ENDINGS
+
+
+def _start_of(table: Table, stop: str, *taken: str) -> str | None:
+    """A name such as "start_day", and not "start_dose"."""
     for name in table.kinds:
-        if name != stop and not _STARTS.isdisjoint(_words(name)) and table.frame[name].dtype.kind in "iuf":
-            return None if (table.frame[name] > table.frame[stop]).any() else name
+        said = _words(name)
+        named = said & _STARTS and said <= _STARTS | _TIMES | _TIME_UNITS | _BARE_TIMES
+        if named and name not in (stop, *taken) and table.frame[name].dtype.kind in "iuf":
+            # A few rows in the wrong order are errors, which the estimate will name.
+            return None if (table.frame[name] > table.frame[stop]).mean() > 0.01 else name
     return None
 
 
-def _closeness(table: Table, time: str, event: str) -> tuple[int, int, bool]:
-    """As "dtime" goes with "death", and "rtime" with "recur"."""
+def _distance(table: Table, first: str, second: str) -> int:
     names = list(table.kinds)
-    return len({*_words(time)} & {*_words(event)}), -abs(names.index(time) - names.index(event)), time[0] == event[0]
+    return abs(names.index(first) - names.index(second))
 
 
-def likely_ending(table: Table, time: str, event: str) -> Value | None:
-    """The value that says that the event happened. Where names do not tell: the rarer one among the longest times."""
+def _closeness(table: Table, time: str, event: str) -> tuple[int, bool, int, bool]:
+    """As "dtime" goes with "death", and "rtime" with "recur"."""
+    return len(_words(time) & _words(event)), _says_time(time), -_distance(table, time, event), time[0] == event[0]
+
+
+def endings(table: Table, event: str) -> dict[Value, int]:
+    """How many rows have each value."""
     column = table.column_as_stored(event)
-    if len(column.levels) != 2:
-        return None
-    if says_yes_or_no(column.levels) and not _EVENTS.isdisjoint(_words(event)):
-        return None
-    if named := [level for level in column.levels if not _EVENTS.isdisjoint(_words(str(level)))]:
+    places, counts = np.unique(column.values[~np.isnan(column.values)], return_counts=True)
+    return dict(zip(column.decode(places).tolist(), counts.tolist(), strict=True))
+
+
+def _censoring_value(table: Table, duration: Duration, values: list[Value]) -> Value:
+    """By its own name, or else by convention. The end of a study shows in the data: it censors the longest times."""
+    if named := [value for value in values if _words(value) & _LASTING]:
         return named[0]
-    times = table.column_as_stored(time).values
+    if len(others := [value for value in values if not _words(value) & _EVENTS]) == 1:
+        return others[0]
+    event, column = duration.event, table.column_as_stored(duration.event)
+    times = table.frame[duration.column].to_numpy(float) - (
+        table.frame[duration.start].to_numpy(float) if duration.start else 0
+    )
     longest = times >= np.nanquantile(times, 0.9)
-    shares = [np.mean(longest[column.values == place]) for place in (0, 1)]
-    return column.levels[int(shares[1] <= shares[0])]
+    own = {value: column.values == column.encode(value) for value in values}
+    lasting = max(values, key=lambda value: longest[own[value]].sum() / own[value].sum())
+    is_plain = longest.sum() >= 10 and own[lasting][longest].mean() >= 0.9 and own[lasting].mean() <= 0.7
+    is_coded = says_yes_or_no(values) or not column.has_text_levels
+    if is_plain or not is_coded or _words(event) & _AMBIGUOUS or (len(values) > 2 and values[0] != 0):
+        return lasting
+    return values[-1] if _words(event) & _LASTING else values[0]
+
+
+def paired(table: Table, time: str, event: str) -> Duration:
+    """With any start, and the likely values for the event. Several endings all count, which assumes the least."""
+    values, found = list(endings(table, event)), Duration(time, event, start=_start_of(table, time, event))
+    if len(values) < 2 or (says_yes_or_no(values) and _words(event) & _EVENTS):
+        return found
+    values.remove(_censoring_value(table, found, values))
+    return replace(found, happened=values[0] if len(values) == 1 else tuple(values))
+
+
+def _named_pair(table: Table, outcome: str) -> tuple[str, str] | None:
+    pairs = []
+    if outcome in table.kinds and _is_time(table, outcome):
+        pairs = [(outcome, name) for name in table.kinds if name != outcome and _is_event(table, name)]
+    elif outcome in table.kinds and _is_event(table, outcome):
+        pairs = [(name, outcome) for name in table.kinds if _is_time(table, name)]
+    return max(pairs, key=lambda pair: _closeness(table, *pair), default=None)
 
 
 def likely_duration(table: Table, outcome: str) -> Duration | None:
     """The pair of which this column is the time, or the event."""
-    if outcome not in table.kinds:
+    if not (pair := _named_pair(table, outcome)):
         return None
-    if _is_time(table, outcome):
-        pairs = [(outcome, name) for name in table.kinds if _is_event(table, name)]
-    elif _is_event(table, outcome):
-        pairs = [(name, outcome) for name in table.kinds if _is_time(table, name)]
+    found = paired(table, *pair)
+    return None if outcome == found.event and _is_fully_followed(table, found) else found
+
+
+def possible_duration(table: Table, outcome: str, treatment: str) -> Duration | None:
+    """For a user who says that the outcome is part of one: the likely pair, or else the nearest column that fits."""
+    if (found := likely_duration(table, outcome)) and treatment not in (found.column, found.event):
+        return found
+    others = [name for name in table.variables if name not in (outcome, treatment)]
+    if outcome in table.kinds and _holds_times(table, outcome):
+        pairs = [(outcome, name) for name in others if table.kinds[name] == "binary"]
     else:
-        return None
-    if not pairs:
-        return None
-    time, event = max(pairs, key=lambda pair: _closeness(table, *pair))
-    happened = likely_ending(table, time, event)
-    found = Duration(time, event, happened=happened, start=_start_of(table, time))
-    return None if outcome == event and _is_fully_followed(table, found) else found
+        pairs = [
+            (name, outcome) for name in others if table.kinds.get(outcome) == "binary" and _holds_times(table, name)
+        ]
+    return paired(table, *max(pairs, key=lambda pair: _closeness(table, *pair))) if pairs else None
 
 
 def _is_fully_followed(table: Table, duration: Duration) -> bool:
     """If all without the event were followed equally long, whether it happened is an ordinary outcome."""
-    times, column = table.frame[duration.column], table.column_as_stored(duration.event)
-    ended = column.values == column.encode(1 if duration.happened is None else duration.happened)
-    return bool((times[~ended].dropna() == times.max()).all())
+    times, ended = table.frame[duration.column], duration.ended(table.column_as_stored(duration.event))
+    return bool((times[ended == 0].dropna() == times.max()).all())
+
+
+def follow_up_columns(table: Table, outcome: str) -> list[str]:
+    """Those that were filled in while this outcome's clock ran: its partners, running totals, and other durations."""
+    if not (pair := _named_pair(table, outcome)):
+        return []
+    own = paired(table, *pair)
+    times, ended = table.column_as_stored(own.column).values, own.ended(table.column_as_stored(own.event))
+    found = {*pair, own.start}
+    for name in (name for name in table.kinds if name not in pair and _holds_times(table, name)):
+        if grows_with_follow_up(table.column_as_stored(name).values, times, ended):
+            other = _named_pair(table, name)
+            found |= {name, *(other if other and _distance(table, *other) == 1 else ())}
+    return [name for name in table.kinds if name in found and name != outcome]
 
 
 def unsettled_duration(source: object, outcome: object, treatments: Collection[str]) -> tuple[str, ...]:

@@ -5,6 +5,9 @@ This is the doubly robust transformation of Rubin and van der Laan (2007). Every
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from decimal import ROUND_DOWN, Context
+from functools import cached_property
+from itertools import accumulate
 
 import numpy as np
 
@@ -12,19 +15,19 @@ from ..basics import Floats, Integers, Mask
 from ..errors import InputError
 from ..phrasing import cell, counted, listing, percent
 from ..stats.ranks import evenly_ranked
-from ..stats.regression.cox import Cox, risks
+from ..stats.regression.cox import LARGEST_SCORE, Cox, risks
 from ..stats.regression.cross_fitting import LEAST_FOR_CURVES, MOST_TRAINING_ROWS, search_terms
 from ..stats.regression.penalised import SEPARATION_RIDGE, Penalty, fit_penalised
 from ..stats.regression.terms import Design, Inputs, Term, product
 from ..table.column import Column
-from .duration import Duration
+from .duration import Duration, grows_with_follow_up
 from .sample import FEW_CASES, Sample, Setting
 
 _MOST_PERIODS = 100
 #: No row stands for more than twenty.
 _LEAST_CHANCE_FOLLOWED = 0.05
-#: The default horizon leaves this share of each arm, and this many rows, under observation.
-_STILL_FOLLOWED, _LEAST_AT_RISK = 0.1, 10
+#: At the default horizon, censoring alone would leave this share of each arm, and this many rows or half the arm.
+_STILL_FOLLOWED, _LEAST_AT_RISK = 0.2, 10
 _LEAST_ENDINGS = 10
 _MOST_PRODUCTS = 40
 _MUCH_UNSEEN = 0.1
@@ -38,14 +41,26 @@ def arms_of(treatments: Sequence[Column]) -> Integers:
     return arms
 
 
-def usual_horizon(times: Floats, arms: Integers) -> float:
-    """Rounded down to two digits."""
-    ordered = [np.sort(times[arms == arm])[::-1] for arm in np.unique(arms)]
-    large = [own for own in ordered if len(own) >= 2 * _LEAST_AT_RISK]
-    reach = min(own[max(int(_STILL_FOLLOWED * len(own)), _LEAST_AT_RISK) - 1] for own in large) if large else 0
+def _reach(times: Floats, ended: Floats) -> float:
+    """How long an arm was well followed, by the reverse Kaplan-Meier curve. A row that had the event is not lost."""
+    order = np.lexsort([-ended, times])
+    followed = np.cumprod(1 - (1 - ended[order]) / np.arange(len(times), 0, -1))
+    thin = followed < max(_STILL_FOLLOWED, min(_LEAST_AT_RISK / len(times), 0.5))
+    return float(times[order][thin][0]) if thin.any() else np.inf
+
+
+def usual_horizon(times: Floats, ended: Floats, arms: Integers) -> float:
+    """As far as every arm was well followed, and a tenth of some arm lasted."""
+    members = [arms == arm for arm in np.unique(arms)]
+    lasted = max(np.quantile(times[own], 0.9, method="lower") for own in members)
+    reach = min(lasted, *(_reach(times[own], ended[own]) for own in members))
     if not (reach := reach or np.median(times) or times.max()):
         raise InputError("Every time is zero, so no row was followed.")
-    return float(round(reach // (step := 10.0 ** (np.floor(np.log10(reach)) - 1)) * step + 1e-9 * step, 8))
+    return _rounded_down(float(reach))
+
+
+def _rounded_down(time: float) -> float:
+    return float(Context(prec=2, rounding=ROUND_DOWN).create_decimal(str(time)))
 
 
 class _Hazard:
@@ -83,6 +98,8 @@ class _Hazard:
             features = design(self._terms)
             penalty = Penalty.smoothing([np.ones(len(group)) for group in groups], SEPARATION_RIDGE)
             self._slopes = fit_penalised(cox, features, penalty, weights, steps=12, tolerance=0.1).coefficients
+            # A date of entry fixes the time of censoring, so its slope has no bound, and clipping would tie the rows.
+            self._slopes *= LARGEST_SCORE / max(np.quantile(np.abs(self._slopes @ features), 0.95), LARGEST_SCORE)
             return risks(self._slopes @ features)
 
         own = fit([])
@@ -134,9 +151,8 @@ class Survival:
             inputs, sample, np.minimum(self._spans + self.censored, periods), self.censored, periods
         )
 
-    def _steps(self) -> Iterator[tuple[Floats, Floats, Floats]]:
-        """After each period, by row: the stand-in for having lasted, the weight of an event in it, and the chance of
-        not being censored."""
+    def _steps(self) -> Iterator[tuple[Floats, Floats]]:
+        """After each period, by row: the stand-in for having lasted, and the weight of an event in it."""
         lasted, followed = np.ones((2, self._sample.rows))
         for period, (through, stays) in enumerate(
             zip(self.event.lasting({}), self._censoring.lasting({}), strict=True)
@@ -145,22 +161,28 @@ class Survival:
             weights = (self._spans > period) / np.maximum(followed, _LEAST_CHANCE_FOLLOWED)
             events = weights * (self.ended & (self._spans == period + 1))
             lasted = lasted * through + weights * (1 - through) - events
-            yield lasted, events, followed
+            yield lasted, events
 
     def lasted(self) -> Iterator[Floats]:
-        return (lasted for lasted, _, _ in self._steps())
+        return (lasted for lasted, _ in self._steps())
 
-    def stand_ins(self) -> tuple[Floats, Floats, Mask]:
-        """For the time up to the horizon, and for the event by then; and the rows that are hardly ever seen so long."""
+    @cached_property
+    def unseen(self) -> Floats:
+        """By period, the share of the rows whose like are hardly ever followed so long."""
+        followed = accumulate(self._censoring.lasting({}), np.multiply)
+        return np.array([np.mean(chances < _LEAST_CHANCE_FOLLOWED) for chances in followed])
+
+    def stand_ins(self) -> tuple[Floats, Floats]:
+        """For the time up to the horizon, and for the event by then."""
         periods, times = self._spans[self.ended] - 1, self._times[self.ended]
         counts = np.bincount(periods, minlength=len(self.ends))
         typical = np.bincount(periods, times, len(self.ends)) / np.maximum(counts, 1)
         before: Floats = np.ones(self._sample.rows)
         total = self.horizon * before
-        for time, (lasted, events, followed) in zip(typical, self._steps(), strict=True):
+        for time, (lasted, events) in zip(typical, self._steps(), strict=True):
             total += events * (self._times - time) - (before - lasted) * (self.horizon - time)
-            before, unseen = lasted, followed < _LEAST_CHANCE_FOLLOWED
-        return total, 1 - before, unseen
+            before = lasted
+        return total, 1 - before
 
 
 def _check_follow_up(sample: Sample, duration: Duration, horizon: float) -> Iterator[str]:
@@ -171,7 +193,13 @@ def _check_follow_up(sample: Sample, duration: Duration, horizon: float) -> Iter
         raise InputError(f"No row has the event ({duration.event}) by {cell(horizon)}. Choose a later horizon.")
     if events < FEW_CASES and duration.measure == "time":
         yield f"The event is seen in only {counted(events, 'row')} up to the horizon: expect rough figures."
-    arms = arms_of(sample.treatments) if duration.start is None else np.zeros(sample.rows, int)
+    totals = [c.name for c in sample.covariates if c.kind != "nominal" and grows_with_follow_up(c.values, times, ended)]
+    if totals and duration.start is None:
+        yield (
+            f"Adjusted for, yet growing in step with {duration.column}: {listing(totals)}. A column that was filled in "
+            "after the start biases the answer."
+        )
+    arms = arms_of(sample.treatments) * (duration.start is None)
     for arm in np.unique(arms):
         own, row = arms == arm, int(np.argmax(arms == arm))
         named = [f"{c.name} = {cell(c.levels[int(c.values[row])])}" for c in sample.treatments if c.levels]
@@ -182,34 +210,43 @@ def _check_follow_up(sample: Sample, duration: Duration, horizon: float) -> Iter
                 f"No row{whose} was followed beyond {duration.column} {cell(float(last))}, so the data cannot tell "
                 f"what happens by {cell(horizon)}. Choose an earlier horizon."
             )
-        if left < _LEAST_AT_RISK and np.sum(own & (ended == 0) & (times < horizon)) > left:
+        if left < _LEAST_AT_RISK and horizon > _reach(times[own], ended[own]):
             yield f"Still followed at the horizon: only {counted(left, 'row')}{whose}. An earlier one is safer."
+
+
+def _with_horizon(sample: Sample, duration: Duration, horizon: float) -> Sample:
+    duration = replace(duration, horizon=horizon)
+    warnings = (*sample.warnings, *_check_follow_up(sample.with_outcomes(), duration, horizon))
+    return replace(sample, measure=replace(sample.measure, duration=duration), warnings=warnings)
 
 
 def with_duration_scored(sample: Sample, duration: Duration, on_the_way: Sequence[Column]) -> Sample:
     """With the horizon settled and, unless the rows are spells, a stand-in for each outcome."""
     known = np.flatnonzero(sample.observed)
     seen = sample.subset(known)
-    times = seen.follow_up[0].values
+    times, ended = (column.values for column in seen.follow_up[:2])
+    arms = arms_of(seen.treatments) * (duration.start is None)
+    horizon = float(duration.horizon or usual_horizon(times, ended, arms))
+    settled = _with_horizon(sample, duration, horizon)
     if duration.start is not None:
-        horizon = float(duration.horizon or usual_horizon(times, np.zeros(len(times), int)))
-    else:
-        horizon = float(duration.horizon or usual_horizon(times, arms_of(seen.treatments)))
-    duration = replace(duration, horizon=horizon)
-    warnings = (*sample.warnings, *_check_follow_up(seen, duration, horizon))
-    sample = replace(sample, measure=replace(sample.measure, duration=duration), warnings=warnings)
-    if duration.start is not None:
-        return sample
+        return settled
     further = [replace(column, values=column.values[known]) for column in on_the_way]
+    # A running total would give the time of censoring away.
+    further = [column for column in further if not grows_with_follow_up(column.values, times, ended)]
     survival = Survival(seen, horizon, further)
-    time, chance, unseen = survival.stand_ins()
+    if duration.horizon is None and survival.unseen[-1] > _MUCH_UNSEEN:
+        # Some kinds of row, such as those that entered late, are followed less long than their arm.
+        earlier = _rounded_down(survival.ends[survival.unseen <= _MUCH_UNSEEN / 2].max(initial=0))
+        if earlier > times[ended == 1].min():
+            settled, survival = _with_horizon(sample, duration, earlier), Survival(seen, earlier, further)
+    sample, warnings, (time, chance) = settled, settled.warnings, survival.stand_ins()
     values = sample.outcome.values.copy()
     # Rounding gives back exact zeros and ones where nothing is censored.
     values[known] = time if duration.measure == "time" else np.round(chance, 9)
-    if unseen.mean() > _MUCH_UNSEEN:
+    if survival.unseen[-1] > _MUCH_UNSEEN:
         warnings += (
-            f"For {percent(unseen.mean())} of the rows, hardly any similar row was followed to the horizon. Their "
-            "later course rests on the model alone, and an earlier horizon is safer.",
+            f"For {percent(survival.unseen[-1])} of the rows, hardly any similar row was followed to the horizon. "
+            "Their later course rests on the model alone, and an earlier horizon is safer.",
         )
     treatments, alike = listing(c.name for c in sample.treatments), listing([*seen.columns, *(c.name for c in further)])
     return replace(

@@ -78,9 +78,8 @@ def draw_sample(table: Table, plan: Plan, *, shuffled: bool = True) -> Sample:
     sample = whole_sample(plan, {name: table.column(name) for name in names})
     if duration:
         follow_up = duration.follow_up(table)
-        sample = replace(
-            sample, outcome=follow_up[0], follow_up=follow_up, recorded=1.0 * ~np.isnan(follow_up[0].values)
-        )
+        sample = replace(sample, outcome=follow_up[0], follow_up=follow_up, assumptions=duration.competition(table))
+        sample = replace(sample, recorded=1.0 * ~np.isnan(follow_up[0].values))
     sample, design = _with_design(_without_wild_cells(sample), table, plan)
     # What the treatment does on the way to the outcome may be why the outcome is missing.
     on_the_way = [] if sample.observed.all() and not duration else [table.column(name) for name in route.mediators]

@@ -10,6 +10,7 @@ import pandas as pd
 
 from ..basics import DEFAULT_SEED
 from ..errors import InputError, NotIdentified
+from ..estimation.duration import refuse_duration
 from ..estimation.estimate import Estimate
 from ..estimation.outcome import Outcome
 from ..model.abduction import DRAWS, abduct, observed_bounds
@@ -153,6 +154,7 @@ def intervention(model: Model, do: Mapping[str, Any]) -> list[Change]:
 
 def supposed_world(model: Model, noise: Noise, changes: list[Change], target: str | None) -> World:
     """The world under the changes, without the variables whose response the graph does not identify."""
+    refuse_duration(target, "A counterfactual")
     needed = model.order if target is None else model.graph.require(target)
     world = simulate(model, noise, changes)
     named = {change.name for change in changes if isinstance(change, Set | Shift | Scale)}

@@ -7,12 +7,12 @@ from typing import Any
 
 import streamlit as st
 
-from engine.estimation.duration import Duration
-from engine.estimation.duration_signs import likely_duration, likely_ending
-from engine.phrasing import cell
+from engine.estimation.duration import Duration, says_yes
+from engine.estimation.duration_signs import endings, may_hold_endings, paired, possible_duration
+from engine.phrasing import cell, counted
 from engine.topics.common.study import Study
 from engine.topics.common.values import study_column
-from engine.topics.duration.question import DurationQuestion, Further, Timing
+from engine.topics.duration.question import DurationQuestion, Further, Onset
 from pages.common import session
 from pages.common.display import explained_errors, literal, show, text
 from pages.common.widgets import Form, bound, choose_focus
@@ -22,12 +22,8 @@ from pages.sections.effect.controls import choose_among
 from pages.sections.effect.values import choose_pair
 
 
-def _columns(study: Study, *kinds: str) -> list[str]:
-    return [name for name, kind in study.table.kinds.items() if kind in kinds]
-
-
 def describe_pair(duration: Duration) -> None:
-    text(f"Is “{duration.column}” the time until an event, which “{duration.event}” records?", "sentence")
+    text(f"Is “{duration.column}” the time until an event, which “{duration.event_text}” marks?", "sentence")
     text(
         "If so, rows that had not had the event when they were last seen are censored: their time is only a "
         "lower limit, and an ordinary average would be wrong."
@@ -37,35 +33,42 @@ def describe_pair(duration: Duration) -> None:
 def choose_columns(
     study: Study, duration: Duration, outcome: str, taken: str, store: Callable[[Duration], None]
 ) -> None:
-    """The outcome's partner, and the value that means the event."""
+    """The outcome's partner, and the values that mean the event."""
+    table = study.table
 
-    def pair(**names: Any) -> None:
-        changed = replace(duration, **names)
-        store(replace(changed, happened=likely_ending(study.table, changed.column, changed.event)))
+    def pair(name: str) -> None:
+        names = (name, outcome) if outcome == duration.event else (outcome, name)
+        store(paired(table, *names))
 
-    own, field, label = duration.event, "event", "The event is recorded in"
-    kinds: tuple[str, ...] = ("binary",)
     if outcome == duration.event:
-        own, field, label, kinds = duration.column, "column", "The time is in", ("continuous", "count", "ordinal")
-    names = [name for name in _columns(study, *kinds) if name not in (taken, duration.start, own)]
-    bound(st.selectbox, f"duration.{field}", own, lambda name: pair(**{field: name}), label, [own, *names], width=240)
-    event = study_column(study, duration.event)
-    if len(event.levels) == 2:
-        counts = {level: int((event.values == place).sum()) for place, level in enumerate(event.levels)}
-        bound(
-            st.selectbox,
-            f"duration.happened.{event.name}",
-            event.levels[int(event.encode(1 if duration.happened is None else duration.happened))],
-            lambda level: store(replace(duration, happened=level)),
-            "It happened where that is",
-            event.levels,
-            format_func=lambda level: f"{cell(level)} ({counts[level]:,} rows)",
-            width=240,
-        )
+        own, label = duration.column, "The time is in"
+        names = [name for name, kind in table.kinds.items() if kind in ("continuous", "count", "ordinal")]
+    else:
+        own, label = duration.event, "The event is recorded in"
+        names = [name for name in table.variables if study.run(may_hold_endings, table, name)]
+    names = [name for name in names if name not in (taken, outcome, duration.start, own)]
+    bound(st.selectbox, f"duration.partner.{outcome}", own, pair, label, [own, *names], width=240)
+    counts = study.run(endings, table, duration.event)
+    if len(counts) < 2:
+        return
+    chosen = duration.endings or tuple(filter(says_yes, counts))
+    widget: Any = st.selectbox if len(counts) == 2 else st.multiselect
+    value = chosen[0] if len(counts) == 2 else chosen
+    bound(
+        widget,
+        f"duration.happened.{duration.event}",
+        value,
+        lambda new: store(replace(duration, happened=value if new == () else new)),
+        f"The event is {literal(duration.event)} =",
+        list(counts),
+        format_func=lambda level: f"{cell(level)} ({counted(counts[level], 'row')})",
+        help="A row with any other value was last seen without the event.",
+        width=240 if len(counts) == 2 else 380,
+    )
 
 
 def choose_horizon(key: str, horizon: float | None, store: Callable[[float | None], None], label: str) -> None:
-    hint = "How far to look. Empty takes the latest time at which enough rows of each arm are still followed."
+    hint = "How far to look. Empty takes the latest time to which every arm was well followed."
     options: dict[str, Any] = {"format": "%g", "step": 1.0, "placeholder": "Automatic", "help": hint, "width": 190}
     bound(st.number_input, key, horizon, lambda new: store(new if new and new > 0 else None), label, **options)
 
@@ -79,7 +82,7 @@ def _change(**changes: Any) -> None:
         session.ask("duration", timing=_current().timing, duration=replace(duration, **changes))
 
 
-def _settle(treatment: str, timing: Timing) -> None:
+def _settle(treatment: str, timing: Onset) -> None:
     session.ask("duration", duration=_current().duration, timing=(treatment, timing))
 
 
@@ -152,8 +155,9 @@ def section(study: Study) -> None:
     with explained_errors():
         question.inquiry(study)
         tabs = {"Effect": lambda: show(question.effect(study))}
-        if duration.start is None:
+        if duration.start is None and len(treatment.levels) != 2:
             tabs["Dose-response"] = partial(_further, study, question, "dose")
+        if duration.start is None:
             tabs["Who gains most"] = partial(_further, study, question, "variation")
         design_tabs(study, question, tabs)
 
@@ -175,18 +179,11 @@ def refuse_duration(study: Study) -> None:
 def offer_duration(study: Study) -> None:
     """For a pair that was not spotted, or was dismissed."""
     treatment, outcome = study.focus
-    events = [name for name in _columns(study, "binary") if name not in study.focus]
-    times = [name for name in _columns(study, "continuous", "count", "ordinal") if name != treatment]
-    if outcome in times and events:
-        pair = outcome, events[-1]
-    elif study.table.kinds.get(outcome) == "binary" and times:
-        pair = times[-1], outcome
-    else:
+    if not (duration := study.run(possible_duration, study.table, outcome, treatment)):
         return
 
     def begin() -> None:
         plain = tuple(name for name in session.analysis().duration.plain if name != outcome)
-        duration = likely_duration(study.table, outcome) or Duration(*pair, happened=likely_ending(study.table, *pair))
         session.ask("duration", duration=duration, timing=None, plain=plain)
 
     st.button("The outcome is a time until an event", on_click=begin, icon=":material/timer:", type="tertiary")

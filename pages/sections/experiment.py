@@ -6,6 +6,7 @@ from functools import partial
 import streamlit as st
 
 from engine.estimation.duration import Duration
+from engine.estimation.duration_signs import possible_duration
 from engine.phrasing import cell, listing
 from engine.topics.common.study import Study
 from engine.topics.common.values import study_column
@@ -13,12 +14,17 @@ from engine.topics.experiment.question import ExperimentQuestion
 from engine.topics.intake.suggestions import measures
 from pages.common import session
 from pages.common.display import download, literal, show, table, text
-from pages.common.widgets import Form
+from pages.common.widgets import Form, bound
 from pages.sections.data.codes import warn_of_codes
 from pages.sections.design import design_tabs
 from pages.sections.duration import choose_columns, choose_horizon, describe_pair
 
 _PROPOSED = "proposed duration"
+
+
+def _suspect(outcome: str) -> None:
+    plain = tuple(name for name in session.analysis().experiment.plain if name != outcome)
+    session.ask("experiment", timed=outcome, plain=plain)
 
 
 def _more_options(study: Study, question: ExperimentQuestion, form: Form) -> None:
@@ -57,8 +63,23 @@ def _more_options(study: Study, question: ExperimentQuestion, form: Form) -> Non
         format="%g",
         placeholder="Equal arms",
     )
+    measured = {name for one in question.durations for name in (one.column, one.event)}
+    bound(
+        st.selectbox,
+        "experiment.timed",
+        None,
+        _suspect,
+        "An outcome that is a time until an event",
+        [
+            name
+            for name in question.outcomes
+            if name not in measured and study.run(possible_duration, study.table, name, question.arm)
+        ],
+        index=None,
+        placeholder="Choose…",
+    )
     if question.durations or question.plain:
-        again = partial(session.ask, "experiment", durations=(), plain=())
+        again = partial(session.ask, "experiment", durations=(), plain=(), timed=None)
         st.button("Ask again which outcomes are durations", on_click=again, type="tertiary")
 
 

@@ -105,7 +105,7 @@ def test_it_says_what_it_assumes_and_warns_of_a_plain_average():
             "beyond",
         ),
         ({"died": lambda rows: rows.died + 1}, TIME, "which value"),
-        ({"died": np.arange(800) % 3}, TIME, "an event has two"),
+        ({"died": np.arange(800) % 3}, TIME, "which value"),
         ({"time": lambda rows: rows.time - 0.5}, TIME, "negative"),
         ({"died": 0}, TIME, "No row has the event"),
         ({"start": 0.5}, SPELLS, "comes after"),
@@ -128,6 +128,12 @@ def test_queries_that_need_each_rows_own_time_say_so():
         lambda: engine.recourse(model, row, TIME, 1, ["t"]),
         lambda: engine.imaging(frame, GRAPH, {"t": 1}, TIME),
         lambda: engine.closest_worlds(frame, GRAPH, row, {"t": 1}, TIME),
+        lambda: engine.counterfactual(model, row, {"t": 1}, target=TIME),
+        lambda: engine.counterfactual_rows(model, frame, {"t": 1}, target=TIME),
+        lambda: engine.effect_over_time(frame, GRAPH, "t", TIME),
+        lambda: engine.policy_effect(frame, "t", TIME),
+        lambda: engine.policy_checks(frame, "t", TIME),
+        lambda: engine.cutoff_effect(frame, "a", TIME),
         lambda: engine.simpler_estimates(frame.assign(start=0), GRAPH, "t", SPELLS),
     ):
         with pytest.raises(engine.InputError, match="cannot take a duration"):
@@ -145,6 +151,83 @@ def test_an_event_that_everyone_had_equally_long_for_is_an_ordinary_outcome():
     weeks = np.minimum(np.arange(1, 101), 52)
     table = as_table(pd.DataFrame({"week": weeks[::-1], "arrest": weeks[::-1] < 52, "age": np.arange(100) % 37}))
     assert (likely_duration(table, "arrest"), likely_duration(table, "week").event) == (None, "arrest")
+
+
+@pytest.mark.parametrize(
+    ("name", "values", "happened"),
+    [
+        ("status", (0, 1), 1),
+        ("status", (1, 2), 2),
+        ("delta", (0, 1), 1),
+        ("censored", (1, 0), 0),
+        ("status", ("alive", "gone"), "gone"),
+        ("status", ("well", "dead"), "dead"),
+    ],
+)
+def test_where_the_times_do_not_tell_the_event_goes_by_convention(name, values, happened):
+    times = np.arange(1.0, 101)
+    # The few censored rows are short, so the longest times would point the wrong way.
+    frame = pd.DataFrame({"time": times % 41 + times / 200, name: np.array(values)[1 * (times % 41 > 3)]})
+    assert likely_duration(as_table(frame), "time").happened == happened
+
+
+def test_the_end_of_a_study_outranks_convention():
+    times = np.minimum(np.random.default_rng(0).exponential(size=300), 1.2)
+    assert likely_duration(as_table(pd.DataFrame({"time": times, "status": 1 * (times == 1.2)})), "time").happened == 0
+
+
+def test_names_that_only_hold_a_word_for_time_or_start_are_passed_over():
+    frame = cohort().assign(start_dose=lambda rows: rows.time / 2)
+    assert likely_duration(as_table(frame), "time").start is None
+    assert likely_duration(as_table(frame.rename(columns={"time": "day_charge"})), "died") is None
+
+
+def test_several_endings_count_together_or_apart():
+    frame = cohort()
+    kinds = frame.assign(status=frame.died * (1 + np.arange(800) % 2)).drop(columns="died")
+    together = replace(likely_duration(as_table(kinds), "time"), horizon=HORIZON)
+    found, apart = (engine.effect(kinds, ALONE, "t", one) for one in (together, replace(together, happened=2)))
+    assert found.value == pytest.approx(engine.effect(frame, ALONE, "t", TIME).value)
+    assert apart.value == pytest.approx(engine.effect(kinds.assign(died=kinds.status == 2), ALONE, "t", TIME).value)
+    assert ["a world without it" in " ".join(one.assumptions) for one in (found, apart)] == [False, True]
+
+
+def test_only_a_units_first_event_counts():
+    frame = trials.spells(np.random.default_rng(0))
+    again = frame[frame.died == 1].assign(start=lambda rows: rows.time, time=lambda rows: rows.time + 0.1)
+    found, once = (engine.effect(rows, GRAPH, "t", SPELLS) for rows in (pd.concat([frame, again]), frame))
+    assert (found.value, found.low) == pytest.approx((once.value, once.low))
+
+
+def settled_horizon(frame, *before):
+    (found,) = engine.experiment(frame, "t", engine.Duration("time", "died"), before).values()
+    return found.measure.duration.horizon, found.cautions
+
+
+def test_an_arm_whose_events_all_came_early_does_not_cut_the_horizon_short():
+    frame = pd.DataFrame(
+        {"t": np.repeat([0, 1], 21), "time": [*np.arange(1, 22) / 3, *np.arange(1, 22) * 8], "died": 1}
+    )
+    assert settled_horizon(frame) == (150, ())
+
+
+def test_the_default_horizon_is_one_that_late_entrants_reached():
+    random = np.random.default_rng(0)
+    year, event = random.uniform(0, 8, 1000), random.exponential(10, 1000)
+    frame = pd.DataFrame({"t": np.arange(1000) % 2, "year": year, "time": np.minimum(event, 10 - year)})
+    frame["died"] = event < 10 - year
+    assert settled_horizon(frame)[0] > 8
+    horizon, cautions = settled_horizon(frame, "year")
+    assert 2 <= horizon < 4 and not cautions
+
+
+def test_a_running_total_is_no_predictor_of_censoring():
+    frame = cohort().assign(paid=lambda rows: rows.time * np.random.default_rng(1).uniform(20, 30, 800))
+    through = engine.Graph([*GRAPH.edges, ("t", "paid"), ("paid", "time")])
+    found, without = (engine.effect(frame, graph, "t", TIME) for graph in (through, GRAPH))
+    assert found.value == pytest.approx(without.value, abs=0.01)
+    adjusted = engine.effect(frame, engine.Graph([*GRAPH.edges, ("paid", "t"), ("paid", "time")]), "t", TIME)
+    assert "growing in step with time: paid" in " ".join(adjusted.cautions)
 
 
 def test_published_figures(reference):

@@ -116,6 +116,23 @@ def crossing_hazards(random):
     return _censored(random, "time", True)
 
 
+def staggered_entry(random):
+    """The study ends on one day, so the date of entry, `a`, fixes the censoring. Half the rows miss the horizon."""
+    a, b = random.normal(size=800), random.integers(2, size=800)
+    t = 1 * (random.random(800) < expit(0.7 * a + 0.5 * b - 0.3))
+    event, end = random.exponential(1 / _rate(a, b, t, False)), HORIZON * np.exp(-0.4 * a)
+    frame = pd.DataFrame({"a": a, "b": b, "t": t, "time": np.minimum(event, end), "died": 1 * (event <= end)})
+    return Simulated(engine.effect(frame, GRAPH, "t", engine.Duration("time", "died", HORIZON)), true_effect("time"))
+
+
+def small_trial(random):
+    """Forty patients in each arm."""
+    t, a, b = np.arange(80) % 2, random.normal(size=80), random.integers(2, size=80)
+    event, leaving = random.exponential(1 / _rate(a, b, t, False)), random.uniform(1, 5, 80)
+    frame = pd.DataFrame({"x": a, "arm": t, "time": np.minimum(event, leaving), "died": 1 * (event <= leaving)})
+    return Simulated(_asked(frame, engine.Duration("time", "died", HORIZON)), true_effect("time"))
+
+
 def spells(random, rows=400):
     """The treatment starts at a time that depends on `a`, if the unit lasts so long."""
     a, b = random.normal(size=rows), random.integers(2, size=rows)
@@ -135,4 +152,4 @@ def late_starts(random):
 
 
 EXPERIMENTS = plain, small_and_wide, revenue_lift, rare_events, by_site, with_missing_values, compliers
-DURATIONS = mean_time, chance_by_then, crossing_hazards, late_starts
+DURATIONS = mean_time, chance_by_then, crossing_hazards, staggered_entry, small_trial, late_starts

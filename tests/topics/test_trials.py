@@ -14,6 +14,7 @@ from engine.export.script import script
 from engine.export.snapshot import Snapshot
 from engine.export.trimming import needed_columns
 from engine.table.table import as_table
+from engine.topics.common.design import Opening
 from engine.topics.duration.question import DurationQuestion
 from engine.topics.experiment.question import ExperimentQuestion
 from engine.topics.intake.question import IntakeQuestion
@@ -60,6 +61,16 @@ def test_the_split(treated, planned, grade):
     assert question.effect(study).sentence.startswith("This may not be a fair") == (grade == "failed")
 
 
+def test_arms_of_three_sizes_can_be_planned():
+    frame = trials.trial(random(), 6000).assign(arm=np.repeat([0, 1, 2], [3000, 2000, 1000]))
+    assert grades(*experiment_on(frame, control_percent=50))["The split"] == "assumed"
+
+
+def test_values_that_repeat_in_the_large_arm_by_luck_are_no_unit():
+    frame = trials.trial(random(), 2000).assign(arm=1 * (np.arange(2000) < 60))
+    assert experiment_on(frame.assign(income=np.arange(2000) - (np.arange(2000) > 1974) * 30))[0].unit is None
+
+
 def test_imbalance_and_uneven_loss_are_found():
     frame = trials.trial(random(), 2000)
     frame = frame.assign(x2=frame.x2 + frame.arm / 2, y=frame.y.mask((frame.arm == 1) & (frame.x1 > 1.5)))
@@ -95,7 +106,7 @@ def test_no_page_or_report_gives_a_number_until_the_duration_is_settled():
     assert "raises time by" in page_text(app) or "raises or lowers time" in page_text(app)
 
 
-@pytest.mark.parametrize(("button", "shown"), [("at the start", "raises time without"), ("later", "cannot answer")])
+@pytest.mark.parametrize(("button", "shown"), [("at the start", "raises the time until"), ("later", "cannot answer")])
 def test_a_late_start_is_refused_without_start_stop_rows(button, shown):
     app = open_page("intervene", *timed(trials.cohort(random())))
     next(one for one in app.button if one.label.endswith(button)).click().run()
@@ -122,6 +133,38 @@ def test_start_stop_rows_span_a_column_of_unknown_timing():
     for names in "b", "ab":
         own = engine.Graph([("t", "time"), *((name, end) for name in names for end in ("t", "time"))])
         assert found.low < engine.effect(frame, own, "t", duration).value < found.high
+
+
+def test_the_form_puts_what_was_recorded_during_follow_up_afterwards():
+    frame = trials.cohort(random())
+    frame = frame.assign(paid=frame.time * (20 + frame.b), rtime=frame.time * 0.9, recur=1 * (frame.a > 0))
+    study = Analysis().study(as_table(frame.rename(columns={"died": "status", "b": "heart_failure"})))
+    assert IntakeQuestion("time", "t", "choice").resolved(study).after == ("status", "paid", "rtime", "recur")
+
+
+def test_an_experiment_never_reads_start_stop_rows_as_whole_times():
+    question, study = experiment_on(trials.spells(random()), arm="b", outcomes=("time",))
+    assert question.begun(study, Opening("b", "time")) is None
+    with pytest.raises(engine.InputError, match="Start-stop rows"):
+        replace(question, durations=question.unsettled(study)[1:]).results(study)
+
+
+def test_an_experiment_takes_a_duration_of_any_name():
+    frame = trials.cohort(random()).rename(columns={"time": "y", "died": "gone"})
+    analysis = Analysis(page="intervene", design="experiment", experiment=ExperimentQuestion("t", ("y",)))
+    app = open_page("intervene", as_table(frame), analysis)
+    app.selectbox(key="experiment.timed").select("y").run()
+    assert "95%" not in page_text(app)
+    next(button for button in app.button if button.label.startswith("Yes")).click().run()
+    assert "the time until “gone = 1”" in page_text(app)
+
+
+def test_several_endings_travel_in_a_saved_file(tmp_path):
+    frame = trials.cohort(random()).assign(died=lambda rows: rows.died * (1 + rows.b))
+    asked = DurationQuestion(engine.Duration("time", "died", happened=(1, 2)), ("t", "at the start"))
+    table, analysis = timed(frame, duration=asked)
+    (tmp_path / "saved.elsewise").write_bytes(saved_file.save(Snapshot(analysis).with_table(table)))
+    assert engine.read_saved(tmp_path / "saved.elsewise").analysis.duration == asked
 
 
 def test_a_treatment_that_only_survivors_got_is_suspected():

@@ -5,17 +5,20 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 import numpy as np
+import pandas as pd
 
 from ...basics import Floats, Mask, Progress, no_progress
 from ...errors import InputError
 from ...graph.rivals import Rival
-from ...phrasing import listing
+from ...phrasing import counted, listing
 from ...stats.ranks import evenly_ranked
 from ...stats.regression.cox import Cox, risks
 from ...stats.regression.penalised import SEPARATION_RIDGE, Penalty, fit_penalised
 from ...stats.regression.terms import Design, involves
 from ...table.table import Table
 from ..doubting import SPANS_RIVALS, spanning
+from ..duration import Duration
+from ..duration_signs import endings
 from ..estimate import Estimate, Linearised, RivalEstimate
 from ..response import Response
 from ..sample import Group, Sample, Setting
@@ -85,7 +88,7 @@ class FromSpells(Response):
         trends = (features[:, self._cox.ended] - self._means[:, periods])[own] * (periods - periods.mean())
         return bool((np.abs(trends.sum(axis=1)) <= _SURE * np.linalg.norm(trends, axis=1)).all())
 
-    def _summed(self, setting: Setting, group: Group, counted: Floats) -> Linearised:
+    def _summed(self, setting: Setting, group: Group, counts: Floats) -> Linearised:
         """The sum of the chances of lasting through each step, each counted so much."""
         if group.received is not None or any(map(np.ndim, setting.values())):
             raise InputError("In start-stop rows, a unit has no one treatment. Compare two values, among all rows.")
@@ -93,7 +96,7 @@ class FromSpells(Response):
         shares = sample.shares(Group(self._entering & (True if group.within is None else group.within)))
         own, cumulative = risks(self._slopes @ features), np.cumsum(self._hazards)
         values, by_score, by_hazard = np.zeros(sample.rows), np.zeros(sample.rows), np.zeros(self._cox.periods)
-        for step, count in zip(self._steps[counted != 0] - 1, counted[counted != 0], strict=True):
+        for step, count in zip(self._steps[counts != 0] - 1, counts[counts != 0], strict=True):
             lasting = count * np.exp(-cumulative[step] * own)
             values += lasting
             by_score -= lasting * own * cumulative[step]
@@ -149,6 +152,7 @@ class FromSpells(Response):
             "had not. The same goes for those who were censored.",
             f"From when it starts, {treatments} multiplies the rate of the event by one factor. The answer compares "
             "having it from the start with never having it.",
+            "A unit's rows end with its first event.",
             *[f"{treatments} does not change {listing(covariates, 12)}."] * bool(covariates),
         )
 
@@ -168,10 +172,32 @@ class FromSpells(Response):
         )
 
 
+def _after_first_event(table: Table, duration: Duration) -> Mask:
+    """The rows that follow an event of their own unit. A group whose rows overlap in time is not one unit."""
+    if (units := table.units()) is None:
+        return np.zeros(len(table.frame), bool)
+    stop, ended, start = (column.values for column in duration.follow_up(table))
+    rows = pd.DataFrame({"unit": units, "start": start, "stop": stop, "ended": ended}).sort_values(["start", "stop"])
+    earlier = rows.groupby("unit")[["stop", "ended"]].shift()
+    overlaps = (earlier["stop"] > rows["start"]).groupby(rows["unit"]).transform("any")
+    had_it = (earlier["ended"] == 1).groupby(rows["unit"]).cummax()
+    return (had_it & ~overlaps & (rows["unit"] >= 0)).sort_index().to_numpy()
+
+
 def fit_spells(table: Table, plan: Plan) -> FromSpells:
     if plan.route.method != "adjustment":
         raise InputError("Start-stop rows need a graph with a path to the time, in which adjustment finds the effect.")
-    response = FromSpells(plan, draw_sample(table, plan))
+    duration = plan.outcome.duration
+    assert duration
+    later = _after_first_event(table, duration)
+    table = table.take(~later)
+    if later.any() and duration.endings[1:]:
+        # One kind of event may only ever have come second.
+        left = tuple(value for value in duration.endings if value in endings(table, duration.event))
+        plan = replace(plan, outcome=replace(plan.outcome, duration=replace(duration, happened=left)))
+    note = f"Only a unit's first event counts, which leaves out {counted(int(later.sum()), 'later row')}."
+    sample = draw_sample(table, plan)
+    response = FromSpells(plan, replace(sample, notes=(*sample.notes, *[note] * bool(later.any()))))
     sets = {rival.covariates for rival in plan.rivalry.rivals if rival.verdict == "adjust"} if plan.rivalry else set()
     for names in sets - {plan.route.covariates}:
         other = replace(

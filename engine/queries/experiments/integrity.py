@@ -25,6 +25,8 @@ class Integrity:
     units: dict[Value, int]
     #: Of a split this uneven, were it planned as it was said to be or else as equal.
     split_p: float
+    #: The same for the control against all other arms together.
+    control_p: float
     #: A usual share for the control that would explain the split, if the plan does not.
     likely_share: float | None
     #: Baseline columns that go with the arm more than chance allows.
@@ -82,7 +84,8 @@ def integrity(
         rows = np.sort(rows[~pd.DataFrame({"unit": units[rows], "arm": column.values[rows]}).duplicated()])
     arms, place = column.values[rows].astype(int), int(column.encode(control))
     counts = np.bincount(arms).astype(float)
-    split_p = _split_p(counts, place, control_share or 1 / len(counts))
+    planned = control_share or 1 / len(counts)
+    split_p = _split_p(counts, place, planned)
     likely = max(_USUAL_SHARES, key=lambda share: _split_p(counts, place, share))
     missing = {}
     for name in outcomes:
@@ -97,6 +100,7 @@ def integrity(
     return Integrity(
         dict(zip(column.levels, counts.astype(int).tolist(), strict=True)),
         split_p,
+        _split_p(np.array([counts[place], counts.sum() - counts[place]]), 0, planned),
         likely if split_p < LEVEL < _split_p(counts, place, likely) else None,
         unbalanced_columns(table.take(rows), arm, before, seed) if before else [],
         _balance(table, arm, control, before),

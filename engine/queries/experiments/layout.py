@@ -11,7 +11,8 @@ from ...table.wild_values import wild_cells
 
 #: With fewer, a column is more likely a finer name for the arms, such as a dose.
 _LEAST_UNITS_PER_ARM = 4
-_LEAST_REPEATS = 20
+#: The greatest chance that, had rows been randomised, every repeat of a value would have got the same arm.
+_BY_LUCK = 1e-6
 _RUNS, _RUN_ROWS = 20, 200
 
 
@@ -22,7 +23,9 @@ def _pure_groups(groups: Integers, arms: Floats) -> int:
     arm_of = np.full(groups.max(initial=0) + 1, np.nan)
     arm_of[groups] = arms
     counts = np.unique(arm_of[~np.isnan(arm_of)], return_counts=True)[1]
-    if (arm_of[groups] != arms).any() or len(groups) < max(0.9 * len(known), counts.sum() + _LEAST_REPEATS):
+    if (arm_of[groups] != arms).any() or len(groups) < 0.9 * len(known):
+        return 0
+    if np.sum((counts / counts.sum()) ** 2) ** (len(groups) - counts.sum()) > _BY_LUCK:
         return 0
     return int(counts.sum()) if counts.min() >= _LEAST_UNITS_PER_ARM else 0
 

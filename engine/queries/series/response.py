@@ -11,6 +11,7 @@ from scipy.linalg import solve_triangular, toeplitz
 from ...basics import DEFAULT_SEED, Floats, Integers, Progress, no_progress
 from ...errors import InputError, NotIdentified
 from ...estimation.contrast import Contrast, Manipulation, Shifting
+from ...estimation.duration import refuse_duration
 from ...estimation.effect import as_effect
 from ...estimation.estimate import Estimate, Linearised
 from ...estimation.events import is_amount
@@ -94,6 +95,7 @@ def effect_over_time(
         `value`, `low` and `high` (95%), indexed by step from 0. `attrs` holds `assumptions`, `cautions`, `rows_used`,
         and the `question` about the graph that would narrow the intervals most, if any would.
     """
+    refuse_duration(outcome, "An effect over time")
     table = as_table(data)
     line, column = long_timeline(table), table.column(treatment)
     if not isinstance(steps, int | np.integer) or not 0 <= steps <= most_steps(line):

@@ -7,11 +7,11 @@ import numpy as np
 from ...basics import Floats, Integers, Mask
 from .families import Likelihood, Local
 
-_LARGEST_SCORE = 30
+LARGEST_SCORE = 30
 
 
 def risks(score: Floats) -> Floats:
-    return np.exp(np.clip(score, -_LARGEST_SCORE, _LARGEST_SCORE))
+    return np.exp(np.clip(score, -LARGEST_SCORE, LARGEST_SCORE))
 
 
 @dataclass(frozen=True, eq=False)

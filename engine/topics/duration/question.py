@@ -22,7 +22,7 @@ from ..common.comparison import spelled
 from ..common.design import Opening, verdict
 from ..common.firmness import capitalised
 from ..common.study import Study
-from ..common.values import fitting_pair
+from ..common.values import fitting_pair, study_column
 from ..effect.average import EffectContext, effect_answer
 from ..effect.inquiry import Inquiry
 from ..effect.script import effect_lines, further_lines
@@ -32,12 +32,21 @@ from .checks import censoring_check, timing_check
 from .curves import survival_chart
 from .merging import with_one_node
 
-Timing = Literal["at the start", "later"]
+Onset = Literal["at the start", "later"]
 Further = Literal["dose", "variation"]
 
 
 def fits_table(duration: Duration, study: Study) -> bool:
-    return {duration.column, duration.event, duration.start or duration.event} <= study.table.kinds.keys()
+    """Its columns and its event's values are still there, and can be read."""
+    with suppress(InputError):
+        study.table.series(duration.column), study.table.series(duration.start or duration.column)
+        duration.ended(study_column(study, duration.event))
+        return True
+    return False
+
+
+def unsettled_error(outcome: str) -> InputError:
+    return InputError(f"“{outcome}” may be part of a time until an event. Say on the Intervene page whether it is.")
 
 
 @dataclass(frozen=True)
@@ -47,7 +56,7 @@ class DurationQuestion:
     #: None takes the pair that is spotted.
     duration: Duration | None = None
     #: The treatment that the user has said this of, and when it began. Until then no number is given.
-    timing: tuple[str, Timing] | None = None
+    timing: tuple[str, Onset] | None = None
     #: Outcomes that the user says are no durations.
     plain: tuple[str, ...] = ()
     treated: Value | None = None
@@ -83,9 +92,7 @@ class DurationQuestion:
     def _settled(self, study: Study) -> Duration:
         (treatment, outcome), duration = study.focus, self.duration
         if duration is None or self.timing is None:
-            raise InputError(
-                f"“{outcome}” may be part of a time until an event. Say on the Intervene page whether it is."
-            )
+            raise unsettled_error(outcome)
         if self.timing[1] == "later" and duration.start is None:
             raise NotIdentified(
                 f"This table cannot answer. If {treatment} can start during follow-up, only rows that lasted long "
@@ -126,6 +133,7 @@ class DurationQuestion:
         levels = f"is {after} instead of {before}, and " * (not (by_then.is_disputed or by_then.poor_overlap))
         further = f" {capitalised(chance.response().sample.measure.text)} {levels}changes by "
         further += f"{span(chance.response(), by_then)} (95% interval)."
+        further *= by_then.is_bounded
         if isinstance(response, FromSpells) and not time.estimate().is_disputed:
             worlds = time.change.worlds(response)
             ratio = response.hazard_ratio(worlds.first, worlds.second)

@@ -25,11 +25,15 @@ def _split(found: Integrity, arm: str, planned: float | None) -> Check:
         return Check(
             "The split", "assumed", f"{finding} If it was not, rows were lost. Give the plan under More options."
         )
+    if planned is not None and found.control_p >= LEVEL:
+        finding = f"There are {sizes}. That agrees with {plan}, but the other arms differ in size."
+        return Check("The split", "assumed", f"{finding} Unless they were meant to, rows were lost.")
     finding = f"There are {sizes}, too far from {plan} for chance ({p_value(found.split_p)})."
-    other = " If another split was planned, give it under More options." * (planned is None)
-    return Check(
-        "The split", "failed", f"{finding} Rows were probably lost from one arm, which biases the answer.{other}"
-    )
+    lost = "from one arm, which biases the answer."
+    if planned is not None:
+        return Check("The split", "failed", f"{finding} Rows were probably lost {lost}")
+    other = "If that was the plan, give it under More options. If not, rows were probably lost"
+    return Check("The split", "failed", f"{finding} {other} {lost}")
 
 
 def _balance(found: Integrity, arm: str) -> Check:

@@ -1,5 +1,6 @@
 """What did each arm of a randomised experiment do?"""
 
+import re
 from dataclasses import dataclass, replace
 from typing import Self
 
@@ -9,7 +10,7 @@ from ...basics import Value
 from ...errors import InputError
 from ...estimation.contrast import Contrast
 from ...estimation.duration import Duration
-from ...estimation.duration_signs import likely_duration, unsettled_duration
+from ...estimation.duration_signs import likely_duration, possible_duration, unsettled_duration
 from ...estimation.events import Event, Subject, column_name
 from ...estimation.sample import Sample
 from ...phrasing import cell, listing, percent
@@ -25,33 +26,25 @@ from ..common.charts import ACTUAL, PALETTE
 from ..common.checklist import Check
 from ..common.comparison import spelled
 from ..common.design import Opening, verdict
+from ..common.firmness import capitalised
 from ..common.study import Study
 from ..common.values import fitting, study_column
 from ..duration.checks import censoring_check
 from ..duration.curves import survival_chart
-from ..duration.question import fits_table
+from ..duration.question import fits_table, unsettled_error
 from ..intake.suggestions import measures
 from .checks import balance_answer, experiment_checks
 from .wording import Result, compliers_answer, results_answer
 
-_CONTROLS = {
-    "control",
-    "ctrl",
-    "placebo",
-    "baseline",
-    "holdout",
-    "none",
-    "old",
-    "usual",
-    "standard",
-    "current",
-    "default",
-}
+_CONTROLS = re.compile(
+    r"\b(cont(rol)?|ctr?l|placebo|sham|baseline|holdout|no(ne)?|untreated|obs(ervation)?|waitlist|old|usual|standard|"
+    r"regular|current|default)\b"
+)
 _MOST_ARMS = 12
 
 
 def _likely_control(column: Column) -> Value:
-    named = [level for level in column.levels if not _CONTROLS.isdisjoint(name_words(level).split())]
+    named = [level for level in column.levels if _CONTROLS.search(name_words(level))]
     return (named or column.levels)[0]
 
 
@@ -63,7 +56,7 @@ def _survival(
     table: Table, arm: str, duration: Duration, before: tuple[str, ...], unit: str | None, seed: int, *arms: Value
 ) -> tuple[Sample, list[pd.DataFrame]]:
     """Each of the other arms' curves, with that of the first."""
-    filled, names = with_baseline_filled(table, before)
+    filled, names = with_baseline_filled(table, sorted(before))
     (response,) = responses(filled, arm, [replace(duration, measure="chance")], names, unit, seed)
     return response.sample, [trace_survival(response, Contrast((other,), arms[:1])) for other in arms[1:]]
 
@@ -85,10 +78,15 @@ class ExperimentQuestion:
     #: The outcomes that the user has said are part of a duration, and those that are not.
     durations: tuple[Duration, ...] = ()
     plain: tuple[str, ...] = ()
+    #: An outcome that the user says is part of a duration, although its name does not show it.
+    timed: str | None = None
 
     def begun(self, study: Study, opening: Opening) -> Self | None:
-        """An amount that was randomised has no arms, and is left to the graph."""
-        if not has_arms(study, opening.treatment):
+        """An amount that was randomised has no arms, and is left to the graph. So are start-stop rows."""
+        duration = study.run(likely_duration, study.table, opening.outcome)
+        if not has_arms(study, opening.treatment) or (
+            duration and duration.start and opening.outcome not in self.plain
+        ):
             return None
         kept = self if self.arm == opening.treatment else type(self)()
         outcomes = kept.outcomes if opening.outcome in kept.outcomes else (opening.outcome,)
@@ -122,6 +120,7 @@ class ExperimentQuestion:
             unit=unit,
             took=took,
             durations=durations,
+            timed=self.timed if self.timed in outcomes else None,
         )
 
     def columns(self, study: Study) -> set[str]:
@@ -131,22 +130,29 @@ class ExperimentQuestion:
         """The first outcome that may be part of a duration, about which the user has not been asked."""
         known = {*self.plain, *(name for one in self.durations for name in (one.column, one.event))}
         for name in (name for name in self.outcomes if name not in known):
-            if (found := study.run(likely_duration, study.table, name)) and self.arm != found.event:
-                return name, replace(found, start=None)
+            if name == self.timed:
+                found = study.run(possible_duration, study.table, name, self.arm)
+            else:
+                found = study.run(likely_duration, study.table, name)
+            if found and self.arm not in (found.column, found.event):
+                return name, found
         return None
 
     def _subjects(self, study: Study) -> tuple[Subject, ...]:
         """A duration gives its time for the one column and its chance for the other. Categories give each's chance."""
         if pending := self.unsettled(study):
-            raise InputError(
-                f"“{pending[0]}” may be part of a time until an event. Say on the Intervene page whether it is."
-            )
+            raise unsettled_error(pending[0])
         if not self.outcomes:
             raise InputError("Choose at least one outcome.")
         subjects: list[Subject] = []
         for name in self.outcomes:
             column = study_column(study, name)
             if own := next((one for one in self.durations if name in (one.column, one.event)), None):
+                if own.start is not None:
+                    raise InputError(
+                        f"Start-stop rows have an analysis of their own. For it, choose “{name}” as the outcome under "
+                        "Revise your question, and remove it here."
+                    )
                 subjects.append(replace(own, measure="time" if name == own.column else "chance"))
             elif column.kind == "nominal" and 2 < len(column.levels) <= _MOST_ARMS:
                 subjects += [Event(name, "is", level) for level in column.levels]
@@ -195,7 +201,7 @@ class ExperimentQuestion:
             ends = listing(
                 f"{percent(1 - frame[side].iloc[-1])} with {name}" for name, (frame, side, _) in curves.items()
             )
-            sentence = f"Estimated, {sample.measure.text} is {ends}."
+            sentence = capitalised(f"{sample.measure.text} is about {ends}.")
             answers.append(Answer(f"Survival: {duration.column}", sentence, (survival_chart(duration, curves),)))
         return answers
 

@@ -80,9 +80,8 @@ def _sentence(results: Sequence[Result]) -> str:
         return _one_sentence(results[0])
     clear, against = [one for one in results if one.is_clear], f"{results[0].arm} = {cell(results[0].control)}"
     if not clear:
-        return (
-            f"None of the {len(results)} comparisons with {against} shows a clear effect. That does not rule one out."
-        )
+        none = "Neither comparison" if len(results) == 2 else f"None of the {len(results)} comparisons"
+        return f"{none} with {against} shows a clear effect. That does not rule one out."
     shown = sorted(clear, key=lambda one: one.effect.p_value)[:_MOST_NAMED]
     clauses = [
         f"{arm} {listing(one.moves(one.effect.value) for one in shown if one.arm_name == arm)}"

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
+from ...estimation.duration_signs import follow_up_columns
 from ...estimation.route import has_too_many_levels
 from ...phrasing import listing
 from ...table.column import LEVELLED_KINDS
@@ -89,10 +90,12 @@ def suggest_after(table: Table, treatment: str, outcome: str) -> Suggestion:
     named = [
         name for name in others if name in later or names.is_outcome(name) or names.is_follow_up(name, [*table.kinds])
     ]
-    copies = [name for name in others if name not in named and _restates(table, name, (treatment, outcome))]
+    timed = [name for name in follow_up_columns(table, outcome) if name in others and name not in named]
+    copies = [name for name in others if name not in named + timed and _restates(table, name, (treatment, outcome))]
     grounds = [f"Suggested by name: {listing(named)}."] * bool(named)
+    grounds += [f"Seemingly recorded along with the time until an event: {listing(timed)}."] * bool(timed)
     grounds += [f"Only another form of the treatment or the outcome: {listing(copies)}."] * bool(copies)
-    return _explained([*named, *copies], " ".join(grounds))
+    return _explained([*named, *timed, *copies], " ".join(grounds))
 
 
 def _explained(columns: Iterable[str], grounds: str) -> Suggestion:
