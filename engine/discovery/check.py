@@ -1,8 +1,9 @@
 """Does a graph fit the data? Tests the independences that it implies, and finds the edges that would mend it."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cache, lru_cache
+from itertools import groupby
 
 import numpy as np
 
@@ -82,14 +83,17 @@ class _Tester:
         first, *others = take(columns, np.flatnonzero(present))
         return Conditioned(first, others), present
 
-    def __call__(self, claim: IndependenceClaim) -> TestedClaim | None:
-        """With the p-value not yet corrected."""
-        conditioned, present = self._conditioned(claim.subject, claim.given)
-        rows = int((present & ~np.isnan(self._columns[claim.other].values)).sum())
-        if conditioned is None or not conditioned.testable or rows < FEW_ROWS:
-            return None
-        found = conditioned.test(self._probe(claim.other)[present])
-        return TestedClaim(claim, found.p_value, found.strength, rows)
+    def __call__(self, claims: Iterable[IndependenceClaim]) -> Iterator[TestedClaim]:
+        """Those that can be tested, with p-values not yet corrected. A run of claims on one subject shares its work."""
+        for condition, run in groupby(claims, lambda claim: (claim.subject, claim.given)):
+            conditioned, present = self._conditioned(*condition)
+            if conditioned is None or not conditioned.testable:
+                continue
+            rows = {claim: int((present & ~np.isnan(self._columns[claim.other].values)).sum()) for claim in run}
+            enough = [claim for claim in rows if rows[claim] >= FEW_ROWS]
+            tests = conditioned.tests([self._probe(claim.other).compress(present, axis=0) for claim in enough])
+            for claim, found in zip(enough, tests, strict=True):
+                yield TestedClaim(claim, found.p_value, found.strength, rows[claim])
 
 
 def check_graph(data: Data, graph: Graph, seed: int = DEFAULT_SEED, progress: Progress = no_progress) -> GraphCheck:
@@ -115,10 +119,9 @@ def check_graph(data: Data, graph: Graph, seed: int = DEFAULT_SEED, progress: Pr
     columns = {column.name: column for column in take(whole, shuffled_rows(whole, seed)[:MOST_ROWS])}
     test, claims = _Tester(columns), sorted(ImpliedClaims(graph).all(), key=lambda claim: (claim.subject, claim.given))
     raw = []
-    for done, claim in enumerate(claims):
+    for done, tested in enumerate(test(claims)):
         progress(0.6 * done / len(claims))
-        if tested := test(claim):
-            raw.append(tested)
+        raw.append(tested)
     corrected = holm([tested.p_value for tested in raw]).tolist()
     results = [replace(tested, p_value=p_value) for tested, p_value in zip(raw, corrected, strict=True)]
     failed = sorted(
@@ -167,8 +170,7 @@ def _contradictions(
     for done, tested in enumerate(failed):
         progress(done / len(failed))
         pair = tested.claim.other, tested.claim.subject
-        now = [again for again in map(test, claims.about(*pair)) if again]
-        if not any(again.p_value < threshold for again in now):
+        if not any(again.p_value < threshold for again in test(claims.about(*pair))):
             continue
         edge = pair[::-1] if pair[0] in mended.descendants(pair[1]) else pair
         between_roots = not any(map(graph.parents, pair))

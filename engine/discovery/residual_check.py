@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
+from functools import reduce
 from itertools import combinations
 
 import numpy as np
@@ -44,7 +45,7 @@ class ResidualCheck:
 @dataclass(frozen=True, eq=False)
 class _NoiseKernel:
     present: Mask
-    #: Of the kernel; zero in the rows that are not present.
+    #: Of the kernel, after a column of ones; zero in the rows that are not present.
     factor: Floats
     #: The sums of the centred kernel's eigenvalues, of their squares and of their cubes.
     power_sums: Floats
@@ -64,25 +65,26 @@ def _noise(columns: Mapping[str, Column], name: str, parents: Sequence[str]) -> 
         factor = indicator_factor(child.values)
     else:
         factor = gaussian_factor(uniform_ranks(own_noise(child, causes).round(8) if causes else child.values), 1e-4)
-    filled = np.zeros((len(present), factor.shape[1]))
-    filled[present] = factor
+    filled = np.zeros((len(present), 1 + factor.shape[1]))
+    filled[present, 0], filled[present, 1:] = 1, factor
     eigenvalues = np.linalg.eigvalsh(np.atleast_2d(np.cov(factor.T, bias=True)))
     return _NoiseKernel(present, filled, np.sum(eigenvalues[:, None] ** (1, 2, 3), axis=0), family[0].units)
 
 
 def _p_value(noises: Sequence[_NoiseKernel]) -> float:
-    shared = np.logical_and.reduce([noise.present for noise in noises])
-    mean, squares, cubes = np.prod([noise.power_sums for noise in noises], axis=0)
-    if shared.sum() < tuning.FEWEST_RESIDUAL_ROWS or mean < 1e-12:
+    shared = reduce(np.logical_and, (noise.present for noise in noises))
+    mean, squares, cubes = reduce(np.multiply, (noise.power_sums for noise in noises)).tolist()
+    if (rows := np.count_nonzero(shared)) < tuning.FEWEST_RESIDUAL_ROWS or mean < 1e-12:
         return 1.0
-    if (units := noises[0].units) is not None:
-        return unit_test([noise.factor[shared] for noise in noises], units[shared]).p_value
-    test = gamma_test([noise.factor[shared] for noise in noises])
-    if len(noises) > 2:
-        return test.p_value
-    # The gamma's tail is too light for testing hundreds of pairs, so match the skew too (Buckley and Eagleson 1988).
-    freedom = squares**3 / cubes**2
-    return float(chdtrc(freedom, max(freedom + (test.statistic - mean) * np.sqrt(freedom / squares), 0)))
+    if (units := noises[0].units) is not None or len(noises) > 2:
+        factors = [noise.factor[shared, 1:] for noise in noises]
+        return (gamma_test(factors) if units is None else unit_test(factors, units[shared])).p_value
+    # There may be many thousands of pairs. One product gives a pair's sums over its shared rows, and so its HSIC.
+    sums = noises[0].factor.T @ noises[1].factor
+    centred = sums - sums[:, :1] * (sums[0] / rows)
+    # The gamma's tail is too light for testing so many, so match the skew too (Buckley and Eagleson 1988).
+    statistic, freedom = np.vdot(centred, centred) / rows, squares**3 / cubes**2
+    return float(chdtrc(freedom, max(freedom + (statistic - mean) * (freedom / squares) ** 0.5, 0)))
 
 
 def _mended_by_reversing(columns: Mapping[str, Column], graph: Graph, edge: Edge) -> bool:

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import chdtrc, ndtri
 
-from ..basics import Floats, Mask
+from ..basics import Floats, Integers, Mask
 from ..table.column import Column
 from .additive import cauchy_combination
 from .basis import level_basis, spline_basis
@@ -32,6 +32,8 @@ _MOST_TERMS = 250
 _ROWS_PER_TERM = 5
 _PROBE_CURVES = 6
 _MOST_PROBED_LEVELS = 8
+#: So many variables are tested at once: enough to spare the calls, and few enough to stay in the cache.
+_BATCH = 24
 
 
 @dataclass(frozen=True)
@@ -62,10 +64,16 @@ def probe(column: Column) -> Floats:
     return filled
 
 
-def _orthonormal(residuals: Floats) -> Floats:
-    """In the same order, less each curve that the conditioning set and the earlier curves determine."""
-    basis, triangle = np.linalg.qr(residuals)
-    return basis[:, triangle.diagonal() ** 2 > 1e-6 * len(residuals)]
+def _orthonormal(residuals: Floats) -> tuple[Floats, Integers]:
+    """Of a stack of variables, each with a row for each curve: the curves, and how many of them count.
+
+    They keep their order, but each that the conditioning set and the earlier curves determine goes last.
+    """
+    size, rows = residuals.shape[1:]
+    triangles = np.linalg.cholesky(residuals @ residuals.mT + 1e-10 * rows * np.eye(size))
+    determined = np.einsum("ijj->ij", triangles) ** 2 <= 1e-6 * rows
+    order = np.argsort(determined, axis=1, kind="stable")[:, :, None]
+    return np.take_along_axis(np.linalg.inv(triangles), order, axis=1) @ residuals, size - determined.sum(axis=1)
 
 
 def usable_rows(subject: Column, given: Sequence[Column]) -> Mask:
@@ -134,30 +142,46 @@ class Conditioned:
         self._projection = Projection(design)
         self._units = subject.units
         self._misfit = _MISFIT if given else 0.0
-        self._aspects = [
-            _orthonormal(self._projection.residuals(aspect)) for aspect in _aspects(subject, self._projection)
-        ]
+        aspects = (_orthonormal(self._residuals([aspect])) for aspect in _aspects(subject, self._projection))
+        self._aspects = [curves[0, :count] for curves, (count,) in aspects if count]
 
     def test(self, other: Floats) -> Dependence:
         """`other` is a `probe` on the same rows."""
-        curves = _orthonormal(self._projection.residuals(other))
-        p_values, strength = [], 0.0
-        for aspect in self._aspects:
-            if aspect.size and curves.size:
-                p_values += self._p_values(aspect, curves)
-                strength = max(strength, float(np.linalg.norm(aspect.T @ curves, 2) ** 2))
-        return Dependence(cauchy_combination(np.array(p_values)) if p_values else 1.0, strength)
+        return self.tests([other])[0]
 
-    def _p_values(self, aspect: Floats, curves: Floats) -> list[float]:
-        """For the smoothest curve, the smoothest three and all."""
-        products = (curves[:, :, None] * aspect[:, None, :]).reshape(len(curves), -1)
-        sums = products.sum(axis=0)
+    def tests(self, others: Sequence[Floats]) -> list[Dependence]:
+        found = [Dependence(1.0, 0.0)] * len(others)
+        for start in range(0, len(others) if self._aspects else 0, _BATCH):
+            curves, counts = _orthonormal(self._residuals(others[start : start + _BATCH]))
+            for count in set(counts) - {0}:
+                places = np.flatnonzero(counts == count)
+                alike = curves[places, :count]
+                p_values = np.hstack([self._p_values(aspect, alike) for aspect in self._aspects])
+                strengths = np.max([np.linalg.matrix_norm(alike @ one.T, ord=2) for one in self._aspects], axis=0) ** 2
+                for place, own, strength in zip(places, p_values, strengths.tolist(), strict=True):
+                    found[start + place] = Dependence(cauchy_combination(own), strength)
+        return found
+
+    def _residuals(self, variables: Sequence[Floats]) -> Floats:
+        """By variable, curve and row. Zeros fill up for a variable with fewer curves."""
+        rows = len(variables[0])
+        stack = np.zeros((len(variables), max(one.shape[1] for one in variables), rows))
+        for own, variable in zip(stack, variables, strict=True):
+            own[: variable.shape[1]] = variable.T
+        return self._projection.residuals(stack.reshape(-1, rows).T).T.reshape(stack.shape)
+
+    def _p_values(self, aspect: Floats, curves: Floats) -> Floats:
+        """For each variable: by its smoothest curve, the smoothest three and all."""
+        variables, count, rows = curves.shape
+        sums = (curves @ aspect.T).reshape(variables, -1, 1)
         # The rows' own variance allows for unequal spread, but runs low when few rows carry it, as with rare events.
         # So no direction is given less variance than it would have under equal spread.
-        parts = products / np.sqrt(self._projection.retained)[:, None]
-        parts = parts if self._units is None else unit_sums(parts, self._units)
-        variances, directions = np.linalg.eigh(parts.T @ parts)
-        covariance = directions * (np.maximum(variances, 1 / self._projection.spare) + self._misfit**2) @ directions.T
-        statistics = np.cumsum(np.linalg.solve(np.linalg.cholesky(covariance), sums) ** 2)
-        sizes = aspect.shape[1] * np.unique(np.minimum([1, 3, curves.shape[1]], curves.shape[1]))
-        return np.minimum(chdtrc(sizes, statistics[sizes - 1]), 0.99).tolist()
+        parts = (curves[:, :, None] * (aspect / np.sqrt(self._projection.retained))).reshape(-1, rows)
+        parts = parts if self._units is None else unit_sums(parts.T, self._units).T
+        parts = parts.reshape(variables, count * len(aspect), -1)
+        variances, directions = np.linalg.eigh(parts @ parts.mT)
+        variances = np.maximum(variances, 1 / self._projection.spare) + self._misfit**2
+        triangles = np.linalg.cholesky(directions * variances[:, None] @ directions.mT)
+        statistics = np.cumsum(np.linalg.solve(triangles, sums)[:, :, 0] ** 2, axis=1)
+        sizes = len(aspect) * np.unique(np.minimum([1, 3, count], count))
+        return np.minimum(chdtrc(sizes, statistics[:, sizes - 1]), 0.99)

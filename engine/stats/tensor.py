@@ -58,7 +58,8 @@ class Projection:
         self.retained = np.maximum(1 - np.sum(self._basis**2, axis=1), 1e-3)
 
     def residuals(self, values: Floats) -> Floats:
-        return values - self._basis @ (self._basis.T @ values)
+        # Transposed, the result has the memory order of a stack of curves, which spares a slow copy.
+        return (values.T - values.T @ self._basis @ self._basis.T).T
 
     def noise(self, values: Floats) -> Floats:
         """Residuals, each scaled up by what the fit took from it."""

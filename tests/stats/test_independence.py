@@ -1,9 +1,12 @@
 import numpy as np
+import pandas as pd
 import pytest
 from scipy.spatial.distance import pdist
 
+from engine.stats.conditional import Conditioned, probe
 from engine.stats.independence import gamma_test, holm, independence, permutation_test
 from engine.stats.kernels import bandwidth, gaussian_factor, indicator_factor
+from engine.table.table import as_table
 
 X = np.arange(1.0, 21)
 Y = (X - 10) ** 2
@@ -82,3 +85,16 @@ def test_a_constant_is_independent_of_everything():
 
 def test_holm():
     assert holm([0.04, 0.01, 0.03]) == pytest.approx([0.06, 0.03, 0.06])
+
+
+def test_testing_many_variables_at_once_is_testing_each():
+    random = np.random.default_rng(0)
+    given = random.normal(size=300)
+    values = {"given": given, "subject": given + random.normal(size=300), "copy": given}
+    values |= {"coin": random.random(300) < 0.5, "child": values["subject"] ** 2 + random.normal(size=300)}
+    table = as_table(pd.DataFrame(values))
+    conditioned = Conditioned(table.column("subject"), [table.column("given")])
+    probes = [probe(table.column(name)) for name in ("coin", "copy", "child")] * 10
+    together = [found.p_value for found in conditioned.tests(probes)]
+    assert together == pytest.approx([conditioned.test(one).p_value for one in probes], rel=1e-4)
+    assert min(together[:2]) > 0.01 > together[2]

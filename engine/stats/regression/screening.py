@@ -103,12 +103,15 @@ class Screen:
         """The best line, step, square and other curve for each column and parent compete for `count` places."""
         for position, parent in enumerate(parents):
             gains[[self._names.index(factor.column) for factor in parent], :, position] = 0
-        by_family = np.stack([gains * (self._families == family)[:, :, None] for family in range(len(_FAMILIES))])
+        # Whatever wins a place belongs to one of the best so many pairs of a column and a parent.
+        overall = gains.max(axis=1)
+        columns, positions = np.unravel_index(np.sort(np.argsort(-overall, None, "stable")[:count]), overall.shape)
+        of_family = self._families[columns] == np.arange(len(_FAMILIES))[:, None, None]
+        by_family = gains[columns, :, positions] * of_family
         tops = by_family.max(axis=2)
         for flat in np.argsort(-tops, axis=None, kind="stable")[: min(count, int((tops > least).sum()))]:
-            family, column, position = np.unravel_index(flat, tops.shape)
-            factor = self._factors[column][by_family[family, column, :, position].argmax()]
-            parent = parents[position]
+            family, pair = divmod(int(flat), len(columns))
+            factor, parent = self._factors[columns[pair]][by_family[family, pair].argmax()], parents[positions[pair]]
             yield product(parent, factor)
             if parent:
                 yield parent
