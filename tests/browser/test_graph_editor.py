@@ -1,9 +1,16 @@
 """The editor, by mouse and by keyboard. The picture comes back from Python, so what it shows is what was stored."""
 
+import numpy as np
+import pandas as pd
 import pytest
 from playwright.sync_api import expect
 
+from engine.analysis import Analysis
+from engine.export.saved_file import save
+from engine.export.snapshot import Snapshot
+from engine.graph.diagram import study_graph
 from engine.graph.formats import read_graph
+from engine.table.table import as_table
 
 from .driver import click, go_to
 
@@ -137,3 +144,17 @@ def test_an_import_is_shown_before_it_replaces_the_graph(editor):
     assert links(page) == DIAMOND
     click(page, "Import this graph")
     assert links(page) == {f"{SUN} → {HARVEST}, direction unsure"}
+
+
+def test_a_box_for_many_covariates_is_opened_before_one_is_edited(page, tmp_path):
+    graph = study_graph("t", "y", [f"c{place:02}" for place in range(24)])
+    table = as_table(pd.DataFrame(np.random.default_rng(0).normal(size=(100, 26)), columns=graph.nodes))
+    analysis = Analysis(fingerprint=table.fingerprint, graph=graph, page="graph")
+    (path := tmp_path / "wide.elsewise").write_bytes(save(Snapshot(analysis, table)))
+    page.locator("input[type=file]").first.set_input_files(path)
+    shape(page, "c00 and 23 more").click()
+    press(page, "Delete")
+    expect(page.get_by_text("That box stands for many variables")).to_be_visible()
+    page.get_by_text("Show every variable", exact=True).click()
+    expect(shape(page, "c23")).to_be_visible()
+    assert len(links(page)) == len(graph.edges)

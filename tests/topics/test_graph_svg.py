@@ -1,4 +1,5 @@
 import re
+from dataclasses import replace
 from itertools import combinations
 from xml.etree import ElementTree
 
@@ -6,6 +7,7 @@ import numpy as np
 import pytest
 
 from engine.graph.dag import Graph
+from engine.graph.diagram import study_graph
 from engine.graph.routing import points_on
 from engine.topics.common.graph_drawing import draw
 from engine.topics.common.graph_svg import node_positions, to_svg
@@ -57,3 +59,13 @@ def test_names_stay_text():
 def test_nodes_on_one_spot_and_no_nodes_at_all_still_draw():
     assert "nan" not in to_svg(draw(Graph([("a", "b")], [("a", "b")]), positions={"a": (0, 0), "b": (0, 0)}))
     assert shapes(draw(Graph()), "node") == []
+
+
+def test_many_variables_with_the_same_arrows_are_one_box():
+    covariates = [f"c{place:02}" for place in range(40)]
+    graph = study_graph("t", "y", covariates)
+    drawing = draw(replace(graph, confounded=[("c07", "y")]), node_colours={"c03": "red"})
+    titles = {group[0].text for group in shapes(drawing, "node")}
+    assert titles == {"c00 and 37 more", "c03", "c07", "t", "y"}
+    assert "c00 and 37 more" in drawing.dot
+    assert len(shapes(replace(drawing, folds=False), "node")) == 42

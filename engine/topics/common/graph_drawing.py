@@ -1,7 +1,9 @@
 """A graph with its colours and notes. A page draws a small one from DOT; the editor and the report use SVG."""
 
+from collections import defaultdict
 from collections.abc import Collection, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
+from functools import cached_property
 
 import graphviz
 
@@ -9,6 +11,8 @@ from ...graph.dag import Edge, Graph
 from .charts import GREY
 
 _FONT = {"fontname": "Helvetica", "fontsize": "11"}
+#: From so many variables with the very same arrows, one box stands for them all.
+_FEWEST_FOLDED = 21
 
 
 def _literal(text: str) -> str:
@@ -32,6 +36,29 @@ class Drawing:
     unsure: Collection[Edge]
     #: Where the user put nodes. Only the SVG follows it.
     positions: Mapping[str, tuple[float, float]]
+    folds: bool = True
+    #: The nodes that stand for several variables, with how many.
+    boxes: Mapping[str, int] = field(default_factory=dict)
+
+    @cached_property
+    def folded(self) -> "Drawing":
+        """As it is drawn: of many variables that have the same arrows and the same marks, the first stands for all."""
+        if not self.folds or len(self.graph.nodes) < _FEWEST_FOLDED:
+            return self
+        links = defaultdict(set)
+        for edge in self.graph.arrows:
+            marks = self.edge_colours.get(edge), self.note_on(edge), edge in self.unsure
+            links[edge[0]].add(("to", edge[1], marks))
+            links[edge[1]].add(("from", edge[0], marks))
+        alike = defaultdict(list)
+        for name in sorted(set(links).difference(*self.graph.confounded)):
+            alike[frozenset(links[name]), self.node_colours.get(name), self.node_notes.get(name)].append(name)
+        groups = [names for names in alike.values() if len(names) >= _FEWEST_FOLDED]
+        graph = self.graph.subgraph(set(self.graph.nodes).difference(*(names[1:] for names in groups)))
+        return replace(self, graph=graph, folds=False, boxes={names[0]: len(names) for names in groups})
+
+    def label(self, name: str) -> str:
+        return f"{name} and {self.boxes[name] - 1:,} more" if name in self.boxes else name
 
     def hidden_cause_colour(self, pair: Edge) -> str | None:
         """A colour given for a pair that also has an edge belongs to the edge."""
@@ -44,6 +71,9 @@ class Drawing:
 
     @property
     def dot(self) -> str:
+        return self.folded._dot()
+
+    def _dot(self) -> str:
         dot = graphviz.Digraph(
             graph_attr={"rankdir": "LR", "bgcolor": "transparent", "nodesep": "0.2", "ranksep": "0.45"},
             node_attr={
@@ -58,7 +88,7 @@ class Drawing:
         )
         ids = {name: f"n{position}" for position, name in enumerate(self.graph.order)}
         for name, node_id in ids.items():
-            lines = [name, self.node_notes[name]] if name in self.node_notes else [name]
+            lines = [self.label(name), *([self.node_notes[name]] if name in self.node_notes else [])]
             dot.node(node_id, graphviz.nohtml("\\n".join(map(_literal, lines))), **_stroke(self.node_colours.get(name)))
         for edge in self.graph.arrows:
             style = "dashed" if edge in self.unsure else "solid"

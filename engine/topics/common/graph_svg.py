@@ -27,7 +27,7 @@ def _printable(text: str) -> str:
 
 def _lines(drawing: Drawing, name: str) -> list[str]:
     """At most two lines of the name, keeping its end, where similar names tend to differ; then the note."""
-    text = _printable(name)
+    text = _printable(drawing.label(name))
     lines = textwrap.wrap(text, _LINE_LENGTH) or [text]
     if len(lines) > 2:
         lines = [lines[0], "…" + text[1 - _LINE_LENGTH :]]
@@ -54,7 +54,7 @@ def _sizes(drawing: Drawing) -> dict[str, Point]:
 
 def node_positions(drawing: Drawing) -> dict[str, Point]:
     """Where each node is drawn."""
-    return layout(drawing.graph, _sizes(drawing), drawing.positions)
+    return layout(drawing.folded.graph, _sizes(drawing.folded), drawing.positions)
 
 
 def _add(parent: Element, tag: str, text: str | None = None, **attributes: object) -> Element:
@@ -84,7 +84,7 @@ def _link(svg: Element, drawing: Drawing, pair: Edge, curve: Floats, hidden: boo
     ends = " ".join(str(drawing.graph.nodes.index(name)) for name in pair)
     group = _add(svg, "g", class_=" ".join(filter(None, classes)), data_ends=ends, color=colour or GREY)
     title = "{} and {} share a hidden cause" if hidden else "{} → {}" + (", direction unsure" if unsure else "")
-    _add(group, "title", _printable(title.format(*pair)))
+    _add(group, "title", _printable(title.format(*map(drawing.label, pair))))
     _add(
         group,
         "path",
@@ -115,7 +115,7 @@ def _node(svg: Element, drawing: Drawing, name: str, at: Point, size: Point) -> 
         transform=f"translate({at[0]},{at[1]})",
         color=colour or GREY,
     )
-    _add(group, "title", _printable(name))
+    _add(group, "title", _printable(drawing.label(name)))
     box = {"x": -size[0] / 2, "y": -size[1] / 2, "width": size[0], "height": size[1], "rx": CORNER_RADIUS}
     _add(group, "rect", None, **box, fill=_PAPER, stroke="currentColor", stroke_width=2.4 if colour else 1)
     lines = _lines(drawing, name)
@@ -128,7 +128,8 @@ def _node(svg: Element, drawing: Drawing, name: str, at: Point, size: Point) -> 
 
 
 def to_svg(drawing: Drawing) -> str:
-    """A standalone picture without ids or styles. `data-ends` holds each shape's places in `graph.nodes`."""
+    """A standalone picture without ids or styles. `data-ends` holds each shape's places among the drawn nodes."""
+    drawing = drawing.folded
     graph, sizes, positions = drawing.graph, _sizes(drawing), node_positions(drawing)
     router = Router(positions, sizes)
     svg = Element("svg")

@@ -13,7 +13,7 @@ from engine.topics.graph.check import new_conflicts
 from engine.topics.graph.question import said
 from engine.topics.graph.summary import against_knowledge, arrows
 from pages.common import session
-from pages.common.components.graph_editor import Action, Tools, graph_editor
+from pages.common.components.graph_editor import Action, Tools, as_shown, graph_editor
 from pages.common.display import bullets, text
 from pages.common.widgets import open_tab
 
@@ -24,6 +24,7 @@ from .exchange import export_menu, import_menu
 from .lags import linked_in_time, reversed_in_time
 from .picture import edge_panel, picture_and_panel, select_into
 
+_EDITOR = "graph editor"
 _KEYS = (
     "Tab into the drawing; arrow keys go from variable to variable.",
     "A starts an arrow and H a hidden cause; go to the other end and press Enter.",
@@ -81,7 +82,7 @@ def _act(action: Action) -> None:
     else:
         diagram.graph.require(action.names)
         # An edit pins every node where it is, so that nothing jumps under the pointer.
-        pinned = replace(diagram, positions=node_positions(_summary().drawings[0]))
+        pinned = replace(diagram, positions=node_positions(as_shown(_EDITOR, _summary().drawings[0])))
         if (edited := _edited(pinned, action, bool(session.study().series))) != pinned:
             _check_against_knowledge(pinned, edited)
             changes.change(edited)
@@ -136,7 +137,7 @@ def tab() -> None:
     with picture:
         spare = [name for name in _drawable(study) if name not in study.graph.nodes]
         tools = Tools(spare, bool(history.past), bool(history.future))
-        graph_editor("graph editor", answer.drawings[0], _act, question.edge, tools)
+        graph_editor(_EDITOR, answer.drawings[0], _act, question.edge, tools)
     with panel:
         edge_panel(study, study.graph, question.edge, _guide, editable=True)
 

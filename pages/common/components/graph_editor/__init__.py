@@ -1,7 +1,7 @@
 """A graph's picture that reports clicks, drags and keys. Python draws the picture and decides what each action does."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Literal
 
@@ -20,6 +20,7 @@ def _read(*names: str) -> str:
     return "\n".join((Path(__file__).parent / name).read_text(encoding="utf-8") for name in names)
 
 
+_UNFOLD = "Show every variable"
 _COMPONENT = st.components.v2.component(
     "graph_editor", html=_read("editor.html"), css=_read("editor.css"), js=_read("picture.js", "input.js", "editor.js")
 )
@@ -53,6 +54,10 @@ def _hint(drawing: Drawing, editable: bool) -> str:
     return "Drag a cause onto its effect to draw an arrow. Click an arrow to reverse or delete it."
 
 
+def as_shown(key: str, drawing: Drawing) -> Drawing:
+    return replace(drawing, folds=not st.session_state.get(f"{key}.unfolded")).folded
+
+
 def graph_editor(
     key: str,
     drawing: Drawing,
@@ -62,13 +67,19 @@ def graph_editor(
 ) -> None:
     """Without `tools` it is read-only, and reports only "select". An `InputError` from `act` is shown in place."""
     receipt = st.session_state.setdefault(f"{key}.receipt", {"done": 0, "refusal": ""})
+    if drawing.folded.boxes:
+        st.toggle(_UNFOLD, key=f"{key}.unfolded")
+    drawing = as_shown(key, drawing)
 
     def received() -> None:
         actions = msgspec.convert(st.session_state[key].actions or [], list[Action])
         for action in (action for action in actions if action.id > receipt["done"]):
             receipt.update(done=action.id, refusal="")
             try:
-                act(action)
+                if action.kind == "move" or drawing.boxes.keys().isdisjoint(action.names):
+                    act(action)
+                else:
+                    raise InputError(f"That box stands for many variables. Turn on “{_UNFOLD}” to pick one.")
             except InputError as error:
                 receipt["refusal"] = str(error)
 
