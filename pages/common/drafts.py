@@ -144,7 +144,6 @@ def reserve_place() -> DeltaGenerator:
 def keep(place: DeltaGenerator, link_parameters: Sequence[str]) -> None:
     """Once in every run, before the page. `link_parameters` are those by which an address names a link."""
     with place:
-        rerun_on_reconnection("reconnection")
         st.session_state[_FRAME] = {
             "owner": _owner(),
             "visit": st.session_state.setdefault(_VISIT, uuid.uuid4().hex),
@@ -155,7 +154,9 @@ def keep(place: DeltaGenerator, link_parameters: Sequence[str]) -> None:
             "awaited": awaited() and uuid.uuid4().hex,
             "leaving": _LEAVING in st.session_state,
         }
+        # First, since a stopped run leaves the place empty, and the page goes blank if a fragment draws past its end.
         _exchange()
+        rerun_on_reconnection("reconnection")
         if problem := st.session_state.pop(_PROBLEM, ""):
             text(problem, "error")
 

@@ -93,7 +93,10 @@ _IDLE_FOR = """ms => {
   const drawing = state !== "notRunning" || document.querySelector('[data-testid="stSkeleton"]');
   // The draft's keeper asks for runs of its own, until the browser has the table.
   const keeper = window.elsewiseKeeper;
-  const busy = drawing || keeper?.tasks || (keeper?.unsaved && !keeper.failed && keeper.data.rows === undefined);
+  // Its script loads only after the run that drew it has ended.
+  const loading = !keeper && document.querySelector(".st-key-draft-keeper");
+  const storing = keeper?.tasks || (keeper?.unsaved && !keeper.failed && keeper.data.rows === undefined);
+  const busy = drawing || loading || storing;
   if (busy || !window.idleSince) window.idleSince = performance.now();
   return performance.now() - window.idleSince > ms;
 }"""

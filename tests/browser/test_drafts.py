@@ -134,6 +134,7 @@ def test_a_drag_a_pin_and_the_choice_of_columns_are_kept_with_no_further_step(pa
 
 
 def test_a_click_in_the_same_instant_as_a_report_is_not_lost(page):
+    assert page.locator(".st-key-draft-keeper").count() == 1, "`settle` waits for the keeper by this name"
     page.evaluate("""() => {
       const keeper = window.elsewiseKeeper, {setStateValue} = keeper.send;
       const share = [...document.querySelectorAll("button")].find(button => button.innerText.includes("Share"));
@@ -145,10 +146,12 @@ def test_a_click_in_the_same_instant_as_a_report_is_not_lost(page):
 
 def test_a_late_report_leaves_a_page_standing_that_was_drawn_without_the_keeper(page, server):
     click(page, "Homework and exams")
+    set_homework(page, "1.37")
     page.goto(f"{server.url}/?revoke={'0' * 50}")
     page.get_by_role("button", name="Revoke the link").wait_for()
     settle(page)
     page.evaluate("window.elsewiseKeeper.report({missing: 'a table'})")
+    page.locator(".st-key-draft-keeper").wait_for(state="attached")
     settle(page)
     click(page, "Revoke the link")
     expect(page.get_by_role("alert")).to_contain_text("nothing to revoke")
