@@ -71,13 +71,16 @@ class ArmWeights:
         self._sample, self._outcome = sample, outcome
         self._models: dict[tuple[float, ...], tuple[Floats, CrossFit]] = {}
         self._curves: dict[CrossFit, Floats] = {}
+        self._for_everyone: dict[tuple[float, ...], Floats] = {}
         if [len(column.levels) for column in sample.treatments] == [2]:
             chance, model = self._model({sample.treatments[0].name: 1.0}, progress)
             self._models[0.0,] = 1 - chance, model
 
+    def _arm(self, setting: Setting) -> tuple[float, ...]:
+        return tuple(float(setting[column.name]) for column in self._sample.treatments)
+
     def _model(self, setting: Setting, progress: Progress = no_progress) -> tuple[Floats, CrossFit]:
-        sample = self._sample
-        key = tuple(float(setting[column.name]) for column in sample.treatments)
+        sample, key = self._sample, self._arm(setting)
         if key not in self._models:
             model = cross_fit(
                 sample.covariates, sample.received(setting) * 1.0, sample.folds, (), progress, sample.design_weights
@@ -111,6 +114,13 @@ class ArmWeights:
         return self._inverse_chance(setting, group, strict=False)
 
     def __call__(self, setting: Setting, group: Group) -> Floats:
+        if group.within is not None or group.received is not None:
+            return self._tuned(setting, group)
+        if (arm := self._arm(setting)) not in self._for_everyone:
+            self._for_everyone[arm] = self._tuned(setting, group)
+        return self._for_everyone[arm]
+
+    def _tuned(self, setting: Setting, group: Group) -> Floats:
         sample = self._sample
         start = self._inverse_chance(setting, group, strict=True)
         chance, model = self._model(setting)

@@ -16,6 +16,7 @@ from ..within import WithinFit
 from .weighted import Weighted
 
 _MOST_UNCOMPARED = 0.5
+_GRID_ROWS = 4_000
 
 
 def outcome_model(sample: Sample, progress: Progress) -> CrossFit:
@@ -91,11 +92,15 @@ class Adjusted(Weighted):
         levels = np.linspace(0, 1, 101)
         spread = np.quantile(self.residuals[sample.observed], levels)
 
-        def at(edge: float) -> float:
-            errors = (sample.outcome.values <= edge) - np.interp(edge - self.fitted, spread, levels)
-            return shares @ np.interp(edge - predicted, spread, levels) + weights @ (sample.recorded * errors)
+        def below(centres: Floats, masses: Floats) -> Floats:
+            # A few thousand of the rows give a fine grid on which to pool them all.
+            grid = np.unique(centres[:: 1 + len(centres) // _GRID_ROWS])
+            pooled = np.bincount(np.searchsorted(grid[:-1], centres), masses, len(grid))
+            return np.interp(edges[:, None] - grid, spread, levels) @ pooled
 
-        return np.sort(np.clip([at(edge) for edge in edges], 0, 1))
+        weights = weights * sample.recorded
+        seen = np.bincount(np.searchsorted(edges, sample.outcome.values), weights, len(edges) + 1).cumsum()[:-1]
+        return np.sort(np.clip(below(predicted, shares) + seen - below(self.fitted, weights), 0, 1))
 
     @property
     def label(self) -> str:
