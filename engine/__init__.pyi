@@ -62,6 +62,7 @@ from .queries.path_effects import path_effect as path_effect
 from .queries.policy import policy_checks as policy_checks
 from .queries.policy import policy_effect as policy_effect
 from .queries.recourse import recourse as recourse
+from .queries.row_checks import row_checks as row_checks
 from .queries.seeing import seeing as seeing
 from .queries.series.counterfactual import counterfactual_series as counterfactual_series
 from .queries.series.response import effect_over_time as effect_over_time

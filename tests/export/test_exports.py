@@ -12,7 +12,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from engine import Analysis, __version__, parse_model
+from engine import Analysis, Graph, __version__, parse_model
 from engine.discovery.direction.playground import Recipe
 from engine.export import saved_file
 from engine.export.findings import findings
@@ -24,10 +24,12 @@ from engine.table.table import as_table
 from engine.topics.common.study import Runner
 from engine.topics.direction.question import DirectionQuestion
 from engine.topics.direction.verdict import TRACK_RECORD
+from engine.topics.effect.question import EffectQuestion
 from engine.topics.graph.question import GraphQuestion
 from engine.topics.registry import TOPICS
 from engine.topics.what_if.question import WhatIfQuestion
 from tests.conftest import ROOT
+from tests.queries.test_doubt import EDGES, FOUND, system
 
 from .make_fixture import AGE, ANSWERING, COURSE, FIXTURES, PRACTICE, every_question
 
@@ -132,6 +134,30 @@ def test_the_script_prints_every_figure_on_data_direction_and_graph(snapshot, cr
     shown = [(answer.title, *figure) for answer in answers for figure in numbers_shown(answer)]
     assert len(answers) == 12 and len(shown) > 30
     assert [(title, value) for title, value, slack in shown if np.abs(printed - value).min() > slack] == []
+
+
+def shown_and_printed(frame, analysis, folder, capsys):
+    work = Snapshot(analysis).with_table(as_table(frame))
+    (saved := folder / "a.elsewise").write_bytes(saved_file.save(work))
+    return findings(work)[0].answers, np.array(printed_numbers(script(work, str(saved)), capsys))
+
+
+def test_the_script_prints_the_figures_of_the_cautions_on_the_rows(tmp_path, capsys):
+    frame = pd.DataFrame(np.random.default_rng(0).normal(size=(400, 2)), columns=["a", "b"]).ewm(2).mean()
+    frame.loc[7, "b"] = 4321.5
+    (overview,), printed = shown_and_printed(frame, Analysis(), tmp_path, capsys)
+    shown = [float(figure) for figure in re.findall(r"\d+\.\d+", " ".join(overview.cautions))]
+    assert len(shown) == 2 and all(np.abs(printed - figure).min() <= 0.005 for figure in shown)
+
+
+@pytest.mark.parametrize("graph", [FOUND, Graph(EDGES[:2])])
+def test_the_script_prints_the_rival_graphs_and_what_contradicts_a_drawn_one(graph, tmp_path, capsys):
+    analysis = Analysis(graph=graph, treatment="t", outcome="y", page="intervene")
+    answers, printed = shown_and_printed(
+        system(), replace(analysis, effect=EffectQuestion(extras=("trust",))), tmp_path, capsys
+    )
+    shown = [one for answer in answers if answer.title in ("Effect", "Rival graphs") for one in numbers_shown(answer)]
+    assert len(shown) > 10 and [value for value, slack in shown if np.abs(printed - value).min() > slack] == []
 
 
 def test_the_script_refuses_another_table_or_another_preparation(snapshot, tmp_path):

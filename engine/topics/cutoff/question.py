@@ -13,6 +13,7 @@ from ..common.checklist import Check
 from ..common.comparison import spelled
 from ..common.design import Opening, verdict
 from ..common.outcome_scale import chosen_level, subject
+from ..common.script_lines import printed
 from ..common.study import Study
 from ..intake.suggestions import measures, suggest_after
 from . import answers, trust
@@ -112,7 +113,7 @@ class CutoffQuestion:
         asked = ", ".join(map(spelled, self._asked))
         return [
             f"local = engine.cutoff_effect(table, {asked}, bandwidth={self.bandwidth!r})",
-            'print("Effect:", local.value, "95% interval:", local.low, local.high)',
+            printed('"Effect:"', "local"),
             "print(local.by_bandwidth)",
             f"print(engine.cutoff_checks(table, {self.score!r}, {self.cutoff!r}, {self.treatment!r}, {self.before!r}))",
         ]

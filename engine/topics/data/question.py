@@ -5,13 +5,14 @@ from typing import Self
 
 from ...errors import InputError
 from ...queries.dependence import dependence_map
+from ...queries.row_checks import row_checks
 from ...queries.seeing import seeing
-from ...stats.series.row_order import row_dependence
 from ...table.column import LEVELLED_KINDS, level_name
 from ...table.conditions import Condition
 from ...table.table import Table
-from ...table.wild_values import wild_note, wild_values
+from ...table.wild_values import wild_note
 from ..common.answer import Answer
+from ..common.script_lines import printed
 from ..common.study import Study
 from .answers import dependence_answer, roles_sentence, row_cautions, seeing_answer, size_sentence
 
@@ -44,8 +45,9 @@ class DataQuestion:
 
     def overview(self, study: Study) -> Answer:
         table = study.table
-        cautions = row_cautions(study.run(row_dependence, table))
-        cautions += tuple(wild_note(name, values) for name, values in study.run(wild_values, table).items())
+        found = study.run(row_checks, table)
+        cautions = row_cautions(found.dependence)
+        cautions += tuple(wild_note(name, values) for name, values in found.wild.items())
         return Answer(
             "The data",
             size_sentence(table),
@@ -67,11 +69,19 @@ class DataQuestion:
 
     def script(self, study: Study) -> list[str]:
         lines = ["print(len(table.frame), 'rows:', dict(table.kinds), *table.notes)"]
+        lines += [
+            "rows = engine.row_checks(table)",
+            "for name, correlation in rows.dependence.serial.items():",
+            "    print(name, 'resembles the row before, with a correlation of', correlation)",
+            "for name, values in rows.wild.items():",
+            "    print(name, 'has values far from all others:', *values)",
+        ]
         if self.seen is not None and self.seeing(study):
             given = ", ".join(f"engine.{condition!r}" for condition in self.given)
             lines += [
                 f"seen = engine.seeing(table, {self.seen!r}, [{given}])",
-                "print(seen.value, seen.low, seen.high, 'overall:', seen.overall, seen.rows_used, 'of', seen.rows)",
+                printed("'Seen:'", "seen"),
+                "print('Overall:', seen.overall, 'Rows:', seen.rows_used, 'of', seen.rows)",
             ]
         return lines
 

@@ -3,6 +3,7 @@
 from ...estimation.contrast import Shifting
 from ...estimation.route import Approach
 from ..common.comparison import spelled
+from ..common.script_lines import printed
 from ..common.study_model import source_in_script
 from .inquiry import Inquiry
 
@@ -18,8 +19,16 @@ def _arguments(inquiry: Inquiry, approach: Approach) -> str:
     return f"{source_in_script(inquiry.study)}, graph, {ends}, {values}, approach={spelled(approach)}, seed=seed"
 
 
-def _printed(name: str, estimate: str) -> str:
-    return f'print({name}, {estimate}.value, "95% interval:", {estimate}.low, "to", {estimate}.high)'
+def _doubt_lines(inquiry: Inquiry) -> list[str]:
+    effect = inquiry.estimate()
+    if effect.contradiction:
+        return [printed('"Against the graph, the data show:"', "effect.contradiction")]
+    rivals = [
+        printed('"Best graph alone:"', "effect.doubt.best"),
+        "for other in effect.doubt.rivals:",
+        "    " + printed('"Rival graph:", other.rival.verdict, other.rival.covariates', "other"),
+    ]
+    return rivals * bool(effect.doubt)
 
 
 def effect_lines(inquiry: Inquiry, approach: Approach) -> list[str]:
@@ -29,11 +38,14 @@ def effect_lines(inquiry: Inquiry, approach: Approach) -> list[str]:
     others = f" | engine.simpler_estimates({arguments})" * is_simple
     return [
         f"effect = engine.{'shift_effect' if isinstance(inquiry.change, Shifting) else 'effect'}({arguments})",
+        f"print({repr(inquiry.change)!r})",
         'figures = {"Effect": effect, "Mean with": effect.means[0], "Mean without": effect.means[1]}',
         f'figures |= {{"Risk ratio": effect.risk_ratio, "Odds ratio": effect.odds_ratio}}{others}',
         "for name, figure in figures.items():",
         "    if figure:",
-        "        " + _printed('name + ":"', "figure"),
+        "        " + printed('name + ":"', "figure"),
+        *_doubt_lines(inquiry),
+        'print(*effect.cautions, sep="\\n")',
     ]
 
 
@@ -42,13 +54,13 @@ def further_lines(extra: str, inquiry: Inquiry, approach: Approach, modifier: st
     if extra == "dose":
         return [
             f"for dose in engine.dose_response({arguments}):",
-            "    " + _printed('"Set to", dose.value', "dose.mean"),
+            "    " + printed('"Set to", dose.value', "dose.mean"),
         ]
     if extra == "variation":
         return [
             f"split = engine.subgroup_effects({arguments}, split_by={modifier!r})",
             "for group in split.groups:",
-            "    " + _printed("split.covariate.name, group.name", "group.effect"),
+            "    " + printed("split.covariate.name, group.name", "group.effect"),
             'print("One effect in all groups: p =", split.p_value)',
         ]
     if extra == "reruns":
@@ -56,7 +68,7 @@ def further_lines(extra: str, inquiry: Inquiry, approach: Approach, modifier: st
             f"again = engine.placebo_and_halves({arguments})",
             'for name, figure in [*(("Half:", half) for half in again.halves), ("Placebo:", again.placebo)]:',
             "    if figure:",
-            "        " + _printed("name", "figure"),
+            "        " + printed("name", "figure"),
         ]
     balance = [
         f"compared = engine.overlap({arguments})",

@@ -27,6 +27,7 @@ from ..common.checklist import Check
 from ..common.comparison import spelled
 from ..common.design import Opening, verdict
 from ..common.firmness import capitalised
+from ..common.script_lines import printed
 from ..common.study import Study
 from ..common.values import fitting, study_column
 from ..duration.checks import censoring_check
@@ -238,5 +239,5 @@ class ExperimentQuestion:
             '    figures |= {"Treated": effect.means[0], "Control": effect.means[1], "Compliers": effect.compliers}',
             "    for name, figure in figures.items():",
             "        if figure:",
-            '            print(name + ":", figure.value, "interval:", figure.low, "to", figure.high)',
+            "            " + printed('name + ":"', "figure"),
         ]

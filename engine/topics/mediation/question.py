@@ -9,6 +9,7 @@ from ...queries.mediation.report import default_levels, mediation_design, split_
 from ...queries.mediation.result import Mediation
 from ..common.answer import Answer
 from ..common.comparison import Comparison, source
+from ..common.script_lines import printed
 from ..common.study import Study
 from ..common.values import fitting, study_column
 from .answers import conditions_answer, mediation_answer
@@ -56,7 +57,7 @@ class MediationQuestion(Comparison):
             f"report = {asked.call(study, 'mediation', further)}",
             "for name, part in vars(report).items():",
             "    if isinstance(part, engine.Estimate):",
-            '        print(name, part.value, "95% interval:", part.low, "to", part.high)',
+            "        " + printed("name", "part"),
             "if report.sensitivity:",
             '    print("Correlation that would explain it away:", report.sensitivity.tipping_point)',
         ]

@@ -11,6 +11,7 @@ from ...graph.dag import Edge
 from ...queries.path_effects import PathEffect, follow_paths, measured_paths
 from ..common.answer import Answer
 from ..common.comparison import Comparison, source
+from ..common.script_lines import printed
 from ..common.study import Study
 from .answers import each_path_answer, path_answer
 
@@ -83,12 +84,12 @@ class PathsQuestion(Comparison):
         asked = self.resolved(study)
         lines = [
             f"along = {asked.call(study, 'path_effect', f'{asked.choose_by}={getattr(asked, asked.choose_by)!r}')}",
-            'print("Along the chosen paths:", along.value, "95% interval:", along.low, "to", along.high)',
-            'print("Along all paths:", along.total.value, "95% interval:", along.total.low, "to", along.total.high)',
+            printed('"Along the chosen paths:"', "along"),
+            printed('"Along all paths:"', "along.total"),
         ]
         each = [
             f"for path in {offered_paths(study_paths(study))[:_MOST_COMPARED]!r}:",
             f"    alone = {asked.call(study, 'path_effect', 'paths=[path]')}",
-            '    print(*path, alone.value, "95% interval:", alone.low, "to", alone.high)',
+            "    " + printed("*path", "alone"),
         ]
         return lines + each * bool(self.along_each(study))

@@ -16,6 +16,7 @@ from ..common.checklist import Check
 from ..common.comparison import spelled
 from ..common.design import Opening, verdict
 from ..common.outcome_scale import chosen_level, subject
+from ..common.script_lines import printed
 from ..common.study import Study
 from ..intake.suggestions import measures
 from . import answers, trust
@@ -125,7 +126,7 @@ class PolicyQuestion:
         asked = f"table, {self.treatment!r}, {spelled(subject(self.outcome, self.event))}{options}"
         return [
             f"policy = engine.policy_effect({asked})",
-            'print("Effect:", policy.value, "95% interval:", policy.low, policy.high)',
+            printed('"Effect:"', "policy"),
             "print(policy.by_period)",
             f"print(engine.policy_checks({asked}))",
         ]
