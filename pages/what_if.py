@@ -4,8 +4,8 @@ import streamlit as st
 
 from pages.common import session
 from pages.common.display import explained_errors
-from pages.common.widgets import tabs
-from pages.sections.duration import refuse_duration
+from pages.common.widgets import choose_focus, tabs
+from pages.sections.duration_refusal import refuse_duration
 from pages.sections.first_steps import require_graph
 from pages.sections.next_steps import share_step
 from pages.sections.over_time import replay
@@ -25,7 +25,10 @@ if session.source() is None and not session.analysis().equations:
 study = session.study() if session.source() is None else require_graph()
 if study.loaded is None:
     equations.typed_model(study)
-refuse_duration(study)
+if duration := session.analysis().timed_outcome(study):
+    refuse_duration("This page", duration, study.focus[1])
+    choose_focus(study)
+    st.stop()
 if study.series:
     replay.section(study)
     share_step()

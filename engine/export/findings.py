@@ -7,6 +7,7 @@ from ..analysis import Analysis
 from ..errors import InputError, NotIdentified
 from ..topics.common.answer import Answer
 from ..topics.common.study import Question, Runner, Study
+from ..topics.offers import refused_duration
 from ..topics.registry import TOPICS
 from .snapshot import Snapshot
 
@@ -23,6 +24,8 @@ def questions(analysis: Analysis, study: Study) -> Iterator[tuple[str, Question]
     """Those that were asked, less those that make no sense for a typed model, a duration or these rows."""
     for name, question in analysis.routed(study).asked().items():
         if name == "what_if" and analysis.timed_outcome(study):
+            continue
+        if name == analysis.design and refused_duration(analysis, study):
             continue
         if TOPICS[name].of_series not in (None, study.series is not None):
             continue

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from ..estimation.duration import Duration
 from .common.design import Offer
 from .common.study import Study
 from .intake.question import IntakeQuestion
@@ -30,3 +31,12 @@ def filled_form(questions: Questions, study: Study) -> tuple[IntakeQuestion, dic
             if reason := getattr(questions, DESIGN_OF[assignment]).grounds(study, question.opening):
                 return replace(question, assignment=assignment), grounds | {"assignment": reason}
     return question, grounds
+
+
+def refused_duration(questions: Questions, study: Study) -> Duration | None:
+    """The duration whose time is the outcome of a design that would average it as a plain number."""
+    if questions.design is None or questions.design in ("experiment", "duration"):
+        return None
+    outcome = getattr(questions, questions.design).outcome
+    found = questions.duration.pair(study, questions.intake.treatment, outcome)
+    return found if found and found.column == outcome else None

@@ -11,8 +11,10 @@ from engine.phrasing import cell
 from engine.topics.common.design import DesignQuestion, verdict
 from engine.topics.common.study import Study
 from engine.topics.common.values import study_column
+from engine.topics.offers import refused_duration
 from pages.common import session, widgets
 from pages.common.display import text
+from pages.sections.duration_refusal import refuse_duration
 from pages.sections.effect import trust
 from pages.sections.intake import revision
 from pages.sections.next_steps import next_step, share_step
@@ -22,6 +24,9 @@ def design_page(name: str) -> None:
     """A design's section is the module of its name, with a function `section(study)`."""
     study = session.study()
     revision(replace(study, treatment=study.treatment or "", outcome=study.outcome or ""))
+    if duration := refused_duration(session.analysis(), study):
+        refuse_duration("This design", duration, duration.column)
+        return
     import_module(f".{name}", __package__).section(study)
 
 

@@ -18,6 +18,7 @@ from pages.common.display import explained_errors, literal, show, text
 from pages.common.widgets import Form, bound, choose_focus
 from pages.sections.data.codes import warn_of_codes
 from pages.sections.design import design_tabs
+from pages.sections.duration_refusal import offer_dismissal
 from pages.sections.effect.controls import choose_among
 from pages.sections.effect.values import choose_pair
 
@@ -86,14 +87,6 @@ def _settle(treatment: str, timing: Onset) -> None:
     session.ask("duration", duration=_current().duration, timing=(treatment, timing))
 
 
-def _dismiss(outcome: str) -> None:
-    session.ask("duration", plain=(*session.analysis().duration.plain, outcome), duration=None, timing=None)
-
-
-def _dismissal(outcome: str) -> None:
-    st.button(f"No, {literal(outcome)} is an ordinary outcome", on_click=_dismiss, args=(outcome,), type="tertiary")
-
-
 def _ask(study: Study, duration: Duration) -> None:
     treatment, outcome = study.focus
     describe_pair(duration)
@@ -125,7 +118,7 @@ def _ask(study: Study, duration: Duration) -> None:
             with st.container(horizontal=True):
                 st.button("It was settled at the start", on_click=_settle, args=(treatment, "at the start"))
                 st.button("It could start later", on_click=_settle, args=(treatment, "later"))
-    _dismissal(outcome)
+    offer_dismissal(outcome)
 
 
 def _further(study: Study, question: DurationQuestion, extra: Further) -> None:
@@ -160,20 +153,6 @@ def section(study: Study) -> None:
         if duration.start is None:
             tabs["Who gains most"] = partial(_further, study, question, "variation")
         design_tabs(study, question, tabs)
-
-
-def refuse_duration(study: Study) -> None:
-    """Stops a page that needs each row's own outcome."""
-    analysis = session.analysis()
-    if duration := analysis.timed_outcome(study):
-        text(f"This page cannot take a duration, and “{study.focus[1]}” seems to be part of one.", "sentence")
-        text(
-            f"It needs each row's own {duration.column}, which is not known for rows that were last seen before the "
-            "event. The Intervene page gives the average effect, or you can look at another outcome."
-        )
-        choose_focus(study)
-        _dismissal(study.focus[1])
-        st.stop()
 
 
 def offer_duration(study: Study) -> None:

@@ -18,6 +18,7 @@ from pages.common.widgets import Form, bound
 from pages.sections.data.codes import warn_of_codes
 from pages.sections.design import design_tabs
 from pages.sections.duration import choose_columns, choose_horizon, describe_pair
+from pages.sections.duration_refusal import offer_dismissal
 
 _PROPOSED = "proposed duration"
 
@@ -110,15 +111,11 @@ def _ask_about(study: Study, question: ExperimentQuestion, outcome: str, spotted
     def confirm() -> None:
         session.ask("experiment", durations=(*question.durations, st.session_state[key]))
 
-    def dismiss() -> None:
-        session.ask("experiment", plain=(*question.plain, outcome))
-        session.ask("duration", plain=(*session.analysis().duration.plain, outcome))
-
     describe_pair(duration)
     with st.container(border=True, horizontal=True, vertical_alignment="bottom"):
         choose_columns(study, duration, outcome, question.arm, partial(st.session_state.__setitem__, key))
         st.button("Yes, get the answer", on_click=confirm, type="primary")
-    st.button(f"No, {literal(outcome)} is an ordinary outcome", on_click=dismiss, type="tertiary")
+    offer_dismissal(outcome)
 
 
 def _effect(study: Study, question: ExperimentQuestion) -> None:

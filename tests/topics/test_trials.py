@@ -15,6 +15,7 @@ from engine.export.snapshot import Snapshot
 from engine.export.trimming import needed_columns
 from engine.table.table import as_table
 from engine.topics.common.design import Opening
+from engine.topics.cutoff.question import CutoffQuestion
 from engine.topics.duration.question import DurationQuestion
 from engine.topics.experiment.question import ExperimentQuestion
 from engine.topics.intake.question import IntakeQuestion
@@ -104,6 +105,16 @@ def test_no_page_or_report_gives_a_number_until_the_duration_is_settled():
     assert "95%" not in page_text(app)
     next(button for button in app.button if "ordinary outcome" in button.label).click().run()
     assert "raises time by" in page_text(app) or "raises or lowers time" in page_text(app)
+
+
+def test_a_cutoff_gives_no_number_for_a_likely_duration():
+    frame = trials.cohort(random()).assign(t=lambda rows: 1 * (rows.a > 0))
+    table, analysis = as_table(frame), Analysis(page="intervene", design="cutoff", cutoff=CutoffQuestion("t", "time"))
+    assert not findings(Snapshot(analysis, table))
+    app = open_page("intervene", table, analysis)
+    assert "cannot take a duration" in page_text(app) and "95%" not in page_text(app)
+    next(button for button in app.button if "ordinary outcome" in button.label).click().run()
+    assert "95%" in page_text(app)
 
 
 @pytest.mark.parametrize(("button", "shown"), [("at the start", "raises the time until"), ("later", "cannot answer")])

@@ -71,7 +71,7 @@ class DurationQuestion:
         own = self.duration
         if not (own and outcome in (own.column, own.event) and fits_table(own, study)):
             own = study.run(likely_duration, study.table, outcome)
-        return own if own and treatment not in (own.column, own.event, own.start) else None
+        return own if own and (treatment or "") not in (own.column, own.event, own.start) else None
 
     def resolved(self, study: Study) -> Self:
         treatment, duration = study.focus[0], self.pair(study, *study.focus)
