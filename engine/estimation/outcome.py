@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from typing import Any
 
+import pandas as pd
+
 from ..basics import Floats, Value
 from ..errors import InputError
 from ..model.evidence import encoded
@@ -21,6 +23,8 @@ class Outcome:
     kind: Kind = "continuous"
     event: Event | None = None
     duration: Duration | None = None
+    #: For a date, the day from which it is counted.
+    origin: pd.Timestamp | None = None
 
     @classmethod
     def asked(cls, column: Column, subject: Subject) -> "Outcome":
@@ -35,7 +39,7 @@ class Outcome:
             )
         if not event and len(column.levels) == 2 and (column.has_text_levels or set(column.levels) == {0, 1}):
             event = Event(column.name, "is", column.levels[1] if column.has_text_levels else 1)
-        return cls(column.name, column.levels, column.kind, event)
+        return cls(column.name, column.levels, column.kind, event, origin=column.origin)
 
     @classmethod
     def of(cls, column: Column, level: Any = None) -> "Outcome":

@@ -1,6 +1,6 @@
 """A typed equation as a mechanism."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
 import numpy as np
@@ -58,9 +58,30 @@ class Equation:
         return self
 
     @property
+    def distributions(self) -> list[Call]:
+        """One for each noise term, in order, so each comes after those in its arguments."""
+        found = {call.term: call for call in _calls(self.expression)}
+        return [found[term] for term in range(self.noise_terms)]
+
+    def arguments(self, call: Call, inputs: InputValues, noise: Floats) -> Floats:
+        """Those of one of its calls, with a row for each unit."""
+        amounts = {name: to_amounts(column, inputs[name]) for name, column in self.sources.items()}
+        with np.errstate(all="ignore"):
+            return np.column_stack(
+                [np.broadcast_to(_value(part, amounts, noise), len(noise)) for part in call.arguments]
+            )
+
+    @property
     def smooth_sources(self) -> set[str | int]:
         """The variables and the noise terms that can move the value continuously."""
         return set() if self.column.levels else _smooth_sources(self.expression)
+
+
+def _calls(expression: Expression) -> Iterator[Call]:
+    if isinstance(expression, Call):
+        yield expression
+        for part in expression.arguments:
+            yield from _calls(part)
 
 
 def _value(expression: Expression, amounts: InputValues, noise: Floats) -> Floats:

@@ -9,9 +9,9 @@ import pandas as pd
 
 from ..basics import Value
 from ..errors import InputError
-from ..table.column import Column
+from ..table.column import Column, as_number, date_text
 
-#: By variable: a value, a gap, or a range, written `(low, high)` with None for no limit, "< 2" or "1 to 3".
+#: By variable: a value, NaN, or a range, written `(low, high)` with None for no limit, "< 2" or "1 to 3".
 Evidence: TypeAlias = Mapping[str, Any] | pd.Series | pd.DataFrame
 
 _COMPARISON = re.compile(r"\s*([<>]=?|[≤≥])\s*(.*\S)\s*")
@@ -20,7 +20,7 @@ _LONGEST_RANGE = 200
 
 
 def known_values(evidence: Evidence | None) -> dict[str, Any]:
-    """The entries that are not gaps."""
+    """The entries that are not missing."""
     if isinstance(evidence, pd.DataFrame):
         if len(evidence) != 1:
             raise InputError(f"Evidence is about one unit, and this table has {len(evidence):,} rows.")
@@ -35,12 +35,14 @@ def known_values(evidence: Evidence | None) -> dict[str, Any]:
 def encoded(column: Column, value: Any) -> float:
     """Like `Column.encode`, but a numeric level may also be spelled as text, as it is when typed in."""
     if isinstance(value, str) and column.levels and not column.has_text_levels:
-        spelled = {str(level).removesuffix(".0"): level for level in column.levels}
-        value = spelled.get(value.strip().removesuffix(".0"), value)
+        spelled = {str(level): level for level in column.levels}
+        value = as_number(value) if as_number(value) in column.levels else spelled.get(value.strip(), value)
     return column.encode(value)
 
 
 def own_spelling(column: Column, value: float) -> Value:
+    if column.origin is not None and not column.levels:
+        return date_text(column.origin, value)
     return column.levels[int(value)] if column.levels else float(value)
 
 
@@ -51,7 +53,7 @@ def bounds_of(column: Column, known: Any) -> tuple[float, float]:
         return (encoded(column, known),) * 2
     if column.kind == "nominal":
         raise InputError(f"The values of “{column.name}” have no order, so {known!r} cannot be a range of them.")
-    low, high = (_limit(column, limit, side) for limit, side in ((span[0], -np.inf), (span[1], np.inf)))
+    low, high = (range_limit(column, limit, side) for limit, side in ((span[0], -np.inf), (span[1], np.inf)))
     low, high = np.nextafter(low, np.inf) if span[2] else low, np.nextafter(high, -np.inf) if span[3] else high
     if column.levels:
         amounts = column.amounts(np.arange(len(column.levels), dtype=float))
@@ -77,12 +79,12 @@ def _span(column: Column, known: Any) -> tuple[Any, Any, bool, bool] | None:
     return (match[1], match[2], False, False) if match else None
 
 
-def _limit(column: Column, limit: Any, absent: float) -> float:
+def range_limit(column: Column, limit: Any, absent: float) -> float:
+    """In the data's numbers, or in days for a date."""
     if limit is None:
         return absent
-    if column.has_text_levels:
+    if column.has_text_levels or (column.origin is not None and limit != absent):
         return column.encode(limit)
-    try:
-        return float(limit)
-    except (TypeError, ValueError):
-        raise InputError(f"“{column.name}” holds numbers, so a range of it cannot end at {limit!r}.") from None
+    if np.isnan(number := as_number(limit)):
+        raise InputError(f"“{column.name}” holds numbers, so a range of it cannot end at {limit!r}.")
+    return number

@@ -1,6 +1,6 @@
 """The one simulator: units, given by their noise, under an intervention."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 
 import numpy as np
@@ -10,6 +10,8 @@ from ..errors import InputError
 from ..table.column import Column
 from .mechanism import World
 from .model import Model, from_amounts, to_amounts
+
+_SWEPT_AT_ONCE = 100_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -132,6 +134,35 @@ def simulate(model: Model, noise: Noise, intervention: Iterable[Change] = ()) ->
             if change.name == name:
                 world[name] = change.apply(model.columns[name], world[name])
     return world
+
+
+def sweep(model: Model, noise: Noise, world: World, settings: World, following: Collection[str]) -> World:
+    """What `simulate` gives as some variables of a world are set to each of many values in turn.
+
+    The result holds these and the `following` variables that they reach, with a row for each setting. A variable that
+    is the same in all units is worked out once, and has a single column.
+    """
+    swept = {name: values[:, None] for name, values in settings.items()}
+    points = len(next(iter(swept.values())))
+    for name in model.order:
+        if name in settings or name not in following or swept.keys().isdisjoint(model.parents[name]):
+            continue
+        parents = {parent: swept.get(parent, world[parent][None]) for parent in model.parents[name]}
+        actual = {other: noise.actual[other] for other in (name, *parents, *model.mechanisms[name].inputs)}
+        term = noise.terms[name]
+        alike = all((one == one[:, :1]).all() for one in (term.T, np.array([*actual.values()]), *parents.values()))
+        units, blocks = 1 if alike else len(noise), []
+        size = max(1, _SWEPT_AT_ONCE // (units * max(1, term.shape[1])))
+        for start in range(0, points, size):
+            count = min(size, points - start)
+            repeated = Noise({name: term}, actual, units).take(np.tile(np.arange(units), count))
+            inputs = {
+                parent: np.broadcast_to(values[:, :units], (points, units))[start : start + count].ravel()
+                for parent, values in parents.items()
+            }
+            blocks.append(_response(model, repeated, name, inputs).reshape(count, units))
+        swept[name] = np.vstack(blocks)
+    return swept
 
 
 def _response(model: Model, noise: Noise, name: str, parents: World) -> Floats:

@@ -82,9 +82,10 @@ def backticked(name: str) -> str:
 
 def _tokens(text: str) -> Iterator[Token]:
     line, line_start, position, open_brackets = 1, 0, 0, 0
+    plain = text.replace("−", "-")  # The pages print a true minus sign.
     while position < len(text):
         place = Place(line, position - line_start + 1)
-        match = _TOKEN.match(text, position)
+        match = _TOKEN.match(plain, position)
         if match is None:
             stray = text[position]
             raise place.error(
@@ -99,7 +100,8 @@ def _tokens(text: str) -> Iterator[Token]:
         elif kind == "word":
             yield Token("sign" if found in _KEYWORDS else "name", found, place)
         elif kind in ("name", "text"):
-            yield Token(kind, found[1:-1].replace("``", "`") if kind == "name" else found[1:-1], place)
+            quoted = text[match.start() + 1 : position - 1]
+            yield Token(kind, quoted.replace("``", "`") if kind == "name" else quoted, place)
         elif kind != "skip" and found != "\n":
             yield Token(kind, "^" if found == "**" else found, place)
     yield Token("end", "", Place(line, position - line_start + 1))

@@ -23,6 +23,38 @@ class Word(NamedTuple):
     yes_no: bool = False
     #: It takes a noise term of its own, before its arguments.
     random: bool = False
+    #: For a distribution of finitely many values: from its arguments, the quantiles at which its value steps.
+    steps: Callable[..., Floats] | None = None
+
+
+#: By a number's binary exponent, from -1,073 up, the power of ten that brings about twelve digits before the point.
+_SHIFTS = 10.0 ** np.clip(12 - np.ceil(np.arange(-1_073, 1_025) * np.log10(2)), 0, 22)
+#: More than any enumeration takes.
+_MOST_STEPS = 100_000
+_ROUNDING_ERROR = 4 * np.finfo(float).eps
+
+
+def _as_decimal(result: Floats, size: Floats) -> Floats:
+    """A result that misses a short decimal by the rounding error of numbers of this size is that decimal.
+
+    So 0.1 + 0.2 is 0.3 for every comparison, `floor` and piece of evidence that reads it.
+    """
+    shift = _SHIFTS[np.frexp(size)[1] + 1_073]
+    short = np.rint(result * shift) / shift
+    return np.where(np.abs(short - result) <= _ROUNDING_ERROR * size, short, result)
+
+
+def _of_sum(function: Callable[..., Floats]) -> Callable[..., Floats]:
+    return lambda left, right: _as_decimal(function(left, right), np.abs(left) + np.abs(right))
+
+
+def _of_product(function: Callable[..., Floats]) -> Callable[..., Floats]:
+    return lambda left, right: _as_decimal(result := function(left, right), np.abs(result))
+
+
+def _remainder(left: Floats, right: Floats) -> Floats:
+    quotient = _of_product(np.divide)(left, right)
+    return _as_decimal(np.where(quotient % 1 == 0, 0.0, np.mod(left, right)), np.abs(left))
 
 
 def _where_valid(valid: Mask, values: Floats | Mask) -> Floats:
@@ -84,6 +116,14 @@ def _choice(noise: Floats, *table: Floats) -> Floats:
     return _where_valid(valid, values[picked, np.arange(len(noise))])
 
 
+def _binomial_steps(trials: Floats, chance: Floats) -> Floats:
+    return special.bdtr(np.arange(min(int(trials), _MOST_STEPS)), int(trials), chance)
+
+
+def _choice_steps(*table: Floats) -> Floats:
+    return np.cumsum(chances := table[len(table) // 2 :]) / np.sum(chances)
+
+
 def _noise(function: Callable[..., Floats], usage: str, *takes: int, stepped: bool = False) -> Word:
     return Word(function, usage, takes, stepped, random=True)
 
@@ -104,7 +144,14 @@ _ONE_ARGUMENT = {
     "sigmoid": special.expit,
     "logit": special.logit,
 }
-_ARITHMETIC = {"+": np.add, "-": np.subtract, "*": np.multiply, "/": np.divide, "%": np.mod, "^": np.power}
+_ARITHMETIC = {
+    "+": _of_sum(np.add),
+    "-": _of_sum(np.subtract),
+    "*": _of_product(np.multiply),
+    "/": _of_product(np.divide),
+    "%": _remainder,
+    "^": _of_product(np.power),
+}
 _STEPS: dict[str, Callable[..., Floats]] = {"floor": np.floor, "ceil": np.ceil, "round": np.round, "sign": np.sign}
 _TESTS: dict[str, Callable[..., Mask]] = {
     "<": np.less,
@@ -147,8 +194,20 @@ WORDS: dict[str, Word] = {
         2,
     ),
     "beta": _noise(lambda z, a, b: special.betaincinv(a, b, special.ndtr(z)), "beta(a, b)", 2),
-    "bernoulli": Word(_bernoulli, "bernoulli(probability)", (1,), stepped=True, yes_no=True, random=True),
+    "bernoulli": Word(
+        _bernoulli,
+        "bernoulli(probability)",
+        (1,),
+        stepped=True,
+        yes_no=True,
+        random=True,
+        steps=lambda chance: 1 - chance,
+    ),
     "poisson": _noise(_poisson, "poisson(mean)", 1, stepped=True),
-    "binomial": _noise(_binomial, "binomial(trials, probability)", 2, stepped=True),
-    "choice": Word(_choice, "choice({value: probability, …})", range(2, 1_000, 2), stepped=True, random=True),
+    "binomial": Word(
+        _binomial, "binomial(trials, probability)", (2,), stepped=True, random=True, steps=_binomial_steps
+    ),
+    "choice": Word(
+        _choice, "choice({value: probability, …})", range(2, 1_000, 2), stepped=True, random=True, steps=_choice_steps
+    ),
 }

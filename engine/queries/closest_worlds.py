@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from scipy.special import stdtrit
 
 from ..basics import Floats, Integers
 from ..errors import InputError
@@ -45,6 +46,11 @@ class Neighbourhood:
     def weights(self) -> Floats:
         return _weights(self.similarity)
 
+    @property
+    def margin(self) -> float:
+        """Student's, since there may be few rows."""
+        return float(stdtrit(len(self.rows) - 1, 0.975)) * self.standard_error if len(self.rows) > 1 else np.inf
+
 
 @dataclass(frozen=True, eq=False)
 class ClosestWorlds:
@@ -70,7 +76,8 @@ class ClosestWorlds:
 
     @property
     def change_margin(self) -> float:
-        return 2 * float(np.hypot(self.supposed.standard_error, self.actual.standard_error if self.actual else np.inf))
+        """For 95%. It is infinite unless there are at least two rows on each side."""
+        return float(np.hypot(self.supposed.margin, self.actual.margin if self.actual else np.inf))
 
     def disagrees_with(self, change: float, margin: float = 0.0) -> bool:
         """Whether another method's change, with its 95% margin, is farther from this one than chance explains."""

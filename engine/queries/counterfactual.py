@@ -17,12 +17,14 @@ from ..model.abduction import DRAWS, abduct, observed_bounds
 from ..model.confounding import unidentified, unmodelled_ties
 from ..model.continuous import Continuous
 from ..model.discrete import Count, Nominal, Ordered
+from ..model.enumeration import Enumeration, enumerated
 from ..model.equation import Equation
 from ..model.evidence import Evidence, encoded, known_values
 from ..model.mechanism import World
 from ..model.model import Model
 from ..model.simulation import Change, Noise, Scale, Set, Shift, simulate
 from ..phrasing import cell, number, quoted
+from ..table.column import Column, date_text
 from .unit_doubt import UnitRivals, graph_cautions
 
 #: With everything observed, only discrete variables' noise is left to draw, and it is stratified.
@@ -57,7 +59,7 @@ class Counterfactual:
 
     @cached_property
     def actual(self) -> pd.DataFrame:
-        """The same draws without the change: the evidence, with its gaps filled in."""
+        """The same draws without the change: the evidence, with its missing values filled in."""
         return self._actual()
 
     def probability_above(self, name: str, threshold: Any) -> float:
@@ -86,6 +88,7 @@ def counterfactual(
         do: The change: by name, a value or a `Relative`.
         target: The variable that must be answered, or else all. Others are withheld if a hidden cause obscures them.
         draws: How many. By default 1,000 if all is observed (or one, if the answer is exact), and otherwise 4,000.
+            A small discrete typed model gets as many more as make its chances exact.
         seed: Sets the draws.
 
     Returns:
@@ -95,7 +98,7 @@ def counterfactual(
     known = known_values(evidence)
     observed = exactly_observed(model, known)
     complete = len(observed) == len(model.order)
-    noise = abduct(model, known, draws if draws is not None else DRAWS_WHEN_COMPLETE if complete else DRAWS, seed)
+    noise = unit_noise(model, known, seed)[0] if draws is None else abduct(model, known, draws, seed)
     world = supposed_world(model, noise, changes, target)
     exact = all(is_certain(values) for values in world.values())
     shown = slice(1 if exact and complete and draws is None else None)
@@ -129,6 +132,13 @@ def counterfactual(
     )
 
 
+def unit_noise(model: Model, evidence: Evidence | None, seed: int) -> tuple[Noise, Enumeration | None]:
+    """The usual number of versions of one unit: enumerated where that is possible, and otherwise drawn."""
+    draws = DRAWS_WHEN_COMPLETE if len(exactly_observed(model, evidence)) == len(model.order) else DRAWS
+    found = enumerated(model, observed_bounds(model, evidence), draws, seed)
+    return found.noise if found else abduct(model, evidence, draws, seed), found
+
+
 def exactly_observed(model: Model, evidence: Evidence | None) -> set[str]:
     return {name for name, (low, high) in observed_bounds(model, evidence).items() if low == high}
 
@@ -155,8 +165,12 @@ def intervention(model: Model, do: Mapping[str, Any]) -> list[Change]:
 def supposed_world(model: Model, noise: Noise, changes: list[Change], target: str | None) -> World:
     """The world under the changes, without the variables whose response the graph does not identify."""
     refuse_duration(target, "A counterfactual")
+    return identified_part(model, noise, simulate(model, noise, changes), changes, target)
+
+
+def identified_part(model: Model, noise: Noise, world: World, changes: list[Change], target: str | None) -> World:
+    """Raises `NotIdentified` if that leaves out the target or, without one, any variable."""
     needed = model.order if target is None else model.graph.require(target)
-    world = simulate(model, noise, changes)
     named = {change.name for change in changes if isinstance(change, Set | Shift | Scale)}
     for name in named:
         _check_legal(model, name, world[name])
@@ -226,6 +240,10 @@ def evidence_cautions(model: Model, noise: Noise, observed: Collection[str]) -> 
     return cautions
 
 
+def _shown(column: Column, value: float) -> str:
+    return cell(value) if column.origin is None else date_text(column.origin, round(value))
+
+
 def outside_data(model: Model, noise: Noise, world: World, do: Collection[str]) -> list[str]:
     """Cautions where a supposed world leaves the data that a model was fitted on."""
     cautions = []
@@ -233,16 +251,17 @@ def outside_data(model: Model, noise: Noise, world: World, do: Collection[str]) 
     for name in [*map(str, do), *responders] if model.rows else ():
         (low, high), value = model.ranges[name], float(np.mean(world[name]))
         if not low - 1e-9 * abs(low) <= value <= high + 1e-9 * abs(high):
+            at, start, end = (_shown(model.columns[name], one) for one in (value, low, high))
             cautions.append(
-                f"“{name}” at {cell(value)} is outside the data, which runs from {cell(low)} to {cell(high)}. "
-                "The model is guessing there."
+                f"“{name}” at {at} is outside the data, which runs from {start} to {end}. The model is guessing there."
             )
         elif name in do and not model.columns[name].levels:
             distance = float(np.nanmin(np.abs(model.columns[name].values - value)))
             if distance > max(_GAP_SHARE * (high - low), model.columns[name].kind == "count"):
+                far = number(distance, 2) + " days" * (model.columns[name].origin is not None)
                 cautions.append(
-                    f"“{name}” at {cell(value)} is in a gap of the data: no row is within {number(distance, 2)} of it. "
-                    "The model is guessing there."
+                    f"“{name}” at {_shown(model.columns[name], value)} is in a gap of the data: no row is within {far} "
+                    "of it. The model is guessing there."
                 )
     some = slice(None, None, max(1, len(noise) // _DRAWS_CHECKED))
     for name in () if cautions else responders:

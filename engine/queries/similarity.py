@@ -32,9 +32,11 @@ class Supposition:
     value: Any
     #: In the column's own units; 0 for a level.
     band: float
+    is_date: bool = False
 
     def __str__(self) -> str:
-        return f"{self.name} is {f'within {number(self.band)} of ' if self.band else ''}{cell(self.value)}"
+        within = f"within {number(self.band)}{' days' * self.is_date} of " if self.band else ""
+        return f"{self.name} is {within}{cell(self.value)}"
 
 
 def _spread(column: Column) -> float:
@@ -50,7 +52,8 @@ def suppositions(table: Table, values: Mapping[str, Any], band: float) -> tuple[
         full = 0.0 if column.levels else band * _spread(column)
         return float(np.floor(full)) if column.kind == "count" else full
 
-    return tuple(Supposition(str(name), value, width(table.column(name))) for name, value in values.items())
+    columns = ((table.column(name), value) for name, value in values.items())
+    return tuple(Supposition(column.name, value, width(column), column.origin is not None) for column, value in columns)
 
 
 def holding(table: Table, supposed: Sequence[Supposition]) -> Mask:

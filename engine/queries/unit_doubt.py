@@ -38,6 +38,7 @@ class UnitRivals:
     def __init__(self, model: Model) -> None:
         self._model = model
         self._fitted: dict[tuple[str, Outcome], Rivals | None] = {}
+        self._averages: dict[tuple[object, ...], Estimate] = {}
 
     def _of(self, name: str, outcome: Outcome) -> Rivals | None:
         if (name, outcome) not in self._fitted:
@@ -53,6 +54,14 @@ class UnitRivals:
             return {column.name: float(np.bincount(draws.astype(int)).argmax())}
         return {column.name: float(to_amounts(self._model.columns[column.name], draws).mean())}
 
+    def _average(self, rivals: Rivals, new: Setting, old: Setting) -> Estimate:
+        """Remembered, since one slider stays where it is while another passes through all its values."""
+        if (key := (rivals, *new.values(), *old.values())) not in self._averages:
+            quick = rivals.quick(Group(), new, old)[0]
+            base = quick.estimate(0) if quick else Estimate(0.0, 0.0, 0.0, 0)
+            self._averages[key] = rivals.widened(base, Group(), new, old)
+        return self._averages[key]
+
     def widened(self, own: Estimate, names: Iterable[str], actual: World, world: World, outcome: Outcome) -> Estimate:
         """`own` is the change in the outcome when these variables take their values in `world`."""
         changed = [name for name in names if name != outcome.name and np.any(world[name] != actual[name])]
@@ -63,13 +72,11 @@ class UnitRivals:
         for name in changed:
             if not (rivals := self._of(name, outcome)):
                 continue
-            asked = Group(), self._setting(rivals, world[name]), self._setting(rivals, actual[name])
-            quick = None if whole else rivals.quick(*asked)[0]
-            base = own if whole else quick.estimate(0) if quick else Estimate(0.0, 0.0, 0.0, 0)
-            found, offset = rivals.widened(base, *asked), own.value - base.value
+            asked = self._setting(rivals, world[name]), self._setting(rivals, actual[name])
             if whole:
-                return found
-            if found.doubt:
+                return rivals.widened(own, Group(), *asked)
+            if (found := self._average(rivals, *asked)).doubt:
+                base, offset = found.doubt.best, own.value - found.value
                 rivalries.append(rivals.rivalry)
                 below, above = below + base.low - found.low, above + found.high - base.high
                 estimates += [one.moved(offset) for one in found.doubt.dissenting]

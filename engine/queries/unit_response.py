@@ -4,38 +4,43 @@ Two uncertainties are kept apart. The unit's own is the spread of its draws. The
 those draws moves between models that fit the data about equally well.
 """
 
-from collections.abc import Mapping, Sequence
+import math
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 from scipy.special import stdtrit
 
 from ..basics import DEFAULT_SEED, Floats, Value
-from ..errors import InputError
+from ..errors import InputError, NotIdentified
 from ..estimation.doubting import SPANS_RIVALS
 from ..estimation.duration import refuse_duration
 from ..estimation.estimate import Estimate
 from ..estimation.outcome import Outcome
-from ..model.abduction import DRAWS, abduct
+from ..model.abduction import abduct
+from ..model.enumeration import Enumeration
 from ..model.evidence import Evidence, encoded
 from ..model.mechanism import World
 from ..model.model import Model
-from ..model.simulation import Change, Noise, Set, simulate
+from ..model.simulation import Change, Noise, Set, simulate, sweep
 from .counterfactual import (
-    DRAWS_WHEN_COMPLETE,
     assumptions,
     evidence_cautions,
     exactly_observed,
+    identified_part,
     intervention,
+    is_certain,
     outside_data,
     responding,
     supposed_world,
+    unit_noise,
 )
+from .goal_chance import OTHER_MODELS, GoalChance, goal_chance
 from .unit_doubt import UnitRivals
 
-OTHER_MODELS = 30
 _DRAWS_PER_OTHER_MODEL, _DRAWS_PER_CURVE_POINT = 100, 500
 
 
@@ -47,6 +52,26 @@ class Unit:
     #: The same unit under each of the other plausible models. Empty for a typed model.
     others: tuple[tuple[Model, Noise], ...]
     rivals: UnitRivals
+    enumeration: Enumeration | None = None
+
+    @cached_property
+    def open_terms(self) -> dict[str, int]:
+        """How many of each variable's noise terms the evidence leaves open."""
+        return {name: sum(not is_certain(term) for term in terms.T) for name, terms in self.noise.terms.items()}
+
+    def unchanged(self, outcome: Outcome) -> "UnitResponse":
+        return _response(self, [], self.noise.actual, self.refits(outcome.name), outcome)
+
+    def refits(self, name: str) -> Floats:
+        """A variable's draws with nothing changed, with a row for each of the other models."""
+        return np.array([noise.actual[name] for _, noise in self.others])
+
+    @property
+    def draws_worth(self) -> float:
+        """As many independent draws would give an average about as precise as these do."""
+        if self.enumeration is None:
+            return self.noise.effective_draws
+        return max(len(self.noise), (2 * self.enumeration.error) ** -2) if self.enumeration.error else math.inf
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,6 +87,24 @@ class UnitResponse:
     effect: Estimate
     assumptions: tuple[str, ...]
     cautions: tuple[str, ...]
+    #: Like `Unit.draws_worth`, for each variable of `world`.
+    draws_worth: Mapping[str, float] = field(repr=False)
+    #: The outcome's encoded draws with the change, with a row for each of the other models.
+    refits: Floats = field(repr=False)
+    #: The world without the change.
+    actual: World = field(repr=False)
+
+    def chance_above(self, threshold: float) -> GoalChance:
+        """That a numeric outcome is above a threshold, allowing for the uncertainty of the fit."""
+        if self.outcome.is_chance:
+            raise InputError(f"The answer for “{self.outcome.name}” is a chance already, so it takes no threshold.")
+        levels = self.outcome.levels
+        lowest = sum(float(level) <= threshold for level in levels) if levels else np.nextafter(threshold, np.inf)
+        return goal_chance(self, (lowest, np.inf))
+
+    def simulation_error(self, draws: Floats) -> float:
+        """The standard error of the average of these draws of the outcome, from their being only so many."""
+        return float(np.std(draws)) / math.sqrt(self.draws_worth[self.outcome.name])
 
     @property
     def change(self) -> float:
@@ -83,18 +126,17 @@ class ResponseCurve:
 
 
 def prepare_unit(model: Model, evidence: Evidence, seed: int = DEFAULT_SEED) -> Unit:
-    observed = frozenset(exactly_observed(model, evidence))
-    noise = abduct(model, evidence, DRAWS_WHEN_COMPLETE if len(observed) == len(model.order) else DRAWS, seed)
+    observed, (noise, enumeration) = frozenset(exactly_observed(model, evidence)), unit_noise(model, evidence, seed)
     others = []
     for number in range(OTHER_MODELS if model.rows else 0):
         other = model.redrawn(seed + 1 + number)
         # Evidence that is barely possible under the fitted model can be out of reach of another.
         with suppress(InputError):
             others.append((other, abduct(other, evidence, _DRAWS_PER_OTHER_MODEL, seed)))
-    return Unit(model, noise, observed, tuple(others), UnitRivals(model))
+    return Unit(model, noise, observed, tuple(others), UnitRivals(model), enumeration)
 
 
-def _margin(averages: Sequence[Any]) -> Any:
+def _margin(averages: Sequence[Floats] | Floats) -> Any:
     return stdtrit(len(averages) - 1, 0.975) * np.std(averages, axis=0, ddof=1) if len(averages) > 1 else 0.0
 
 
@@ -111,17 +153,61 @@ def _over_rivals(band: Floats, before: float, effect: Estimate, outcome: Outcome
 
 
 def respond(unit: Unit, do: Mapping[str, Any], outcome: Outcome) -> UnitResponse:
-    model, noise, name = unit.model, unit.noise, outcome.name
-    changes = intervention(model, do)
-    world = supposed_world(model, noise, changes, name)
-    after = outcome.scores(world[name])
-    afters = [outcome.scores(simulate(other, own, changes)[name]).mean() for other, own in unit.others]
-    befores = [outcome.scores(own.actual[name]).mean() for _, own in unit.others]
-    before = outcome.scores(noise.actual[name])
-    change, margin = float(np.mean(after - before)), float(_margin(list(np.subtract(afters, befores))))
+    changes = intervention(unit.model, do)
+    world = supposed_world(unit.model, unit.noise, changes, outcome.name)
+    refits = [simulate(other, own, changes)[outcome.name] for other, own in unit.others]
+    return _response(unit, list(map(str, do)), world, np.array(refits), outcome)
+
+
+def respond_along(
+    unit: Unit, do: Mapping[str, Any], settings: World, outcome: Outcome
+) -> Iterator[UnitResponse | None]:
+    """What `respond` gives as some variables take each of these encoded values, beside the other changes.
+
+    None stands for a refusal.
+    """
+    model, noise, points = unit.model, unit.noise, len(next(iter(settings.values())))
+    rest = intervention(model, {name: value for name, value in do.items() if name not in settings})
+    following = set(model.order).difference(do)
+    upstream = following & {outcome.name, *model.graph.ancestors(outcome.name)}
+
+    def refit(other: Model, own: Noise) -> Floats:
+        world = simulate(other, own, rest)
+        swept = world | sweep(other, own, world, settings, upstream)
+        return np.broadcast_to(swept[outcome.name], (points, len(own)))
+
+    try:
+        start = simulate(model, noise, rest)
+        swept, refits = sweep(model, noise, start, settings, following), np.array([refit(*one) for one in unit.others])
+    except InputError:
+        # An equation may be undefined for only some of the values.
+        for half in (slice(points // 2), slice(points // 2, None)) if points > 1 else ():
+            yield from respond_along(unit, do, {name: values[half] for name, values in settings.items()}, outcome)
+        yield from [None] * (points == 1)
+        return
+    for place in range(points):
+        world = start | {name: np.broadcast_to(values[place], len(noise)) for name, values in swept.items()}
+        for name in (name for name in model.order if name in swept and name not in settings):
+            if all(np.array_equal(world[parent], noise.actual[parent]) for parent in model.parents[name]):
+                world[name] = noise.actual[name]
+        changes = [*rest, *(Set(name, values[place]) for name, values in settings.items())]
+        try:
+            world = identified_part(model, noise, world, changes, outcome.name)
+        except (InputError, NotIdentified):
+            yield None
+        else:
+            yield _response(unit, [*{**do, **settings}], world, refits[:, place] if unit.others else refits, outcome)
+
+
+def _response(unit: Unit, do: Sequence[str], world: World, refits: Floats, outcome: Outcome) -> UnitResponse:
+    model, noise, name, do = unit.model, unit.noise, outcome.name, sorted(do, key=unit.model.order.index)
+    before, after = outcome.scores(noise.actual[name]), outcome.scores(world[name])
+    afters, befores = (_averages(draws, outcome) for draws in (refits, unit.refits(name)))
+    change, margin = float(np.mean(after - before)), float(_margin(afters - befores))
     own = Estimate(change, change - margin, change + margin, model.rows_used)
-    effect = unit.rivals.widened(own, map(str, do), noise.actual, world, outcome)
+    effect = unit.rivals.widened(own, do, noise.actual, world, outcome)
     low, high = _over_rivals(_band(after.mean(), _margin(afters), outcome), before.mean(), effect, outcome)
+    responders = responding(noise, world, do)
     return UnitResponse(
         world,
         outcome,
@@ -129,9 +215,32 @@ def respond(unit: Unit, do: Mapping[str, Any], outcome: Outcome) -> UnitResponse
         after,
         (float(low), float(high)) if unit.others else None,
         effect,
-        (*assumptions(model, responding(noise, world, do), unit.observed), *[SPANS_RIVALS] * bool(effect.doubt)),
+        (*assumptions(model, responders, unit.observed), *[SPANS_RIVALS] * bool(effect.doubt)),
         (*evidence_cautions(model, noise, unit.observed), *outside_data(model, noise, world, do)),
+        _draws_worth(unit, do, world, responders),
+        refits,
+        noise.actual,
     )
+
+
+def _averages(refits: Floats, outcome: Outcome) -> Floats:
+    return outcome.scores(refits.ravel()).reshape(refits.shape).mean(axis=1) if len(refits) else refits
+
+
+def _draws_worth(unit: Unit, do: Collection[str], world: World, responders: Sequence[str]) -> dict[str, float]:
+    model, count = unit.model, len(unit.noise)
+    worth = dict.fromkeys(world, unit.draws_worth)
+    if unit.enumeration and not all(np.isin(world[name], unit.enumeration.values[name]).all() for name in do):
+        worth |= dict.fromkeys(responders, count)
+    if len(unit.observed) == len(model.order):
+        # Fitted mechanisms recover their noise in strata, so with one open term the error is that of a single draw.
+        sources: dict[str, set[str]] = {}
+        for name in responders:
+            inherited = (sources.get(parent, ()) for parent in model.parents[name])
+            sources[name] = ({name} if unit.open_terms[name] else set()).union(*inherited)
+            if sum(unit.open_terms[one] if one in model.rows else 2 for one in sources[name]) == 1:
+                worth[name] = count**2
+    return worth
 
 
 def unit_response(
@@ -151,6 +260,7 @@ def unit_response(
         The outcome's draws `before` and `after` the change (for a chance, 0 or 1), and their mean `change`.
         `model_interval` is the 95% interval of the mean of `after`, or None for a typed model, and `change_margin`
         is how far that of `change` reaches. Both span the rivals of a graph with doubt, which `effect.doubt` lists.
+        `chance_above(threshold).value` has the fit's uncertainty in it.
     """
     refuse_duration(target, "A counterfactual")
     model.graph.require(target)

@@ -1,5 +1,7 @@
 """One column as numbers, with the way back to the data's own values."""
 
+import re
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import date, timedelta
 from typing import Any, Literal
@@ -16,6 +18,20 @@ LEVELLED_KINDS = ("binary", "ordinal", "nominal")
 #: Sums of fourth powers of anything larger would overflow.
 _LARGEST = 1e70
 _DAY = pd.Timedelta(days=1)
+_IN_THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2}(,\d{3})+(\.\d*)?")
+#: The year comes first or the month is a word, since 05/10/2022 is two different days.
+_PLAIN_DATE = re.compile(r"\d{4}([-/])\d\d?\1\d\d?([ T].+)?|(\d\d? [A-Za-z]+|[A-Za-z]+ \d\d?,?) \d{4}")
+
+
+def as_number(value: Any) -> float:
+    """NaN if it is none. Text may be written as the pages print it: −1, or 1,000."""
+    if isinstance(value, str):
+        value = value.strip().replace("−", "-")
+        value = value.replace(",", "") if _IN_THOUSANDS.fullmatch(value) else value
+    try:
+        return float(value)
+    except (TypeError, ValueError):
+        return np.nan
 
 
 def level_name(level: object) -> str:
@@ -33,6 +49,16 @@ def _as_stored(value: Any) -> Any:
         moment = pd.Timestamp(value)
         return moment.tz_convert(None) if moment.tz else moment
     return value
+
+
+def moments(origin: pd.Timestamp, days: Any) -> Any:
+    """The dates that lie this many days after the origin, to the second."""
+    return origin.as_unit("s") + np.round(np.multiply(days, 86_400)).astype("timedelta64[s]")
+
+
+def date_text(origin: pd.Timestamp, days: float) -> str:
+    """Year first, and with the time of day only if there is one."""
+    return str(moments(origin, days)).removesuffix(" 00:00:00")
 
 
 def used_categories(series: pd.Series) -> pd.Categorical:
@@ -90,17 +116,20 @@ class Column:
             value = _as_stored(value)
         if self.levels:
             return float(self._position(value))
-        if self.origin is not None and isinstance(value, date):
-            return (pd.Timestamp(value) - self.origin) / _DAY
-        try:
-            number = float(value)
-        except (TypeError, ValueError):
-            number = np.nan
+        if self.origin is not None and isinstance(value, date | str):
+            return self._days(value)
+        number = as_number(value)
         if not np.isfinite(number):
             raise InputError(f"“{self.name}” holds numbers, so it cannot be {value!r}.")
         if self.kind == "count" and (number < 0 or not number.is_integer()):
             raise InputError(f"“{self.name}” is a count (0, 1, 2, …), so it cannot be {value!r}.")
         return number
+
+    def _days(self, value: date | str) -> float:
+        if not isinstance(value, str) or _PLAIN_DATE.fullmatch(value.strip()):
+            with suppress(ValueError, OverflowError):
+                return (_as_stored(pd.Timestamp(value)) - self.origin) / _DAY
+        raise InputError(f"“{self.name}” holds dates, such as {date_text(self.origin, 0)}, so it cannot be {value!r}.")
 
     def _position(self, value: Any) -> int:
         if np.isscalar(value) and value in self.levels:

@@ -29,11 +29,13 @@ def bound(
     # A widget that the browser has just mounted, as after a page switch, shows its default unless told the value.
     # Telling a box on every run would wipe what is being typed into it, so there the value is the default.
     typed_into = getattr(widget, "func", widget) in (st.text_input, st.text_area, st.number_input)
-    if typed_into:
+    # A number box can be emptied only if its default is None, so one that is made with that default keeps it.
+    optional = "value" in getattr(widget, "keywords", ())
+    if typed_into and not optional:
         kwargs["value"] = value
     if widget is st.multiselect:
         kwargs["wrap"] = True  # In a row of controls, Streamlit would hide the choices that do not fit.
-    if not typed_into or st.session_state.get(key, value) != value:
+    if not typed_into or st.session_state.get(key, None if optional else value) != value:
         st.session_state[key] = list(value) if isinstance(value, tuple) and widget is not st.slider else value
     return widget(*args, key=key, on_change=changed, **kwargs)
 

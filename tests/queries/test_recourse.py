@@ -38,7 +38,7 @@ def test_goals_already_met_and_out_of_reach():
     assert [option.do for option in recourse(LINEAR, ZERO, "Y", "< 1", ["A"]).options] == [{}]
     found = recourse(LINEAR, ZERO, "Y", "> 50", ["A"])
     assert found.options == ()
-    assert found.nearest.do == pytest.approx({"A": LINEAR.ranges["A"][1]})
+    assert found.nearest.do == {"A": LINEAR.ranges["A"][1] // 0.05 / 20}
 
 
 @pytest.mark.parametrize(

@@ -9,10 +9,12 @@ from ...queries.closest_worlds import ClosestWorlds
 from ...queries.imaging import Imaging
 from ...queries.unit_response import UnitResponse
 from ...table.column import Column
+from ...table.table import Table
 from ..common.answer import Answer
 from ..common.charts import ACTUAL, ESTIMATED, MOST_POINTS, SUPPOSED, chart
-from .live_charts import HEIGHT, has_few_values, share_bars
-from .wording import amount, axis_title, measure, signed
+from .live_charts import HEIGHT, date_ticks, has_few_values, share_bars
+from .row_picking import with_row_labels
+from .wording import amount, axis_title, measure, signed, spelled
 
 _MOST_LISTED = 1_000
 
@@ -23,15 +25,22 @@ def _compared(columns: tuple[str, ...]) -> str:
     return f"Rows that are alike in {listing(columns)} differ in no other cause of both the change and the outcome."
 
 
-def closest_answer(found: ClosestWorlds, column: Column, pearl: UnitResponse | None) -> Answer:
-    outcome, near = found.outcome, found.supposed
+def closest_answer(found: ClosestWorlds, table: Table, pearl: UnitResponse | None) -> Answer:
+    outcome, near, column = found.outcome, found.supposed, table.column(found.outcome.name)
     sentence = (
         f"Among the {counted(len(near.rows), 'closest row')} in which {listing(map(str, found.suppositions))}, "
         f"{measure(outcome)} {'is' if outcome.is_chance else 'averages'} {amount(outcome, found.mean)}"
     )
+    if len(near.rows) == 1:
+        where = listing(map(str, found.suppositions))
+        sentence = f"In the one closest row in which {where}, {outcome.name} is {spelled(column, near.values[0])}"
     headline, cautions = {"closest worlds' mean": found.mean}, list(found.cautions)
     comparison = "No other row has the unit's actual values, or they are not known, so there is no change to compare."
-    if found.actual and found.change is not None:
+    if found.actual and not np.isfinite(found.change_margin):
+        comparison = (
+            "One row cannot show how much such rows differ, so there is no change to compare. Use more neighbours."
+        )
+    elif found.actual and found.change is not None:
         sentence += f", against {amount(outcome, found.actual.mean)} among the closest that match the unit as it is"
         margin = signed(outcome, found.change_margin)[1:]
         comparison = f"That is a change of {signed(outcome, found.change)}, give or take {margin}."
@@ -41,15 +50,17 @@ def closest_answer(found: ClosestWorlds, column: Column, pearl: UnitResponse | N
                 f"The two methods disagree: the model gives a change of {signed(outcome, pearl.change)}{whose}. "
                 "The neighbours may not be close enough, the model may fit badly here, or the unit's noise may matter."
             )
+        elif pearl and pearl.effect.is_disputed:
+            comparison += " Both methods follow the best graph, so they cannot check each other where graphs disagree."
         elif pearl:
             comparison += f" The model's change{whose}, {signed(outcome, pearl.change)}, agrees with it."
     charts = [_neighbours_chart(found, column)]
-    if pearl and found.change is not None and np.isfinite(found.change_margin):
+    if pearl and found.change is not None and np.isfinite(found.change_margin + pearl.change_margin):
         charts.append(_changes_chart(found, pearl))
     caption = "The neighbours" + (f" (the first {_MOST_LISTED:,})" if len(near.rows) > _MOST_LISTED else "")
     listed = found.neighbours.iloc[:_MOST_LISTED]
-    shown = "row number", "similarity", *(one.name for one in found.suppositions), outcome.name, *found.columns
-    listed = listed.assign(**{"row number": near.rows[:_MOST_LISTED] + 1})[list(dict.fromkeys(shown))]
+    shown = "similarity", *(one.name for one in found.suppositions), outcome.name, *found.columns
+    listed = with_row_labels(table, listed[list(dict.fromkeys(shown))], near.rows[:_MOST_LISTED])
     return Answer(
         "Closest worlds",
         sentence + ".",
@@ -93,7 +104,7 @@ def _neighbours_chart(found: ClosestWorlds, column: Column) -> go.Figure:
     cut = f" (the closest {most:,})" if any(len(near.rows) > most for near, _ in series.values()) else ""
     figure = chart(*traces, title=f"{title}{cut}; larger is closer", x=column.name, height=HEIGHT)
     up = {"tickvals": list(range(len(series))), "ticktext": list(series), "autorange": "reversed", "zeroline": False}
-    return figure.update_layout(showlegend=False, yaxis=up)
+    return figure.update_layout(showlegend=False, xaxis=date_ticks(column.origin, found.supposed.values), yaxis=up)
 
 
 def _changes_chart(found: ClosestWorlds, pearl: UnitResponse) -> go.Figure:
@@ -122,6 +133,7 @@ def imaging_answer(found: Imaging) -> Answer:
         name="",
     )
     figure = chart(bars, x=axis_title(outcome), height=200)
+    figure.update_xaxes(date_ticks(outcome.origin, np.array([0, found.actual, found.mean])))
     low, high = found.mean - 2 * found.standard_error, found.mean + 2 * found.standard_error
     low, high = (max(low, 0), min(high, 1)) if outcome.is_chance else (low, high)
     return Answer(

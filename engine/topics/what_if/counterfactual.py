@@ -1,48 +1,53 @@
 """One unit's counterfactual, and pinned scenarios, as answers."""
 
+import math
 from collections.abc import Mapping, Sequence
+from fractions import Fraction
 
 import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
 from ...basics import Value
-from ...phrasing import cell, counted, listing, number, percent, settings
+from ...phrasing import counted, listing, number, settings
 from ...queries.counterfactual import is_certain
+from ...queries.goal_chance import OTHER_MODELS
 from ...queries.unit_doubt import BEST_GRAPH_ALONE
-from ...queries.unit_response import OTHER_MODELS, ResponseCurve, Unit, UnitResponse
+from ...queries.unit_response import ResponseCurve, Unit, UnitResponse
+from ...table.column import date_text, moments
 from ..common.answer import Answer
 from ..common.charts import ACTUAL, ESTIMATED, SUPPOSED, chart, label
 from ..common.firmness import GraphWording, capitalised, open_question
 from ..common.graph_drawing import Drawing, draw
-from .live_charts import curve_chart, distribution_chart
-from .wording import amount, axis_title, measure, signed, summary
+from .live_charts import curve_chart, date_ticks, distribution_chart
+from .wording import amount, as_set, axis_title, chance, measure, over_graphs, signed, spelled, summary
 
 _MOST_NODES = 15
 
 
 def what_if_answer(
-    unit: Unit, do: Mapping[str, Value], response: UnitResponse, curve: ResponseCurve | None, threshold: float | None
+    unit: Unit,
+    do: Mapping[str, Value],
+    response: UnitResponse,
+    curve: ResponseCurve | None,
+    threshold: float | None,
+    who: str,
 ) -> Answer:
     model = unit.model
     headline = {"counterfactual": float(response.after.mean()), "change": response.change}
-    uncertainty = _doubts(unit, response)
     if threshold is not None:
-        chance = headline["chance above the threshold"] = float(np.mean(response.after > threshold))
-        uncertainty.append(
-            f"The chance that {response.outcome.name} is above {cell(threshold)}: {percent(chance)} "
-            f"({percent(float(np.mean(response.before > threshold)))} without the change)."
-        )
+        headline["chance above the threshold"] = response.chance_above(threshold).value
+    fitted = [f"Fitted on {counted(model.rows_used, 'row')}.", *model.notes] if model.rows else []
     return Answer(
         "What if",
-        _sentence(unit, do, response),
-        charts=(distribution_chart(unit, response), *([curve_chart(unit, response, curve)] if curve else [])),
+        sentence(unit, do, response),
+        charts=(distribution_chart(unit, response, curve), *([curve_chart(unit, response, curve)] if curve else [])),
         drawings=(_drawing(unit, do, response),),
-        uncertainty=" ".join(filter(None, uncertainty)),
+        uncertainty=uncertainty(unit, response, threshold),
         cautions=response.cautions,
         question=open_question(response.effect),
         assumptions=response.assumptions,
-        rows_used=" ".join([f"Fitted on {counted(model.rows_used, 'row')}.", *model.notes]) if model.rows else "",
+        rows_used=" ".join([f"{who}."] * bool(who) + fitted),
         method=_method(unit, response),
         headline=headline,
     )
@@ -52,7 +57,13 @@ def _method(unit: Unit, response: UnitResponse) -> tuple[str, ...]:
     paragraphs = [
         "Pearl's three steps. First, work out each variable's noise (all that its causes in the graph do not explain) "
         "from what is known about the unit. Second, set the changed variables. Third, recompute what lies downstream "
-        f"with the same noise. Noise that is left open is drawn {len(unit.noise):,} times."
+        "with the same noise. "
+        + (
+            "Every way in which the noise can fall is counted, with its probability."
+            if unit.enumeration
+            else f"Noise that is left open is drawn {len(unit.noise):,} times, and digits that would change with other "
+            "draws are left off."
+        )
     ]
     if unit.model.rows:
         paragraphs.append(
@@ -69,21 +80,22 @@ def _method(unit: Unit, response: UnitResponse) -> tuple[str, ...]:
     return tuple(paragraphs)
 
 
-def _sentence(unit: Unit, do: Mapping[str, Value], response: UnitResponse) -> str:
+def sentence(unit: Unit, do: Mapping[str, Value], response: UnitResponse) -> str:
     outcome, columns, actual = response.outcome, unit.model.columns, unit.noise.actual
-    known = is_certain(actual[outcome.name])
+    # In one order, whichever slider was moved last.
+    known, do = is_certain(actual[outcome.name]), {name: do[name] for name in sorted(do, key=unit.model.order.index)}
 
     def value(scores: np.ndarray) -> str:
         hedge = "" if outcome.is_chance or is_certain(scores) else "about "
-        return hedge + amount(outcome, float(scores.mean()), response.change)
+        return hedge + amount(outcome, float(scores.mean()), response.change, response.simulation_error(scores))
 
-    fact = summary(columns[outcome.name], actual[outcome.name])
+    fact = summary(columns[outcome.name], actual[outcome.name], unit.draws_worth)
     if not do:
         now = f"{outcome.name} is {fact}" if known else f"{measure(outcome)} is {value(response.before)}"
         return f"With nothing changed, {now}."
     supposed = listing(
-        f"{name} been {cell(new)}"
-        + (f" instead of {summary(columns[name], actual[name])}" if _was_otherwise(unit, response, name) else "")
+        f"{name} been {as_set(new)}"
+        + (f" instead of {spelled(columns[name], actual[name][0])}" if _was_otherwise(unit, response, name) else "")
         for name, new in do.items()
     )
     wording, effect = _graph_wording(do, response), response.effect
@@ -98,13 +110,15 @@ def _sentence(unit: Unit, do: Mapping[str, Value], response: UnitResponse) -> st
         stayed = f"{outcome.name} would still have been {fact}" if known else f"{outcome.name} would have been the same"
         return f"Had {supposed}, {stayed}."
     ending = f"; in fact it was {fact}" if outcome.is_chance and known else f" instead of {value(response.before)}"
-    difference = "" if outcome.is_chance and known else f" ({signed(outcome, response.change)})"
+    change = signed(outcome, response.change, response.simulation_error(response.after - response.before))
+    difference = "" if outcome.is_chance and known else f" ({change})"
     return f"Had {supposed}, {measure(outcome)} would have been {value(response.after)}{ending}{difference}."
 
 
 def _graph_wording(do: Mapping[str, Value], response: UnitResponse) -> GraphWording:
-    doing = "setting " + listing(f"{name} to {cell(value)}" for name, value in do.items())
+    doing = "setting " + listing(f"{name} to {as_set(value)}" for name, value in do.items())
     scale, unit = (100, " percentage points") if response.outcome.is_chance else (1, "")
+    unit = unit if response.outcome.origin is None else " days"
     return GraphWording(doing, measure(response.outcome), lambda change: number(scale * change), unit)
 
 
@@ -113,11 +127,25 @@ def _was_otherwise(unit: Unit, response: UnitResponse, name: str) -> bool:
     return is_certain(actual) and actual[0] != response.world[name][0]
 
 
+def uncertainty(unit: Unit, response: UnitResponse, threshold: float | None) -> str:
+    sentences, outcome = _doubts(unit, response), response.outcome
+    if threshold is not None:
+        after, before = (one.chance_above(threshold) for one in (response, unit.unchanged(outcome)))
+        limit = as_set(float(threshold)) if outcome.origin is None else date_text(outcome.origin, threshold)
+        sentences += [
+            f"The chance that {outcome.name} is {'above' if outcome.origin is None else 'after'} {limit}: "
+            f"{chance(after.value, after.error)} ({chance(before.value, before.error)} without the change).",
+            over_graphs(after),
+        ]
+    return " ".join(filter(None, sentences))
+
+
 def _doubts(unit: Unit, response: UnitResponse) -> list[str]:
     """The doubt that the fit leaves, and the doubt that would remain even if the model were exact."""
     doubts, fitted = [], response.model_interval if unit.model.rows else None
     if response.effect.is_disputed:
-        after = amount(response.outcome, float(response.after.mean()), response.change)
+        error = response.simulation_error(response.after)
+        after = amount(response.outcome, float(response.after.mean()), response.change, error)
         best = f"By the best graph alone, {measure(response.outcome)} would be {after}."
         return [
             best,
@@ -133,13 +161,20 @@ def _doubts(unit: Unit, response: UnitResponse) -> list[str]:
     if is_certain(response.after):
         return doubts or [f"This is exact{', if the graph is right' if unit.model.rows else ' under your equations'}."]
     if response.outcome.is_chance:
+        if response.simulation_error(response.after) == 0:
+            exact = Fraction(int(response.after.sum()), len(response.after))
+            doubts.append(f"Under your equations it is exactly {exact}.")
         return [*doubts, "The answer is a chance, because units with the same known values can turn out differently."]
-    spread = _span(response, *np.quantile(response.after, [0.025, 0.975]))
+    # A quantile this far out is less sure than the average.
+    error = 3 * float(response.after.std()) / math.sqrt(unit.draws_worth)
+    low, high = np.quantile(response.after, [0.025, 0.975], method="inverted_cdf")
+    repeats = all(np.sum(response.after == end) > len(response.after) / 100 for end in (low, high))
+    spread = _span(response, low, high, 0 if repeats else error)
     return [*doubts, f"Units with the same known values still differ: 95% of them would land from {spread}."]
 
 
-def _span(response: UnitResponse, low: float, high: float) -> str:
-    return f"{amount(response.outcome, low, high - low)} to {amount(response.outcome, high, high - low)}"
+def _span(response: UnitResponse, low: float, high: float, error: float = 0.0) -> str:
+    return " to ".join(amount(response.outcome, end, high - low, error) for end in (low, high))
 
 
 def _drawing(unit: Unit, do: Mapping[str, Value], response: UnitResponse) -> Drawing:
@@ -150,11 +185,11 @@ def _drawing(unit: Unit, do: Mapping[str, Value], response: UnitResponse) -> Dra
     notes, moved = {}, set()
     for name in graph.nodes:
         column = unit.model.columns[name]
-        notes[name] = summary(column, actual[name])
+        notes[name] = summary(column, actual[name], unit.draws_worth)
         if name not in response.world:
             notes[name] += " → unknown"
         elif not np.array_equal(response.world[name], actual[name]):
-            notes[name] += f" → {summary(column, response.world[name])}"
+            notes[name] += f" → {summary(column, response.world[name], response.draws_worth[name])}"
             moved.add(name)
     return draw(
         graph,
@@ -204,7 +239,10 @@ def scenarios_answer(scenarios: Sequence[tuple[str, Mapping[str, Value], UnitRes
         x=axis_title(outcome),
         height=110 + 36 * len(names),
     ).update_layout(yaxis_autorange="reversed", xaxis_tickformat=".0%" if outcome.is_chance else None)
-    best = table.loc[table["What if"].idxmax()]
+    figure.update_xaxes(date_ticks(outcome.origin, table[["Actual", "What if"]].to_numpy()))
+    best = table.loc[table["What if"].idxmax()].copy()
+    if outcome.origin is not None:
+        table = table.assign(**{name: moments(outcome.origin, table[name].round()) for name in ("Actual", "What if")})
     return Answer(
         "Pinned scenarios",
         "Pin another scenario to compare it with this one."

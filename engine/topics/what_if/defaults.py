@@ -9,12 +9,12 @@ import numpy as np
 from ...basics import Value
 from ...errors import InputError, NotIdentified
 from ...model.abduction import abduct
+from ...model.dials import on_step, round_size
 from ...model.evidence import bounds_of, encoded, own_spelling
 from ...model.model import Model
 from ...queries.counterfactual import intervention, supposed_world
 from ...table.column import Column
 from ...table.table import Table
-from .dials import on_step, round_size
 
 STARTER = """\
 # One line per variable. normal(mean, sd) is noise: all that the others do not explain.
@@ -30,7 +30,7 @@ _FEWEST_NEAR = 0.02
 
 
 def telling_row(table: Table, model: Model, cause: str | None, target: str) -> int:
-    """An early row without gaps or an extreme outcome, which the suggested change moves about as much as most."""
+    """An early, complete row without an extreme outcome, which the suggested change moves about as much as most."""
     gaps = table.frame[list(model.order)].isna().sum(axis=1).to_numpy()
     outcome = table.column(target)
     low, high = np.nanquantile(outcome.values, [0.1, 0.9])
@@ -106,12 +106,14 @@ def another_value(column: Column, evidence: dict[str, Value], deviations: float 
     value = start + size if start + size <= np.quantile(values, 0.99) or start - size < values.min() else start - size
     if np.mean(np.abs(values - value) <= size / 4) < _FEWEST_NEAR:
         quartiles = np.quantile(values, [0.25, 0.75], method="nearest")
-        return float(quartiles[np.argmax(np.abs(quartiles - start))]) if np.ptp(quartiles) else float(values.max())
-    return on_step(value, max(round_size(size / 10), 1.0 if whole else 0.0))
+        farther = quartiles[np.argmax(np.abs(quartiles - start))]
+        return own_spelling(column, farther if np.ptp(quartiles) else values.max())
+    return own_spelling(column, on_step(value, max(round_size(size / 10), 1.0 if whole else 0.0)))
 
 
 def default_goal(column: Column, evidence: dict[str, Value]) -> Value:
-    value = another_value(column, evidence, 0.5)
+    value = another_value(column, evidence, 0.3)
     if column.levels:
         return value
-    return f"{'≥' if float(value) > _starting_point(column, evidence) else '≤'} {float(value):.12g}"
+    sign = "≥" if encoded(column, value) > _starting_point(column, evidence) else "≤"
+    return f"{sign} {value if isinstance(value, str) else format(value, '.12g')}"

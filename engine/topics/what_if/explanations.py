@@ -1,40 +1,47 @@
 """What it would take, and why a row is unusual, as answers."""
 
+import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
-from ...model.mechanism import World
-from ...model.model import Model
 from ...phrasing import cell, listing, percent
 from ...queries.attribution import Attribution
 from ...queries.recourse import Option, Recourse
+from ...queries.unit_response import Unit
 from ..common.answer import Answer
 from ..common.charts import ACTUAL, ESTIMATED, SUPPOSED, chart, label
-from .wording import amount, axis_title, measure, signed, summary
+from ..common.firmness import open_question
+from .live_charts import date_ticks
+from .wording import amount, as_set, axis_title, chance, measure, over_graphs, signed, summary
 
 _MOST_PARTS = 10
 #: An outcome in the middle of the population, between this share and its mirror, is not called unusual.
 _ORDINARY = 0.1
 
 
-def recourse_answer(found: Recourse, model: Model, actual: World) -> Answer:
-    goal = f"{found.target} is {cell(found.goal)}"
+def recourse_answer(found: Recourse, unit: Unit) -> Answer:
+    goal, model, actual = f"{found.target} is {cell(found.goal)}", unit.model, unit.noise.actual
 
     def described(option: Option) -> str:
         return listing(
-            f"{name} from {summary(model.columns[name], actual[name])} to {cell(value)}"
+            f"{name} from {summary(model.columns[name], actual[name], unit.draws_worth)} to {as_set(value)}"
             for name, value in option.do.items()
         )
 
-    ways = [option for option in found.options if option.do]
+    def odds(option: Option) -> str:
+        return chance(option.chance, option.checked.error)
+
+    ways, best = [option for option in found.options if option.do], found.nearest or found.options[0]
     if ways:
-        sentence = f"The smallest change found that reaches the goal ({goal}) moves {described(ways[0])}."
-        chance = ways[0].chance
-        uncertainty = (
-            "Under the model it works for certain."
-            if chance == 1
-            else f"Under the model it works with a chance of {percent(chance)}."
-        ) + (" The model's own uncertainty is not counted: try the change on the sliders to see it." * bool(model.rows))
+        sentence = f"The smallest change found that reaches the goal ({goal}) moves {described(best)}."
+        if best.effect.is_disputed and best.checked.low < found.confidence:
+            sentence = (
+                f"The data cannot tell what would reach the goal ({goal}), because the graphs that fit them disagree. "
+                f"On the best graph, the smallest change found moves {described(best)}."
+            )
+        fit = ", allowing for the uncertainty of the fit" * bool(model.rows and not model.columns[found.target].levels)
+        works = "for certain" if best.chance == 1 else f"with a chance of {odds(best)}{fit}"
+        uncertainty = f"Under the model it works {works}. {over_graphs(best.checked)}".strip()
     elif found.nearest is None:
         sentence, uncertainty = f"This unit already meets the goal ({goal}).", ""
     else:
@@ -42,25 +49,30 @@ def recourse_answer(found: Recourse, model: Model, actual: World) -> Answer:
             f"No change within the range of the data was found that reaches the goal ({goal}) with a chance of "
             f"{percent(found.confidence)}."
         )
-        nearest = f"The nearest moves {described(found.nearest)}, for a chance of {percent(found.nearest.chance)}. "
-        uncertainty = nearest * bool(found.nearest.do) + "Ease the goal, or let more variables change."
+        nearest = f"The nearest moves {described(best)}, for a chance of {odds(best)}. {over_graphs(best.checked)}"
+        uncertainty = f"{nearest.strip()} " * bool(best.do) + "Ease the goal, or let more variables change."
     names = [described(option) for option in ways]
     sizes = [option.size for option in ways]
     bars = go.Bar(x=sizes, y=list(map(label, names)), orientation="h", marker_color=SUPPOSED, name="")
     figure = chart(bars, x="size of the change (standard deviations)", height=100 + 40 * len(ways))
-    table = pd.DataFrame({"Change": names, "Size": sizes, "Chance": [option.chance for option in ways]})
+    table = pd.DataFrame({"Change": names, "Size": sizes, "Chance": list(map(odds, ways))})
+    if any(over_graphs(option.checked) for option in ways):
+        table["Least chance among the open graphs"] = [chance(option.checked.low, 0.01) for option in ways]
     return Answer(
         "What would it take?",
         sentence,
         charts=(figure.update_layout(yaxis_autorange="reversed"),) if len(ways) > 1 else (),
         uncertainty=uncertainty,
         cautions=found.cautions,
+        question=open_question(best.effect),
         assumptions=found.assumptions,
         tables={"Ways to reach the goal": table} if len(ways) > 1 else {},
         method=(
             "Each changeable variable is tried alone, then in combination, within the range of the data. What lies "
             "downstream of a change follows it. A change's size is the standard deviations moved, summed over "
             "variables; another category counts as two. The search is random, so it may miss a smaller change.",
+            "What it finds is rounded to values that the sliders can take, and moved on until those values give the "
+            "chance needed.",
         ),
         headline={"size of the smallest change": sizes[0]} if ways else {},
     )
@@ -114,6 +126,7 @@ def attribution_answer(found: Attribution) -> Answer:
     figure.update_layout(
         yaxis={"autorange": "reversed", "type": "category"}, xaxis_tickformat=".0%" if outcome.is_chance else None
     )
+    figure.update_xaxes(date_ticks(outcome.origin, found.typical + np.cumsum([0, *(part for _, part in steps)])))
     return Answer(
         "Why is this row unusual?",
         sentence,

@@ -1,28 +1,41 @@
 """The charts that follow the sliders."""
 
 from collections.abc import Mapping
+from typing import Any
 
 import numpy as np
+import pandas as pd
 import plotly.graph_objects as go
 
 from ...basics import Floats
 from ...phrasing import cell
 from ...queries.counterfactual import is_certain
 from ...queries.unit_response import ResponseCurve, Unit, UnitResponse
-from ...table.column import Column
+from ...table.column import Column, date_text
 from ..common.charts import ACTUAL, ESTIMATED, SUPPOSED, band, chart, label, translucent
-from .wording import axis_title, spelled
+from .wording import axis_title, chance, spelled
 
 HEIGHT = 300
 _BINS, _MOST_BARS = 40, 12
 
 
 def with_fixed_margins(figure: go.Figure) -> go.Figure:
-    """Plotly draws a figure several times over to fit its margins, which is too slow during a drag."""
-    left = 10 if figure.layout.yaxis.visible is False else 60
-    axis = {"automargin": False}
+    """So that the plot stays where it is from one move to the next, and a finger on it scrolls the page."""
+    up = figure.layout.yaxis
+    left = 10 if up.visible is False else 100 if up.ticktext else 60
+    axis = {"automargin": False, "fixedrange": True}
     margin = {"l": left, "b": 48, "t": 60, "autoexpand": False}
     return figure.update_layout(xaxis=axis, yaxis=axis, margin=margin)
+
+
+def date_ticks(origin: pd.Timestamp | None, days: Floats) -> dict[str, Any]:
+    """Settings for an axis that counts days from an origin; none without one."""
+    if origin is None:
+        return {}
+    low, high = np.nanmin(days), np.nanmax(days)
+    ticks = low + (high - low) * np.array([0.1, 0.5, 0.9])
+    ticks = np.unique(ticks.round() if high - low > 3 or high == low else ticks)
+    return {"tickvals": ticks, "ticktext": [date_text(origin, tick) for tick in ticks], "zeroline": False}
 
 
 def level_labels(column: Column, values: Floats) -> list[str]:
@@ -88,13 +101,17 @@ def _pin(value: float, name: str, colour: str, height: float, span: tuple[float,
     )
 
 
-def distribution_chart(unit: Unit, response: UnitResponse) -> go.Figure:
+def distribution_chart(unit: Unit, response: UnitResponse, curve: ResponseCurve | None) -> go.Figure:
     column = unit.model.columns[response.outcome.name]
     before, after = unit.noise.actual[column.name], response.world[column.name]
     title = "The outcome for this unit"
     if has_few_values(column, before.round(9), after.round(9)):
         series = {"Actual": (before.round(9), None, ACTUAL), "What if": (after.round(9), None, SUPPOSED)}
-        return share_bars(column, series, title)
+        figure = share_bars(column, series, title)
+        for bars, worth in zip(figure.data, (unit.draws_worth, response.draws_worth[column.name]), strict=True):
+            shares = [chance(share, np.sqrt(share * (1 - share) / worth)).removeprefix("about ") for share in bars.y]
+            bars.update(text=shares, texttemplate="%{text}", hoverinfo="x+text")
+        return figure
     traces = [_hill(column.values, "All rows" if unit.model.rows else "All units", ACTUAL, 0.6)]
     narrowest = np.ptp(unit.model.ranges[column.name]) / (2 * _BINS)
     for values, name, colour in ((before, "Actual", ACTUAL), (after, "What if", SUPPOSED)):
@@ -105,6 +122,9 @@ def distribution_chart(unit: Unit, response: UnitResponse) -> go.Figure:
         _pin(float(after.mean()), "What if", SUPPOSED, 1, response.model_interval),
     ]
     figure = chart(*traces, title=title, x=column.name, height=HEIGHT)
+    # Room for wherever the slider can take the marker.
+    reach = {} if curve is None else {"autorangeoptions": {"include": [curve.mean.min(), curve.mean.max()]}}
+    figure.update_xaxes(reach | date_ticks(column.origin, column.values))
     return figure.update_layout(yaxis={"visible": False, "range": [0, 1.1]}, legend_traceorder="normal")
 
 
@@ -128,12 +148,12 @@ def curve_chart(unit: Unit, response: UnitResponse, curve: ResponseCurve) -> go.
     ):
         at = world[curve.name]
         if is_certain(at) or not column.levels:
-            marker = {"size": 14, "color": colour}
-            traces.append(go.Scatter(x=[at.mean()], y=[scores.mean()], name=name, marker=marker, showlegend=False))
+            point = {"marker": {"size": 14, "color": colour}, "showlegend": False}
+            traces.append(go.Scatter(x=[at.mean()], y=[scores.mean()], name=name, **point))
     figure = chart(*traces, title="How this unit responds", x=curve.name, y=axis_title(outcome), height=HEIGHT)
-    across: dict[str, object] = {"zeroline": False}
+    across: dict[str, object] = {"zeroline": False} | date_ticks(column.origin, curve.at)
     if column.levels:
         ticks = [label(cell(level)) for level in column.levels]
         across = {**across, "tickvals": curve.at, "ticktext": ticks, "range": [-0.5, len(ticks) - 0.5]}
-    up = {"tickformat": ".0%", "range": [-0.05, 1.05]} if outcome.is_chance else {}
+    up = {"tickformat": ".0%", "range": [-0.05, 1.05]} if outcome.is_chance else date_ticks(outcome.origin, curve.mean)
     return figure.update_layout(xaxis=across, yaxis=up)

@@ -10,6 +10,8 @@ import numpy as np
 from ...basics import Value
 from ...errors import InputError, NotIdentified
 from ...estimation.outcome import Outcome
+from ...model.dials import curve_values
+from ...model.evidence import encoded, own_spelling
 from ...queries.attribution import attribution
 from ...queries.closest_worlds import closest_worlds
 from ...queries.imaging import imaging
@@ -25,9 +27,9 @@ from ..common.study_model import study_model
 from . import defaults, script
 from .closest_worlds import closest_answer, imaging_answer
 from .counterfactual import scenarios_answer, what_if_answer
-from .dials import curve_values
 from .explanations import attribution_answer, recourse_answer
 from .mechanism import mechanism_answer
+from .row_picking import row_name
 
 WhatIfExtra = Literal["imaging", "recourse", "attribution", "mechanism"]
 
@@ -86,6 +88,8 @@ class WhatIfQuestion:
         if do is None:
             do = {first: defaults.another_value(columns[first], evidence)} if first and study.guesses else {}
         do = {k: v for k, v in do.items() if k in columns and k != target and defaults.can_take(columns[k], v)}
+        # Earlier versions saved a date as its number of days.
+        do |= {k: own_spelling(columns[k], encoded(columns[k], v)) for k, v in do.items() if columns[k].origin}
 
         outcome, levels, goals = columns[target], dict(self.levels), dict(self.goals)
         if levels.get(target) not in outcome.levels:
@@ -149,10 +153,17 @@ class WhatIfQuestion:
     def response(self, study: Study) -> UnitResponse:
         return study.run(respond, self.prepared_unit(study), self.changes, self.outcome(study))
 
+    def threshold(self, study: Study) -> float | None:
+        return None if self.outcome(study).is_chance else self.thresholds.get(_target(study))
+
+    def who(self, study: Study) -> str:
+        """Nothing for a unit that was typed in."""
+        return "" if self.unit is not None else study.run(row_name, study.table, self.row or 0)
+
     def pearl(self, study: Study) -> Answer:
         unit, response = self.prepared_unit(study), self.response(study)
-        threshold = None if response.outcome.is_chance else self.thresholds.get(response.outcome.name)
-        return what_if_answer(unit, self.changes, response, self._curve(study, unit, response.outcome), threshold)
+        curve = self._curve(study, unit, response.outcome)
+        return what_if_answer(unit, self.changes, response, curve, self.threshold(study), self.who(study))
 
     def _curve(self, study: Study, unit: Unit, outcome: Outcome) -> ResponseCurve | None:
         """None where the graph, or an equation's domain, does not reach across the whole slider."""
@@ -193,7 +204,7 @@ class WhatIfQuestion:
         pearl = None
         with suppress(InputError, NotIdentified):
             pearl = self._like_the_neighbours(study).response(study)
-        return closest_answer(found, study_model(study).columns[_target(study)], pearl)
+        return closest_answer(found, study.table, pearl)
 
     def _like_the_neighbours(self, study: Study) -> Self:
         """Knowing a level confines the change (a "no" can only rise), and the neighbours know nothing of it."""
@@ -213,8 +224,9 @@ class WhatIfQuestion:
         return study.run.long("Searching for changes", recourse, *asked, confidence=self.confidence, seed=study.seed)
 
     def what_it_takes(self, study: Study) -> Answer:
-        answer = recourse_answer(self.ways(study), study_model(study), self.prepared_unit(study).noise.actual)
-        return _as_drawn(study, answer)
+        answer = recourse_answer(self.ways(study), self.prepared_unit(study))
+        # Only a change that is advised has rivals to weigh, and another graph may offer others.
+        return answer if self.ways(study).options else _as_drawn(study, answer)
 
     def why_unusual(self, study: Study) -> Answer:
         asked = study_model(study), self.evidence(study), _target(study)

@@ -28,10 +28,11 @@ def _response(title: str, name: str) -> list[str]:
 def pearl(is_chance: bool, threshold: float | None) -> list[str]:
     figures = {}
     if not is_chance:
-        figures["  95% of such units"] = "*numpy.quantile(what_if.after, [0.025, 0.975])"
+        figures["  95% of such units"] = "*numpy.quantile(what_if.after, [0.025, 0.975], method='inverted_cdf')"
         if threshold is not None:
-            figures["Above the threshold"] = f"numpy.mean(what_if.after > {threshold!r})"
-            figures["  without the change"] = f"numpy.mean(what_if.before > {threshold!r})"
+            figures["Above the threshold"] = f"what_if.chance_above({threshold!r})"
+            unchanged = "engine.unit_response(model, unit, {}, target, seed=seed)"
+            figures["  without the change"] = f"{unchanged}.chance_above({threshold!r})"
     figures["Each variable as it is"] = "worlds.actual.describe(include='all').to_dict()"
     figures["Each variable with the change"] = "worlds.draws.describe(include='all').to_dict()"
     return [

@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 import streamlit as st
+from engine.topics.what_if.dials import round_size
 
 from engine.model.evidence import own_spelling
 from engine.phrasing import cell
@@ -12,7 +13,6 @@ from engine.table.column import Column
 from engine.topics.common.study import Study
 from engine.topics.over_time.replay import ReplayQuestion, is_set, steps_by_name
 from engine.topics.over_time.wording import usual_change
-from engine.topics.what_if.dials import round_size
 from pages.common import session
 from pages.common.components.sliders import Move, sliders
 from pages.common.display import explained_errors, show, text

@@ -1,5 +1,6 @@
 """The download of every row's counterfactual."""
 
+import numpy as np
 import streamlit as st
 
 from engine.queries.all_rows import counterfactual_rows
@@ -7,6 +8,7 @@ from engine.queries.unit_doubt import graph_cautions
 from engine.topics.common.study import Study
 from engine.topics.common.study_model import study_model
 from engine.topics.what_if.question import WhatIfQuestion
+from engine.topics.what_if.row_picking import with_row_labels
 from pages.common import display
 
 _ASKING, _WANTED = "ask for every row", "every row wanted for"
@@ -32,4 +34,5 @@ def download(study: Study, question: WhatIfQuestion) -> None:
         rows = study.run.long("All rows", counterfactual_rows, *arguments, target=study.outcome, seed=study.seed)
         for caution in graph_cautions(study.graph, [study.outcome] if study.outcome else ()):
             display.text(caution, "caution")
-        display.download(rows, "every row", f"Download all {len(rows):,} rows")
+        labelled = with_row_labels(study.table, rows, np.arange(len(rows)))
+        display.download(labelled, "every row", f"Download all {len(rows):,} rows")

@@ -1,9 +1,11 @@
 """Two more questions about the same unit."""
 
+import math
 from functools import partial
 
 import streamlit as st
 
+from engine.model.evidence import bounds_of
 from engine.topics.common.study_model import study_model
 from pages.common.display import literal, show
 from pages.common.widgets import Form, bound, open_tab
@@ -34,6 +36,13 @@ def recourse() -> None:
     def offer_to_try() -> None:
         if best and best.do and st.button("Try it on the sliders", icon=":material/tune:"):
             ask(do=best.do, curve=None)
+            # So that the chance that was promised is on view.
+            low, high = bounds_of(column := model.columns[target], goal)
+            if column.levels:
+                ask_about_outcome("levels", target, goal)
+            elif high == math.inf:
+                limit = math.ceil(low) - 1 if column.kind == "count" else float(f"{low:.12g}")
+                ask_about_outcome("thresholds", target, limit)
             open_tab(NAME, TAB)
             st.rerun()
 

@@ -1,31 +1,26 @@
 """The sliders and all that follows them."""
 
+import json
+import time
+import uuid
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 from typing import Any
 
-import numpy as np
 import streamlit as st
 
-from engine.basics import Floats
 from engine.errors import InputError, NotIdentified
 from engine.model.evidence import encoded, own_spelling
-from engine.model.mechanism import World
 from engine.model.model import Model
-from engine.phrasing import cell
-from engine.queries.counterfactual import is_certain
-from engine.queries.unit_response import Unit
-from engine.table.column import Column
 from engine.topics.common.graph_drawing import Drawing, draw
 from engine.topics.common.graph_svg import node_positions, to_svg
 from engine.topics.common.study import Study
-from engine.topics.what_if.dials import dial
 from engine.topics.what_if.live_charts import with_fixed_margins
 from engine.topics.what_if.question import Scenario, WhatIfQuestion
-from engine.topics.what_if.wording import summary
+from engine.topics.what_if.sliders import controls, preview, track
 from pages.common import headlines
-from pages.common.components.sliders import Move, sliders
+from pages.common.components.sliders import Move, packed, send_preview, sliders
 from pages.common.display import bullets, explained_errors, plot, show, text
 from pages.common.questions import ask_about_graph
 
@@ -33,13 +28,18 @@ from . import closest, every_row
 from .asking import ask, current, up_to_date
 
 TAB = "What if?"
-_SETTLED, _PINNING = "sliders settled", "pin asked for"
-_BARS, _NOTE_ROOM = 36, 16
+_SETTLED, _DRAGGED, _MISTYPED = "sliders settled", "slider in hand", "mistyped value"
+_PINNING, _RESETTING = "pin asked for", "reset asked for"
+_NOTE_ROOM = 16
+#: Previews are sent ahead for this many sliders, or until they take this much CPU. The rest go when first moved.
+_MOST_AHEAD, _SECONDS_AHEAD = 12, 1.5
 
 
 def section() -> None:
     st.session_state.pop(_SETTLED, None)
     _pin_if_asked()
+    if st.session_state.pop(_RESETTING, False):
+        ask(do={})  # Here, so that it follows a move that arrives with the click.
     study, question = current()
     question.prepared_unit(study)
     with st.container(key="live"):
@@ -61,21 +61,22 @@ def section() -> None:
         _pinned(study, question)
     if study.loaded is not None:
         closest.section(study, question)
+    _send_previews(study, question)
 
 
 @st.fragment
 def _sliders_and_answer() -> None:
-    """All that reruns during a drag. The rest of the page catches up when the thumb is let go."""
-    if st.session_state.pop(_SETTLED, False) or _PINNING in st.session_state:
+    """All that reruns when a slider without a preview is dragged. The rest catches up when the thumb is let go."""
+    if st.session_state.pop(_SETTLED, False) or _PINNING in st.session_state or _RESETTING in st.session_state:
         st.rerun()
     study, question = current()
-    unit = question.prepared_unit(study)
+    unit, response, confirmed = question.prepared_unit(study), None, None
     left, right = st.columns([3, 7], gap="medium")
-    world = unit.noise.actual
     with right, explained_errors():
-        world = question.response(study).world
-        answer = question.pearl(study)
+        response, answer = question.response(study), question.pearl(study)
+        confirmed = {"sentence": answer.sentence, "uncertainty": answer.uncertainty, "cautions": answer.cautions}
         with st.container(key="what-if-answer", gap="xsmall"):
+            text(question.who(study) or "The unit as typed", "plain")
             text(answer.sentence, "sentence")
             text(answer.uncertainty, "note")
         for place, figure, key in zip(
@@ -83,20 +84,68 @@ def _sliders_and_answer() -> None:
         ):
             with place:
                 plot(with_fixed_margins(figure), f"what-if-{key}")
-        with st.container(gap="xsmall"):
+        with st.container(key="what-if-rest", gap="xsmall"):
             if answer.question:
                 ask_about_graph(answer.question, answer.title)
             for caution in (*headlines.watch(answer), *answer.cautions):
                 text(caution, "caution")
-        # Graphviz would lay the graph out in the browser, which takes longer than all the rest of a move.
-        st.image(_picture(study, answer.drawings[0]), alt="The graph, with each variable's actual and what-if value")
+            # Graphviz would lay the graph out in the browser, which takes longer than all the rest of a move.
+            picture = _picture(study, answer.drawings[0])
+            st.image(picture, alt="The graph, with each variable's actual and what-if value")
     with left:
-        sliders(_controls(study, question, unit, world), "sliders", partial(_moved, unit.model, up_to_date(question)))
-        with st.container(horizontal=True, gap="xsmall"):
-            pin = partial(st.session_state.update, {_PINNING: True})
-            hint = "Keep this scenario, to compare it with others."
-            st.button("Pin", icon=":material/push_pin:", on_click=pin, help=hint)
-            st.button("Reset all", icon=":material/restart_alt:", on_click=_reset, disabled=not question.do)
+        drawn = [
+            control | study.run(track, unit, control["name"]) | {"preview": _label(study, question, control["name"])}
+            for control in controls(unit, question.changes, response, study.treatment, question.outcome(study).name)
+        ]
+        state = {"controls": drawn, "confirmed": confirmed, "curve": question.curve}
+        sliders(state, "sliders", partial(_moved, unit.model, up_to_date(question)))
+        with st.container(gap="xsmall"):
+            if _MISTYPED in st.session_state:
+                text(st.session_state.pop(_MISTYPED), "error")
+            with st.container(horizontal=True, gap="xsmall"):
+                pin, reset = (partial(st.session_state.update, {wish: True}) for wish in (_PINNING, _RESETTING))
+                hint = "Keep this scenario, to compare it with others."
+                st.button("Pin", icon=":material/push_pin:", on_click=pin, help=hint)
+                st.button("Reset all", icon=":material/restart_alt:", on_click=reset)
+    if (dragged := st.session_state.pop(_DRAGGED, None)) in unit.model.columns:
+        with st.container(key="preview-in-hand"):
+            _send_preview(study, question, dragged, "in hand")
+
+
+def _asked(study: Study, question: WhatIfQuestion, name: str) -> tuple[Any, ...]:
+    """The arguments of a slider's preview. It does not depend on where that slider is."""
+    others = {other: question.changes[other] for other in sorted(question.changes) if other != name}
+    return question.prepared_unit(study), others, name, question.outcome(study), question.threshold(study)
+
+
+def _label(study: Study, question: WhatIfQuestion, name: str) -> str:
+    """Differs whenever the preview would, so that the browser never shows one that is out of date."""
+    unit, others, _, *measure = _asked(study, question, name)
+    return json.dumps([study.run(_new_name, unit, *measure), others])
+
+
+def _new_name(*remembered_by: object) -> str:
+    return uuid.uuid4().hex
+
+
+def _packed_preview(*asked: Any) -> str:
+    return packed(preview(*asked))
+
+
+def _send_preview(study: Study, question: WhatIfQuestion, name: str, key: str) -> None:
+    frames = study.run(_packed_preview, *_asked(study, question, name))
+    send_preview(name, _label(study, question, name), frames, f"preview {key}")
+
+
+def _send_previews(study: Study, question: WhatIfQuestion) -> None:
+    """After all that can be seen, and one at a time, so that a new request interrupts them."""
+    listed = controls(question.prepared_unit(study), {}, None, study.treatment, question.outcome(study).name)
+    names = sorted((one["name"] for one in listed if not one["folded"]), key=lambda name: name != question.curve)
+    until = time.thread_time() + _SECONDS_AHEAD
+    with st.container(key="previews"):
+        for place, name in enumerate(names[:_MOST_AHEAD]):
+            if time.thread_time() < until:
+                _send_preview(study, question, name, str(place))
 
 
 def _picture(study: Study, drawing: Drawing) -> str:
@@ -106,14 +155,18 @@ def _picture(study: Study, drawing: Drawing) -> str:
 
 
 def _moved(model: Model, latest: Callable[[], WhatIfQuestion], move: Move) -> None:
-    do = {name: own_spelling(model.columns[name], value) for name, value in move["set"].items()}
+    do, earlier = {}, latest().changes
+    st.session_state.pop(_MISTYPED, None)
+    for name, value in move["set"].items():
+        column = model.columns[name]
+        try:
+            do[name] = own_spelling(column, encoded(column, value) if isinstance(value, str) else value)
+        except InputError as error:
+            st.session_state[_MISTYPED] = str(error)
+            do |= {name: earlier[name]} if name in earlier else {}
     ask(row=latest().row, do=do, curve=move["name"])
     st.session_state[_SETTLED] = move["settled"]
-
-
-def _reset() -> None:
-    ask(do={})
-    st.session_state[_SETTLED] = True
+    st.session_state[_DRAGGED] = None if move["settled"] else move["name"]
 
 
 def _pin_if_asked() -> None:
@@ -123,43 +176,6 @@ def _pin_if_asked() -> None:
         scenario = Scenario(question.row, question.unit, question.changes)
         if scenario not in question.pinned:
             ask(pinned=(*question.pinned, scenario))
-
-
-def _controls(study: Study, question: WhatIfQuestion, unit: Unit, world: World) -> list[dict[str, Any]]:
-    """The treatment first, then the outcome's other causes; the rest are folded away."""
-    model, causes = unit.model, unit.model.graph.ancestors(study.outcome or ())
-    names = [name for name in model.order if name != study.outcome]
-    controls = []
-    for name in sorted(names, key=lambda name: (name not in causes, name != study.treatment)):
-        column, actual = model.columns[name], unit.noise.actual[name]
-        follows = name in world and name not in question.changes and not np.array_equal(world[name], actual)
-        note = f"{'was' if follows or name in question.changes else 'is'} {summary(column, actual)}"
-        control: dict[str, Any] = {
-            "name": name,
-            "actual": _typical(column, actual) if is_certain(actual) or not column.levels else None,
-            "value": encoded(column, question.changes[name]) if name in question.changes else None,
-            "follows": _typical(column, world[name]) if follows else None,
-            "note": f"{note}, becomes {summary(column, world[name])}" if follows else note,
-            "folded": bool(causes) and name not in causes,
-        }
-        if column.levels:
-            control["levels"] = [cell(level) for level in column.levels]
-        else:
-            control |= study.run(_track, unit, name)
-        controls.append(control)
-    return controls
-
-
-def _typical(column: Column, draws: Floats) -> float:
-    return float(np.bincount(draws.astype(int)).argmax() if column.levels else draws.mean())
-
-
-def _track(unit: Unit, name: str) -> dict[str, Any]:
-    """A slider's range, and the histogram of the data that is drawn along it."""
-    column, span = unit.model.columns[name], dial(unit.model, name, float(unit.noise.actual[name].mean()))
-    counts = np.histogram(column.values, _BARS, (span.low, span.high))[0]
-    bars = np.sqrt(counts / max(counts.max(), 1)).round(2).tolist()
-    return {"low": span.low, "high": span.high, "step": span.step, "whole": column.kind == "count", "bars": bars}
 
 
 def _pinned(study: Study, question: WhatIfQuestion) -> None:

@@ -6,7 +6,10 @@ import numpy as np
 import streamlit as st
 
 from engine.basics import Value
+from engine.errors import InputError
+from engine.model.evidence import range_limit
 from engine.phrasing import counted
+from engine.table.column import Column, date_text
 from engine.topics.common.study import Study
 from engine.topics.common.study_model import study_model
 from engine.topics.what_if.question import WhatIfQuestion
@@ -19,6 +22,12 @@ from .asking import ask, ask_about_outcome, current, up_to_date
 
 _WAYS = ("Row number", "Filter", "Chart", "Type in")
 _RANGE_HELP = "A value, a range such as `< 2` or `1 to 3`, or nothing if it is not known."
+_FILTER_HELP = {
+    "continuous": _RANGE_HELP,
+    "count": _RANGE_HELP,
+    "date": "Part of a date, such as `2022-10`, or a range such as `> 2022-10-05`.",
+}
+_MISTYPED, _FILTERED = "mistyped threshold", "last filter"
 _MOST_LISTED, _FIELDS_PER_LINE = 200, 5
 
 
@@ -33,8 +42,12 @@ def chooser(study: Study) -> None:
             rows = len(study.table.frame)
             bound(st.number_input, "row", (question.row or 0) + 1, _pick, f"Row (of {rows:,})", 1, rows, width=170)
         _outcome(study, question)
+    if _MISTYPED in st.session_state:
+        text(st.session_state.pop(_MISTYPED), "error")
     if way == "Type in":
-        text("What is known about the unit. Give a value, a range such as “< 2” or “1 to 3”, or leave a gap.", "note")
+        text(
+            "What is known about the unit. Give a value, a range such as “< 2” or “1 to 3”, or leave it empty.", "note"
+        )
         _fields(study, question)
     elif way == "Filter":
         with explained_errors():
@@ -75,10 +88,23 @@ def _outcome(study: Study, question: WhatIfQuestion) -> None:
         keep, level = partial(ask_about_outcome, "levels", outcome.name), outcome.levels[outcome.position]
         bound(st.selectbox, "level", level, keep, "Show the chance of", outcome.levels, width=200)
     else:
-        keep, threshold = partial(ask_about_outcome, "thresholds", outcome.name), question.thresholds.get(outcome.name)
-        hint = "Also give the chance that the outcome would have been above this number."
-        options = {"placeholder": "optional", "format": "%g", "step": 1.0, "help": hint, "width": 170}
-        bound(partial(st.number_input, value=None), "threshold", threshold, keep, "Chance above", **options)
+        _threshold(study_model(study).columns[outcome.name], question.thresholds.get(outcome.name))
+
+
+def _threshold(column: Column, threshold: float | None) -> None:
+    """A text box, since a number box would turn −1 into 1."""
+
+    def store(typed: str) -> None:
+        try:
+            limit = range_limit(column, typed.strip() or None, np.inf)
+            ask_about_outcome("thresholds", column.name, limit if np.isfinite(limit) else None)
+        except InputError as error:
+            st.session_state[_MISTYPED] = str(error)
+
+    shown = "" if threshold is None else date_text(column.origin, threshold) if column.origin else f"{threshold:.12g}"
+    title = "Chance after" if column.origin else "Chance above"
+    hint = "Also give the chance that the outcome would have been beyond this value."
+    bound(st.text_input, "threshold", shown, store, title, placeholder="optional", help=hint, width=170)
 
 
 def _fields(study: Study, question: WhatIfQuestion) -> None:
@@ -111,9 +137,14 @@ def _filter(study: Study, question: WhatIfQuestion) -> None:
             if table.kinds[name] in ("binary", "ordinal", "nominal"):
                 conditions[name] = st.multiselect(literal(name), table.column(name).levels, width=240)
             else:
-                hint = _RANGE_HELP if table.kinds[name] in ("continuous", "count") else "Text that the cell contains."
+                hint = _FILTER_HELP.get(table.kinds[name], "Text that the cell contains.")
                 conditions[name] = st.text_input(literal(name), help=hint, width=180)
     rows = study.run(matching_rows, table, conditions)
+    is_new = st.session_state.get(_FILTERED) != conditions
+    st.session_state[_FILTERED] = conditions
+    if is_new and len(rows) == 1 and rows[0] != question.row:
+        _pick(int(rows[0]) + 1)
+        st.rerun()
     numbers = (rows[:_MOST_LISTED] + 1).tolist()
     cut = f" (the first {_MOST_LISTED} are listed)" if len(rows) > _MOST_LISTED else ""
     left, right = st.columns([1, 4])

@@ -1,15 +1,24 @@
-// A control is {name, actual, value, follows, note, folded} with either `levels` or {low, high, step, bars}.
+// The state is {controls, confirmed, curve}: the server's last answer, and the variable that its curve runs along.
+// A control is {name, actual, value, follows, note, folded, low, high, step, preview} with `levels` or {bars, origin}.
 // `actual` is the unit's own value, `value` what the user set, and `follows` where other changes take it.
-// Each is a number, the position of a level, or null.
+// Each is a number, the position of a level, or null. With an `origin`, numbers are days from that date.
 
-const SETTLE_MS = 250;
 // A move that the server never answers must not block the next.
-const PATIENCE_MS = 2000;
+const PATIENCE_MS = 10_000;
+const REDRAW_MS = 50;
 const MOST_BUTTONS = 5;
+const DAY_MS = 86_400_000;
 const panels = new WeakMap();
 
-function add(parent, tag, properties = {}) {
-  return parent.appendChild(Object.assign(document.createElement(tag), properties));
+function written(control, value, isSet) {
+  if (typeof value === "string") return value;
+  if (control.origin) {
+    const days = isSet || control.step < 1 ? value : Math.round(value);
+    const moment = new Date(Date.parse(`${control.origin}Z`) + 1000 * Math.round((days * DAY_MS) / 1000));
+    return moment.toISOString().slice(0, 19).replace("T00:00:00", "").replace("T", " ");
+  }
+  const decimals = Math.min(100, Math.max(0, 1 - Math.floor(Math.log10(control.step))));
+  return String(isSet ? value : Number(value.toFixed(decimals)));
 }
 
 function rangeInput(row, control, choose) {
@@ -21,17 +30,41 @@ function rangeInput(row, control, choose) {
   const mark = add(track, "div", { className: "mark", title: "The actual value" });
   const limits = { min: control.low, max: control.high, step: control.step };
   const slider = add(track, "input", { type: "range", ariaLabel: control.name, ...limits });
-  const box = add(row, "input", { type: "number", step: "any", ariaLabel: `Exact value of ${control.name}` });
-  const decimals = Math.min(100, Math.max(0, 1 - Math.floor(Math.log10(control.step))));
-  slider.oninput = () => choose(slider.valueAsNumber, false);
-  slider.onchange = () => choose(slider.valueAsNumber, true);
+  // Text, which the server reads: a number box would turn −1 into 1.
+  const box = add(row, "input", { type: "text", role: "spinbutton", ariaLabel: `Exact value of ${control.name}` });
+  box.classList.toggle("date", Boolean(control.origin));
+  let held = false;
+  let typing = false;
+  // A thumb that ends where it began gives no change event, so the release itself is watched.
+  const release = () => {
+    if (held === "moved") choose(slider.valueAsNumber, true);
+    held = false;
+  };
+  slider.onpointerdown = slider.onkeydown = () => (held ||= true);
+  slider.onpointerup = slider.onpointercancel = slider.ontouchend = slider.onkeyup = slider.onblur = release;
+  slider.oninput = () => {
+    held &&= "moved";
+    choose(slider.valueAsNumber, !held);
+  };
+  box.oninput = () => (typing = true);
+  box.onblur = () => (typing = false);
   box.onchange = () => {
-    const typed = control.whole ? Math.max(0, Math.round(box.valueAsNumber)) : box.valueAsNumber;
-    choose(Number.isFinite(typed) ? typed : null, true);
+    typing = false;
+    choose(box.value.trim() || null, true);
+  };
+  box.onkeydown = (event) => {
+    if (event.key !== "ArrowUp" && event.key !== "ArrowDown") return;
+    event.preventDefault();
+    slider.stepUp(event.key === "ArrowUp" ? 1 : -1);
+    typing = false;
+    choose(slider.valueAsNumber, true);
   };
   return (shown, actual, isSet) => {
-    slider.value = shown;
-    if (!box.matches(":focus")) box.value = isSet ? shown : Number(shown.toFixed(decimals));
+    const text = written(control, shown, isSet);
+    if (!typing && box.value !== text) box.value = text;
+    if (typeof shown === "string") return;
+    slider.value = box.ariaValueNow = shown;
+    slider.ariaValueText = box.ariaValueText = text;
     const [from, to] = [share(actual), share(shown)];
     mark.style.left = `${100 * from}%`;
     moved.style.left = `${100 * Math.min(from, to)}%`;
@@ -66,25 +99,27 @@ function levelMenu(row, control, choose) {
 class Panel {
   constructor(parent) {
     this.root = add(parent, "div", { className: "panel" });
+    this.stage = new Stage(parent);
   }
 
-  receive({ controls, answered }, send) {
-    this.send = send;
-    this.controls = controls;
+  receive({ controls, confirmed, curve, answered }, send) {
+    Object.assign(this, { controls, confirmed, curve, send });
     const shape = JSON.stringify(controls.map((c) => [c.name, c.levels, c.low, c.high, c.step, c.bars, c.folded]));
     if (shape !== this.shape) this.build(shape);
     if (answered === this.awaited) this.awaited = null;
+    this.flush();
     // While moves are under way, the server's values are older than the thumb's.
-    if (!this.awaited && !this.waiting && !this.dragging) {
+    if (!this.awaited && !this.dragging) {
       this.set = new Map(controls.filter((c) => c.value !== null).map((c) => [c.name, c.value]));
     }
     this.draw();
-    this.flush();
+    if (!this.awaited && !this.dragging) this.touched = null;
   }
 
   build(shape) {
     this.shape = shape;
     this.set ??= new Map();
+    this.dragging = false;
     this.root.replaceChildren();
     let folded;
     this.rows = this.controls.map((control) => {
@@ -108,34 +143,61 @@ class Panel {
     return { element, note, show: input(add(element, "div", { className: "input" }), control, choose) };
   }
 
+  differs(control) {
+    return (this.set.get(control.name) ?? null) !== control.value;
+  }
+
+  // The frame for where the touched control is. It holds only if all the others are as the server last saw them.
+  frame() {
+    const control = this.controls.find((c) => c.name === this.touched);
+    const preview = shelf.get(this.touched);
+    if (!control || !this.confirmed || preview?.label !== control.preview) return null;
+    if (this.controls.some((other) => other !== control && this.differs(other))) return null;
+    const value = this.set.get(control.name);
+    const place = (value - control.low) / control.step;
+    const isStop = typeof value === "number" && Math.abs(place - Math.round(place)) < 1e-6;
+    return (isStop && preview.frames[Math.round(place)]) || null;
+  }
+
   draw() {
+    const behind = this.controls.some((control) => this.differs(control));
+    const frame = behind || this.dragging ? this.frame() : null;
+    const touched = this.rows[this.controls.findIndex((c) => c.name === this.touched)]?.element;
+    if (frame) this.stage.show(frame, this.curve === this.touched ? this.set.get(this.touched) : null, touched);
+    else this.stage.rest(this.confirmed, behind, touched);
+    this.root.classList.toggle("behind", behind && !frame);
     this.controls.forEach((control, position) => {
       const { element, note, show } = this.rows[position];
+      const state = frame && Object.hasOwn(frame.controls, control.name) ? frame.controls[control.name] : control;
       const isSet = this.set.has(control.name);
       element.classList.toggle("set", isSet);
-      element.classList.toggle("follows", !isSet && control.follows !== null);
-      note.textContent = control.note;
-      show(this.set.get(control.name) ?? control.follows ?? control.actual, control.actual, isSet);
+      element.classList.toggle("follows", !isSet && state.follows !== null);
+      write(note, state.note);
+      show(this.set.get(control.name) ?? state.follows ?? control.actual, control.actual, isSet);
     });
+    this.keepUp(frame);
+  }
+
+  // The server may redraw its part of the page at any time during a drag.
+  keepUp(frame) {
+    clearTimeout(this.redrawing);
+    if (frame || this.dragging) this.redrawing = setTimeout(() => this.root.isConnected && this.draw(), REDRAW_MS);
   }
 
   choose(name, value, done) {
     if (value === null) this.set.delete(name);
     else this.set.set(name, value);
-    this.dragging = !done;
+    Object.assign(this, { touched: name, dragging: !done });
     this.draw();
-    this.queue(name, false);
-    clearTimeout(this.settling);
-    if (done) this.settling = setTimeout(() => this.queue(name, true), SETTLE_MS);
-  }
-
-  queue(name, settled) {
-    this.waiting = { name, settled };
+    // With a preview, the server hears of a drag only to turn the curve to this slider.
+    const needed = done || !this.frame() || (this.curve !== name && !this.awaited);
+    this.waiting = needed ? { name, settled: done } : null;
     this.flush();
   }
 
+  // A release goes at once, so that it stays ahead of whatever is clicked next.
   flush() {
-    if (!this.waiting || this.awaited) return;
+    if (!this.waiting || (this.awaited && !this.waiting.settled)) return;
     this.awaited = Math.random().toString(36);
     this.send("move", { ...this.waiting, id: this.awaited, set: Object.fromEntries(this.set) });
     this.waiting = null;

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ...basics import Value
-from ...model.model import Model
+from ..basics import Floats, Value
+from .model import Model
 
 _STEPS, _MARGIN, _CURVE_POINTS = 150, 0.15, 31
 
@@ -16,6 +16,13 @@ class Dial:
     low: float
     high: float
     step: float
+    #: The variable holds only whole numbers.
+    whole: bool = False
+
+    @property
+    def stops(self) -> Floats:
+        places = range(round((self.high - self.low) / self.step) + 1)
+        return np.array([on_step(self.low + place * self.step, self.step) for place in places])
 
 
 def round_size(size: float) -> float:
@@ -31,13 +38,15 @@ def on_step(value: float, step: float) -> float:
 def dial(model: Model, name: str, actual: float) -> Dial:
     """The data's range and the unit's own value, and a little beyond, but not below zero if the data never is."""
     column = model.columns[name]
+    if column.levels:
+        return Dial(0, len(column.levels) - 1, 1, whole=True)
     low, high = min(model.ranges[name][0], actual), max(model.ranges[name][1], actual)
     width = (high - low) or 4 * max(1.0, abs(low))
     step = round_size(width / _STEPS)
-    if column.kind == "count" or (width >= 10 and not np.any(column.values % 1 > 0)):
-        step = max(step, 1.0)
-    start = low - _MARGIN * width
-    return Dial(on_step(max(start, 0) if low >= 0 else start, step), on_step(high + _MARGIN * width + step, step), step)
+    whole = column.kind == "count" or (high > low and not np.any(column.values % 1 > 0))
+    step = max(step, 1.0) if whole else step
+    start, end = max(low - _MARGIN * width, 0 if low >= 0 else -math.inf), high + _MARGIN * width + step
+    return Dial(on_step(start, step), on_step(end, step), step, whole)
 
 
 def curve_values(model: Model, name: str, actual: float) -> tuple[Value, ...]:
