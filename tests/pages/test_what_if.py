@@ -1,9 +1,13 @@
+import re
 from dataclasses import replace
 
 import pytest
 
+from engine.analysis import Analysis
 from engine.examples import load_example
 from engine.topics.what_if.question import WhatIfQuestion
+from pages.common import display
+from tests.topics.what_if_tables import staff_table
 
 from .app import open_page, page_text
 
@@ -111,3 +115,42 @@ def test_buttons_take_what_was_typed_without_enter():
     labelled(app.number_input, "Rows to generate").set_value(50)
     press(app, "Generate a dataset")
     assert app.session_state["source"].frame.shape == (50, 2)
+
+
+def test_a_filter_with_one_match_opens_that_row_and_names_it():
+    table, graph = staff_table()
+    app = open_page("what_if", table, Analysis(graph=graph, treatment="staff", outcome="salary"))
+    app.session_state["way to a row"] = "Filter"
+    labelled(app.run().multiselect, "Filter on").set_value(["name"]).run()
+    labelled(app.text_input, "name").set_value("P277").run()
+    assert "Row 278 (name P277)" in page_text(app)
+    labelled(app.number_input, "Row").set_value(3).run()
+    assert "Row 3 (name P2)" in page_text(app)
+
+
+def test_a_threshold_is_typed_as_printed_and_can_be_emptied():
+    app = open_page("what_if", example="homework")
+    for typed, shown in ("−1", "above −1:"), ("1,000", "above 1000:"), ("much", "cannot end at"):
+        assert shown in page_text(labelled(app.text_input, "Chance above").set_value(typed).run())
+    labelled(app.text_input, "Chance above").set_value("").run()
+    assert app.session_state["analysis"].what_if.thresholds == {}
+
+
+def test_advice_shows_its_promised_chance_on_the_sliders():
+    table, analysis = load_example("homework")
+    app = open_page("what_if", table, replace(analysis, tabs={"what_if": "What would it take?"}))
+    labelled(app.text_input, "Goal").set_value("> 2").run()
+    (promised,) = re.findall(r"with a chance of (.*?%)", page_text(app))
+    press(app, "Try it")
+    assert f"above 2: {promised}" in page_text(app)
+
+
+def test_the_download_of_all_rows_says_which_row_is_which(monkeypatch):
+    table, graph = staff_table()
+    downloads = {}
+    monkeypatch.setattr(display, "download", lambda frame, key, *_: downloads.update({key: frame}))
+    analysis = Analysis(graph=graph, outcome="salary", what_if=WhatIfQuestion(do={"hired": "2020-01-01"}))
+    press(open_page("what_if", table, analysis), "all rows")
+    rows = downloads["every row"]
+    assert rows.iloc[4, :2].to_dict() == {"row number": 5, "name": "P4"}
+    assert str(rows["hired (what if)"].iloc[4].date()) == "2020-01-01"

@@ -15,6 +15,7 @@ from engine.topics.common.study_model import study_model
 from engine.topics.what_if.question import WhatIfQuestion
 from engine.topics.what_if.row_picking import matching_rows, rows_chart
 from pages.common import session
+from pages.common.components.taps import follow_taps
 from pages.common.display import explained_errors, literal, text
 from pages.common.widgets import bound
 
@@ -168,3 +169,4 @@ def _chart(study: Study, question: WhatIfQuestion) -> None:
 
     figure = study.run(rows_chart, study.table, x, y, question.row or 0)
     st.plotly_chart(figure, key="row chart", on_select=store, selection_mode="points", config={"displayModeBar": False})
+    follow_taps()
