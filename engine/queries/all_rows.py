@@ -12,7 +12,7 @@ from ..model.continuous import Continuous
 from ..model.evidence import encoded
 from ..model.model import Model
 from ..stats.rows import shuffled_rows
-from ..table.column import Column
+from ..table.column import Column, moments
 from ..table.table import Data, plain_table
 from .counterfactual import intervention, supposed_world
 
@@ -73,10 +73,14 @@ def counterfactual_rows(
     added = {}
     for name, (centre, doubt) in results.items():
         column = model.columns[name]
-        added[f"{name} (what if)"] = column.decode(centre)
+        added[f"{name} (what if)"] = column.decode(centre) if column.origin is None else _dates(column, centre)
         if np.any(doubt < 1 if column.levels else doubt > 1e-9 * np.abs(centre)):
             added[f"{name} ({'chance of that' if column.levels else 'sd'})"] = pd.Series(doubt)
     return pd.concat([table.frame[list(model.order)], pd.DataFrame(added).set_axis(table.frame.index)], axis=1)
+
+
+def _dates(column: Column, days: Floats) -> pd.Series:
+    return pd.Series(moments(column.origin, days if np.any(column.values % 1 > 0) else days.round()))
 
 
 def _invertible(model: Model, name: str) -> bool:
@@ -85,7 +89,9 @@ def _invertible(model: Model, name: str) -> bool:
 
 
 def _recoded(column: Column, fitted: Column) -> Floats:
-    """The table need not be the one that the model was fitted on, so its levels may differ."""
+    """The table need not be the one that the model was fitted on, so its levels and its first date may differ."""
+    if column.origin is not None and fitted.origin is not None:
+        return column.values + fitted.encode(column.origin)
     if not column.levels and not fitted.levels:
         return column.values
     codes, distinct = pd.factorize(column.decode(column.values))

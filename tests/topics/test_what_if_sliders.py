@@ -16,7 +16,7 @@ from engine.topics.what_if.sliders import controls, preview
 from .test_what_if import Remembering, typed_study
 from .what_if_tables import shop_table, staff_table
 
-UNSURE = [("age", "ads"), ("ads", "spend")]
+UNSURE = [("age", "ads"), ("ads", "spend"), ("ads", "visits")]
 
 
 def study_of(table, graph, treatment, outcome):
@@ -128,7 +128,7 @@ def test_the_chance_that_a_count_is_above_its_own_value_is_not_smoothed():
 
 
 def test_advice_for_whole_numbers_is_whole(staff):
-    goal = f"< {staff.table.frame['salary'][0] - 1_234.5}"
+    goal = f"> {staff.table.frame['salary'][0] + 1_234.5}"
     advice = WhatIfQuestion(row=0, goals={"salary": goal}, changeable=("staff",)).resolved(staff).ways(staff)
     assert advice.options[0].do["staff"] % 1 == 0
     model = engine.parse_model("n = choice([1, 2, 3, 4]); y = n + normal(0, 1)")

@@ -72,9 +72,10 @@ def signed(outcome: Outcome, change: float, error: float = 0.0) -> str:
 
 def as_set(value: Value) -> str:
     """A value that was chosen, in full if it is short, so that typing it back gives the same answer."""
-    text = cell(value)
-    is_cut = isinstance(value, float) and as_number(text) != value
-    return number(value, 9) if isinstance(value, float) and is_cut and float(f"{value:.8g}") == value else text
+    if not isinstance(value, float):
+        return cell(value)
+    is_cut = as_number(cell(value)) != value and float(f"{value:.8g}") == value
+    return number(value, 9) if is_cut else cell(value).replace("-", "−")
 
 
 def spelled(column: Column, value: float) -> str:

@@ -5,8 +5,8 @@ from typing import Any
 
 import numpy as np
 import streamlit as st
-from engine.topics.what_if.dials import round_size
 
+from engine.model.dials import round_size
 from engine.model.evidence import own_spelling
 from engine.phrasing import cell
 from engine.table.column import Column

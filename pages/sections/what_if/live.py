@@ -11,7 +11,7 @@ from typing import Any
 import streamlit as st
 
 from engine.errors import InputError, NotIdentified
-from engine.model.evidence import encoded, own_spelling
+from engine.model.evidence import own_spelling
 from engine.model.model import Model
 from engine.topics.common.graph_drawing import Drawing, draw
 from engine.topics.common.graph_svg import node_positions, to_svg
@@ -28,7 +28,7 @@ from . import closest, every_row
 from .asking import ask, current, up_to_date
 
 TAB = "What if?"
-_SETTLED, _DRAGGED, _MISTYPED = "sliders settled", "slider in hand", "mistyped value"
+_SETTLED, _DRAGGED = "sliders settled", "slider in hand"
 _PINNING, _RESETTING = "pin asked for", "reset asked for"
 _NOTE_ROOM = 16
 #: Previews are sent ahead for this many sliders, or until they take this much CPU. The rest go when first moved.
@@ -97,16 +97,13 @@ def _sliders_and_answer() -> None:
             control | study.run(track, unit, control["name"]) | {"preview": _label(study, question, control["name"])}
             for control in controls(unit, question.changes, response, study.treatment, question.outcome(study).name)
         ]
-        state = {"controls": drawn, "confirmed": confirmed, "curve": question.curve}
-        sliders(state, "sliders", partial(_moved, unit.model, up_to_date(question)))
-        with st.container(gap="xsmall"):
-            if _MISTYPED in st.session_state:
-                text(st.session_state.pop(_MISTYPED), "error")
-            with st.container(horizontal=True, gap="xsmall"):
-                pin, reset = (partial(st.session_state.update, {wish: True}) for wish in (_PINNING, _RESETTING))
-                hint = "Keep this scenario, to compare it with others."
-                st.button("Pin", icon=":material/push_pin:", on_click=pin, help=hint)
-                st.button("Reset all", icon=":material/restart_alt:", on_click=reset)
+        moved = partial(_moved, unit.model, up_to_date(question))
+        sliders(drawn, "sliders", moved, unit.model.columns, confirmed=confirmed, curve=question.curve)
+        with st.container(horizontal=True, gap="xsmall"):
+            pin, reset = (partial(st.session_state.update, {wish: True}) for wish in (_PINNING, _RESETTING))
+            hint = "Keep this scenario, to compare it with others."
+            st.button("Pin", icon=":material/push_pin:", on_click=pin, help=hint)
+            st.button("Reset all", icon=":material/restart_alt:", on_click=reset)
     if (dragged := st.session_state.pop(_DRAGGED, None)) in unit.model.columns:
         with st.container(key="preview-in-hand"):
             _send_preview(study, question, dragged, "in hand")
@@ -155,15 +152,7 @@ def _picture(study: Study, drawing: Drawing) -> str:
 
 
 def _moved(model: Model, latest: Callable[[], WhatIfQuestion], move: Move) -> None:
-    do, earlier = {}, latest().changes
-    st.session_state.pop(_MISTYPED, None)
-    for name, value in move["set"].items():
-        column = model.columns[name]
-        try:
-            do[name] = own_spelling(column, encoded(column, value) if isinstance(value, str) else value)
-        except InputError as error:
-            st.session_state[_MISTYPED] = str(error)
-            do |= {name: earlier[name]} if name in earlier else {}
+    do = {name: own_spelling(model.columns[name], value) for name, value in move["set"].items()}
     ask(row=latest().row, do=do, curve=move["name"])
     st.session_state[_SETTLED] = move["settled"]
     st.session_state[_DRAGGED] = None if move["settled"] else move["name"]

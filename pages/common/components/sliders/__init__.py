@@ -3,11 +3,16 @@
 import base64
 import json
 import zlib
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any, TypedDict
 
+import numpy as np
 import streamlit as st
+
+from engine.errors import InputError
+from engine.table.column import Column
+from pages.common.display import text
 
 
 def _source(*names: str) -> str:
@@ -19,25 +24,45 @@ _DELIVERY = _source("shelf.js", "delivery.js")
 
 
 class Move(TypedDict):
-    #: Every control that is set, by name: a number, the position of a level, or text as it was typed.
-    set: dict[str, float | str]
+    #: Every control that is set, by name: a number, or the position of a level.
+    set: dict[str, float]
     #: The control that was touched last.
     name: str
     #: The user has let go.
     settled: bool
 
 
-def sliders(state: dict[str, Any], key: str, on_move: Callable[[Move], None]) -> None:
-    """`sliders.js` describes the state. During a drag, the browser sends a move only once the last is answered."""
+def sliders(
+    controls: list[dict[str, Any]],
+    key: str,
+    on_move: Callable[[Move], None],
+    columns: Mapping[str, Column] | None = None,
+    **answer: Any,
+) -> None:
+    """`sliders.js` describes a control and the `answer`. What is typed is read by its column, or else as a number."""
 
     def moved() -> None:
-        if move := st.session_state[key].get("move"):
-            st.session_state[f"{key}:answered"] = move["id"]
-            on_move(move)
+        if not (move := st.session_state[key].get("move")):
+            return
+        st.session_state[f"{key}:answered"], values = move["id"], {}
+        earlier = {control["name"]: control["value"] for control in controls}
+        for name, value in move["set"].items():
+            column = (columns or {}).get(name) or Column(name, "continuous", np.zeros(0))
+            try:
+                values[name] = column.encode(value) if isinstance(value, str) else value
+            except InputError as error:
+                st.session_state[f"{key}:mistyped"] = str(error)
+                values |= {name: earlier[name]} if earlier.get(name) is not None else {}
+        on_move({"set": values, "name": move["name"], "settled": move["settled"]})
 
-    component = st.components.v2.component("sliders", js=_JS, css=_CSS)
-    data = state | {"answered": st.session_state.get(f"{key}:answered")}
-    component(key=key, data=data, on_move_change=moved)
+    component, answered = (
+        st.components.v2.component("sliders", js=_JS, css=_CSS),
+        st.session_state.get(f"{key}:answered"),
+    )
+    with st.container(gap="xsmall"):
+        component(key=key, data={"controls": controls, "answered": answered, **answer}, on_move_change=moved)
+        if mistake := st.session_state.pop(f"{key}:mistyped", None):
+            text(mistake, "error")
 
 
 def packed(frames: list[Any]) -> str:

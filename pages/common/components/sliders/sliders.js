@@ -1,4 +1,4 @@
-// The state is {controls, confirmed, curve}: the server's last answer, and the variable that its curve runs along.
+// Beside `controls`, a page with previews sends its `confirmed` answer and the variable that its `curve` runs along.
 // A control is {name, actual, value, follows, note, folded, low, high, step, preview} with `levels` or {bars, origin}.
 // `actual` is the unit's own value, `value` what the user set, and `follows` where other changes take it.
 // Each is a number, the position of a level, or null. With an `origin`, numbers are days from that date.
