@@ -1,7 +1,8 @@
-"""Direction: `python -m benchmarks.direction [notebook] [accuracy] [simulated] [abstaining] [speed] [scale]`."""
+"""Direction: `python -m benchmarks.direction [SECTION …]`. `main` lists the sections."""
 
 import resource
 from concurrent.futures import ProcessPoolExecutor
+from functools import partial
 from multiprocessing import get_context
 
 import numpy as np
@@ -164,6 +165,24 @@ def speed():
     print_table("The whole verdict against two pyGAM grid searches and two hyppo Hsic tests (warm)", table)
 
 
+def linked_columns(columns, rows):
+    """A random tree of curved links, so that nearly every pair is dependent."""
+    random = np.random.default_rng(0)
+    made = [random.normal(size=rows)]
+    while len(made) < columns:
+        parent = made[random.integers(len(made))]
+        made.append(np.tanh(parent) + 0.5 * parent + 0.5 * random.laplace(size=rows))
+    return pd.DataFrame({f"v{place}": values for place, values in enumerate(made)})
+
+
+def all_pairs():
+    table = []
+    for columns, rows in ((30, 1_000), (100, 1_000)):
+        found, seconds = timed(partial(engine.all_directions, linked_columns(columns, rows)))
+        table.append({"columns": columns, "rows": rows, "pairs": len(found.results), "seconds": seconds})
+    print_table("All directions", table)
+
+
 def at_scale(rows, heavy_tails):
     frame = curved_pair(rows, heavy_tails)
     result, seconds = timed(lambda: engine.direction(frame, "x", "y"))
@@ -184,7 +203,7 @@ def scale():
 
 
 def main():
-    run_sections(notebook, accuracy, simulated, abstaining, scale, speed)
+    run_sections(notebook, accuracy, simulated, abstaining, scale, speed, all_pairs)
 
 
 if __name__ == "__main__":

@@ -16,24 +16,30 @@ def bandwidth(values: Floats) -> float:
 
     Where over half of all pairs tie, R uses 0.001, which depends on units; this uses the untied pairs.
     """
-    ordered = evenly_ranked(np.sort(values), _BANDWIDTH_ROWS)
+    ordered = np.sort(values)
+    if len(ordered) > _BANDWIDTH_ROWS:
+        ordered = evenly_ranked(ordered, _BANDWIDTH_ROWS)
     ordered = ordered - ordered[len(ordered) // 2]
     rows = len(ordered)
     pairs = rows * (rows - 1) // 2
     following = np.arange(1, rows + 1)
 
     def reach(distance: float) -> np.ndarray:
-        return np.searchsorted(ordered, ordered + distance, "right")
+        return ordered.searchsorted(ordered + distance, "right")
 
-    tied = int((reach(0) - following).sum())
+    below = reach(0)
+    tied = int((below - following).sum())
     if tied == pairs:
         return 1.0
     wanted = pairs // 2 if tied <= pairs // 2 else (pairs + tied) // 2
     # Bisect until few pairs are left between the bounds, then select among those.
     low, high = 0.0, 2 * (ordered[-1] - ordered[0])
-    below, above = reach(low), reach(high)
+    above = np.full(rows, rows)
+    # The answer is usually near the distance between these quantiles.
+    guesses = [ordered[int(rows * (0.5 + half))] - ordered[int(rows * (0.5 - half))] for half in (0.17, 0.23)]
     while (above - below).sum() > 8 * rows and high - low > 1e-9 * high:
-        middle = (low + high) / 2
+        guesses = [guess for guess in guesses if low < guess < high]
+        middle = guesses[0] if guesses else (low + high) / 2
         ends = reach(middle)
         if (ends - following).sum() > wanted:
             high, above = middle, ends
@@ -52,7 +58,7 @@ def gaussian_factor(values: Floats, tolerance: float = 1e-8) -> Floats:
     It has 12 to 30 columns on ordinary data. Each far outlier needs a column of its own, up to 96 in all.
     """
     ordered = np.sort(values)
-    middle, width = np.median(ordered), np.sqrt(2) * bandwidth(evenly_ranked(ordered, _BANDWIDTH_ROWS))
+    middle, width = ordered[len(ordered) // 2], np.sqrt(2) * bandwidth(ordered)
     scaled, distinct = (values - middle) / width, np.unique((ordered - middle) / width)
     if len(distinct) <= _PIVOT_ROWS:
         return _pivoted_cholesky(distinct, tolerance)[0][np.searchsorted(distinct, scaled)]
@@ -73,17 +79,19 @@ def gaussian_factor(values: Floats, tolerance: float = 1e-8) -> Floats:
 
 def _pivoted_cholesky(points: Floats, tolerance: float) -> tuple[Floats, list[int]]:
     columns = np.empty((_MOST_PIVOTS, len(points)))
-    unexplained = np.ones(len(points))
+    excess = np.full(len(points), 1 - tolerance)
     # Favouring the middle leaves only lone outliers unexplained when the columns run out.
     priority = 1 / (1 + points**2)
     pivots: list[int] = []
-    for rank in range(_MOST_PIVOTS):
-        pivot = int(np.argmax((unexplained - tolerance) * priority))
-        if unexplained[pivot] <= tolerance:
+    for rank, column in enumerate(columns):
+        pivot = int((excess * priority).argmax())
+        if excess[pivot] <= 0:
             break
-        column = np.exp(-((points - points[pivot]) ** 2)) - columns[:rank, pivot] @ columns[:rank]
-        columns[rank] = column / np.sqrt(unexplained[pivot])
-        unexplained -= columns[rank] ** 2
+        gaps = points - points[pivot]
+        np.exp(-gaps * gaps, out=column)
+        column -= columns[:rank, pivot] @ columns[:rank]
+        column *= (excess[pivot] + tolerance) ** -0.5
+        excess -= column * column
         pivots.append(pivot)
     return columns[: len(pivots)].T, pivots
 

@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 COPIES_NOTE = "Nearly every row is repeated exactly"
 _NEARLY_ALL = 0.9
 _MANY_VALUES = 20
+_FEW_ROWS = 5_000
 _GLANCE_ROWS, _GLANCE_COLUMNS = 500, 3
 
 
@@ -79,6 +80,8 @@ def _too_fine_to_repeat(fine: pd.DataFrame, counts: list[int]) -> bool:
 
 def _may_be_copied(frame: pd.DataFrame) -> bool:
     """A glance that clears most tables: some rows' values in the finest columns must all occur again."""
+    if len(frame) <= _FEW_ROWS and frame.iloc[:, -1].is_unique:
+        return False
     glance = frame.iloc[np.random.default_rng(0).choice(len(frame), min(len(frame), _GLANCE_ROWS), replace=False)]
     counts = glance.select_dtypes("number").nunique().nlargest(_GLANCE_COLUMNS)
     if counts.empty or counts.iloc[0] <= _MANY_VALUES / 2:

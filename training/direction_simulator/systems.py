@@ -4,7 +4,7 @@ import numpy as np
 from scipy.special import expit
 
 from engine.basics import Floats
-from engine.stats.scaling import standardised
+from engine.stats.scaling import centre_and_unit, standardised
 
 from .field_data import natural_cause, recorded
 from .parts import Random, log_uniform, noise, one_of, remembered, response
@@ -33,6 +33,37 @@ def _outcome(random: Random, causes: list[Floats], main: int) -> Floats:
         (3, lambda: np.exp(score * random.uniform(0.15, 0.9))),
         (1, lambda: expit(score * random.uniform(0.7, 2) + random.normal(0, 1.2))),
     )
+
+
+def heavy_tails(random: Random, rows: int) -> tuple[Floats, Floats]:
+    """Returns, incomes, sizes and traffic: a few rows hold most of the variance, in the cause, the noise or both."""
+
+    def wild() -> Floats:
+        return one_of(
+            random,
+            (4, lambda: random.standard_t(log_uniform(random, 1, 4), rows)),
+            (2, lambda: random.lognormal(0, random.uniform(0.8, 2.2), rows)),
+            (1, lambda: random.pareto(random.uniform(1, 4), rows)),
+            (1, lambda: random.laplace(size=rows)),
+            (2, lambda: noise(random, rows)),
+        )
+
+    x, error = wild(), wild() * random.choice([-1, 1], p=[0.3, 0.7])
+    level = one_of(
+        random,
+        (4, lambda: x),
+        (1, lambda: np.tanh(x) + random.uniform(0, 1) * x),
+        (1, lambda: np.arcsinh(x * log_uniform(random, 0.5, 5))),
+        (2, lambda: np.sign(x) * np.abs(x) ** log_uniform(random, 0.4, 1.8)),
+    )
+    level, error = level / centre_and_unit(level)[1], error / centre_and_unit(error)[1] * log_uniform(random, 0.15, 2)
+    y = one_of(
+        random,
+        (5, lambda: level + error),
+        (1, lambda: level + error * (0.3 + np.abs(level)) ** random.uniform(0.3, 1)),
+        (2, lambda: level * random.lognormal(0, log_uniform(random, 0.15, 1), rows) + error / 10),
+    )
+    return x, y
 
 
 def series(random: Random, rows: int) -> tuple[Floats, Floats]:

@@ -9,10 +9,14 @@ from ...basics import DEFAULT_SEED, Progress, no_progress
 from ...errors import InputError
 from ...stats.parallel import parallel_map
 from ...stats.rows import shuffled_rows
+from ...stats.series.row_order import order_cautions
+from ...table.column import Column
 from ...table.table import Data, Table, as_table
-from .verdict import Direction, direction
+from .pair import pair_in
+from .reuse import Reuse
+from .verdict import Direction, judge
 
-MOST_COLUMNS = 30
+MOST_COLUMNS = 100
 _MOST_ROWS = 20_000
 
 
@@ -35,7 +39,7 @@ def all_directions(
 
     Args:
         data: The table.
-        columns: From 2 to 30 names. By default, all that are in use.
+        columns: From 2 to 100 names. By default, all that are in use.
         seed: Picks the rows.
         progress: Called with the share that is done. It may raise, to cancel.
 
@@ -52,18 +56,20 @@ def all_directions(
     needed = list(dict.fromkeys([*names, *table.roles.columns]))
     narrow = replace(table, frame=table.frame[needed], kinds={name: table.kind_in_use(name) for name in needed})
     part = narrow.take(rows)
-    outcomes = parallel_map(partial(_attempt, part, seed), list(combinations(names, 2)), progress)
+    pairs = list(combinations(map(part.column, names), 2))
+    outcomes = parallel_map(partial(_attempt, part, seed, Reuse(len(rows))), pairs, progress)
+    cautions = order_cautions(table, names)
     return AllPairs(
         names,
-        tuple(outcome for outcome in outcomes if isinstance(outcome, Direction)),
+        tuple(replace(outcome, cautions=cautions) for outcome in outcomes if isinstance(outcome, Direction)),
         tuple(dict.fromkeys(outcome for outcome in outcomes if isinstance(outcome, str))),
         len(rows),
         len(table.frame),
     )
 
 
-def _attempt(table: Table, seed: int, pair: tuple[str, str]) -> Direction | str:
+def _attempt(table: Table, seed: int, reuse: Reuse, pair: tuple[Column, Column]) -> Direction | str:
     try:
-        return direction(table, *pair, seed=seed)
+        return judge(pair_in(table, pair, seed), len(table.frame), reuse, seed)
     except InputError as refusal:
         return str(refusal)

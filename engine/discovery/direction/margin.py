@@ -9,44 +9,60 @@ import numpy as np
 from ...basics import Floats, Integers
 from ...stats.basis import spline_basis
 from ...stats.scaling import standardised, untied_ranks
+from .smoother import Smoother
 
 CURVES = 12
+_SCALE_CURVES = 8
 _FAR = 5.0
-_BUMP_CENTRES = np.linspace(-4.2, 4.2, 15)
+_BUMP_REACH, _BUMP_STEPS = 4.5, 100
+_BUMPS = np.exp(-2 * (np.linspace(-4.5, 4.5, 901)[:, None] - np.linspace(-4.2, 4.2, 15)) ** 2)
+_BUMPS = (_BUMPS / np.linalg.norm(_BUMPS, axis=1, keepdims=True)).astype(np.float32)
 
 
 @dataclass(frozen=True, eq=False)
 class Margin:
-    """A variable as a cause or as an effect. Both arrays have mean 0 and variance near 1."""
+    """A variable as a cause or as an effect, in rising order. Both arrays have mean 0 and variance near 1."""
 
     values: Floats
     #: With ties spread over the interval that they were rounded from, so that it has a density.
     untied: Floats
-    #: Orthonormal smooth curves of `values`, one per column, and the penalty on each.
-    curves: Floats
-    roughness: Floats
+    #: Fits on orthonormal curves of `values`.
+    smoother: Smoother
 
     @cached_property
-    def ranks(self) -> Integers:
-        return untied_ranks(self.untied)
+    def scale_smoother(self) -> Smoother:
+        return Smoother(self.smoother.features[: 1 + _SCALE_CURVES], self.smoother.roughness[:_SCALE_CURVES])
 
     @cached_property
     def entropy(self) -> float:
-        return entropy(np.sort(self.untied))
+        return float(entropy(self.untied))
 
     @cached_property
     def negentropy(self) -> float:
-        return negentropy(standardised(self.untied))
+        return float(negentropy(standardised(self.untied)))
+
+    @cached_property
+    def skew(self) -> float:
+        return float(self.values**2 @ self.values / len(self.values))
 
     @cached_property
     def kernel(self) -> Floats:
-        return bumps(self.values)
+        """Centred, with one row for each bump."""
+        factor = bumps(self.values)
+        return (factor - factor.mean(axis=0, dtype=float).astype(np.float32)).T.copy()
+
+    @cached_property
+    def kernel_covariance(self) -> Floats:
+        return self.kernel @ self.kernel.T / len(self.values)
 
 
-def margin_of(raw: Floats) -> Margin:
-    values = standardised(_reined_in(standardised(upright(raw))))
+def margin_of(ordered: Floats) -> tuple[Margin, Integers]:
+    """Of sorted values; and the place of each in it, since spreading ties changes their order."""
+    values = standardised(_reined_in(standardised(ordered)))
     basis = spline_basis(values, min(CURVES, len(values) // 5))
-    return Margin(values, _untied(values), basis(values), basis.roughness)
+    untied = _untied(values)
+    order = np.argsort(untied)
+    return Margin(values[order], untied[order], Smoother.of(basis, values[order])), untied_ranks(untied)
 
 
 def _reined_in(values: Floats) -> Floats:
@@ -67,13 +83,14 @@ def _untied(values: Floats) -> Floats:
     return values + widths[place] * random.uniform(-0.5, 0.5, len(values))
 
 
-def entropy(ordered: Floats, reach: float = 0.5) -> float:
-    """Differential entropy from the spacings of sorted values (Vasicek 1976), averaged over any leading axis."""
+def entropy(ordered: Floats, reach: float = 0.5) -> Floats:
+    """Differential entropy from the spacings of sorted values (Vasicek 1976), along the last axis."""
     rows = ordered.shape[-1]
     step = max(1, round(reach * rows**0.5))
     places = np.arange(rows)
     low, high = np.maximum(places - step, 0), np.minimum(places + step, rows - 1)
-    return float(np.log((ordered[..., high] - ordered[..., low]) * (rows / (high - low)) + 1e-6).mean())
+    spacings = ordered.take(high, axis=-1) - ordered.take(low, axis=-1)
+    return np.log(spacings * (rows / (high - low)) + 1e-6).sum(axis=-1) / rows
 
 
 def upright(values: Floats) -> Floats:
@@ -82,14 +99,18 @@ def upright(values: Floats) -> Floats:
     return -values if (scaled * scaled) @ scaled < -1e-7 * len(values) else values
 
 
-def negentropy(scaled: Floats) -> float:
+def negentropy(scaled: Floats) -> Floats:
     """Distance from a Gaussian by two robust moments (Hyvärinen 1998): cruder than `entropy`, and steadier."""
-    size = np.abs(scaled)
-    log_cosh = (size + np.log1p(np.exp(-2 * size))).mean() - np.log(2)
-    return float(79.047 * (log_cosh - 0.37457) ** 2 + 7.4129 * (scaled * np.exp(-size * size / 2)).mean() ** 2)
+    rows = scaled.shape[-1]
+    even, odd = log_cosh(scaled).sum(axis=-1) / rows, np.vecdot(scaled, np.exp(scaled * scaled / -2)) / rows
+    return 79.047 * (even - 0.37457) ** 2 + 7.4129 * odd**2
+
+
+def log_cosh(values: Floats) -> Floats:
+    size = np.abs(values)
+    return size + np.log(0.5 + 0.5 * np.exp(-2 * size))
 
 
 def bumps(scaled: Floats) -> Floats:
-    """A factor of a Gaussian kernel of fixed width: far cheaper than an exact one, for comparing many fits."""
-    factor = np.exp(-2 * (np.clip(scaled, -4.5, 4.5) - _BUMP_CENTRES[:, None]) ** 2)
-    return (factor / np.sqrt(np.einsum("ij,ij->j", factor, factor))).T
+    """A factor of a Gaussian kernel of fixed width, along a new last axis: far cheaper than an exact one."""
+    return _BUMPS.take(((scaled + _BUMP_REACH) * _BUMP_STEPS + 0.51).astype(int), axis=0, mode="clip")

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
@@ -39,9 +40,14 @@ class Pair:
     def rows(self) -> int:
         return len(self.x.values)
 
+    @cached_property
+    def ranked(self) -> tuple[Column, Column]:
+        x, y = (replace(column, values=mid_ranks(column.values)) for column in (self.x, self.y))
+        return x, y
+
     def head(self, rows: int) -> "Pair":
         """A random subsample. If a column would be constant in it, it gains the first row that differs."""
-        return self._part(np.arange(min(rows, self.rows)))
+        return self if rows >= self.rows else self._part(np.arange(rows))
 
     def thinned(self, excess: float) -> "Pair":
         """So few rows of each unit that a method for independent rows overstates a variance by at most `excess`."""
@@ -62,7 +68,11 @@ def as_names(given: Sequence[str]) -> tuple[str, ...]:
 
 
 def read_pair(table: Table, x: str, y: str, given: Sequence[str] = (), seed: int = DEFAULT_SEED) -> Pair:
-    columns = [table.column(name) for name in (x, y, *dict.fromkeys(as_names(given)))]
+    return pair_in(table, [table.column(name) for name in (x, y, *dict.fromkeys(as_names(given)))], seed)
+
+
+def pair_in(table: Table, columns: Sequence[Column], seed: int) -> Pair:
+    """`pair_of` these columns of the table, with its units and its time."""
     names = [column.name for column in columns]
     if names[0] == names[1]:
         raise InputError(f"Choose two different columns: both are “{names[0]}”.")

@@ -19,6 +19,7 @@ from .combiner import trained_combiner
 from .evidence import MethodEvidence, gather_evidence
 from .features import MOST_ROWS, Features, features
 from .pair import Pair, as_names, read_pair
+from .reuse import Reuse
 from .screening import gaussian_p_values, is_one_to_one, is_too_fine, link_p_value
 
 #: The combiner learned on independent rows. With more of each unit it is overconfident, and with fewer it is blind.
@@ -89,20 +90,27 @@ def direction(
         series, `leads` says which comes first and by how many steps.
     """
     table = as_table(data)
-    given = as_names(given)
     pair = read_pair(table, x, y, given, seed)
+    found = judge(pair, len(table.frame), Reuse(pair.rows), seed, permute, progress)
+    return replace(found, given=tuple(map(str, as_names(given))), cautions=order_cautions(table, [found.x, found.y]))
+
+
+def judge(
+    pair: Pair, table_rows: int, reuse: Reuse, seed: int, permute: bool = False, progress: Progress = no_progress
+) -> Direction:
+    """The part of `direction` that reads the pair alone."""
     progress(0.2)
-    additive = additive_test(pair, permute, seed)
+    additive = additive_test(pair, permute, seed, reuse)
     progress(0.7)
-    link_p = link_p_value(pair, seed)
+    link_p = link_p_value(pair, seed, reuse)
 
     sample = pair.thinned(_EXCESS_VARIANCE).head(MOST_ROWS)
-    forward, backward = features(sample)
+    forward, backward = features(sample, reuse)
     log_odds, familiarity = trained_combiner().weigh(forward, backward)
     evidence = gather_evidence(forward, backward, additive)
 
     unlinked = link_p > tuning.SCREENING_LEVEL and pair.rows >= FEW_ROWS
-    obstacle = _obstacle(sample, forward, backward, log_odds)
+    obstacle = None if unlinked else find_obstacle(sample, forward, backward, log_odds, reuse)
     if unlinked or obstacle:
         log_odds = tuning.MOST_LOG_ODDS_UNREADABLE * np.tanh(log_odds)
     confidence = float(expit(abs(log_odds)))
@@ -112,7 +120,7 @@ def direction(
     within_step = Direction(
         x=pair.x.name,
         y=pair.y.name,
-        given=tuple(map(str, given)),
+        given=(),
         verdict=verdict,
         probability=confidence if log_odds > 0 else 1 - confidence,
         reason=(obstacle or _doubt(evidence, sample.rows)) if verdict == "undecided" else None,
@@ -122,9 +130,8 @@ def direction(
         familiarity=familiarity,
         rows_used=pair.rows,
         rows_sampled=sample.rows,
-        rows_left_out=len(table.frame) - pair.rows,
+        rows_left_out=table_rows - pair.rows,
         leads=pair.leads,
-        cautions=order_cautions(table, [pair.x.name, pair.y.name]),
     )
     return _by_leads(within_step, pair.leads) if pair.leads else within_step
 
@@ -139,7 +146,7 @@ def _by_leads(found: Direction, leads: Sequence[Lead]) -> Direction:
     return replace(found, verdict="backward", reason=None, probability=1 - _TRUST_IN_A_LEAD)
 
 
-def _obstacle(pair: Pair, forward: Features, backward: Features, log_odds: float) -> Reason | None:
+def find_obstacle(pair: Pair, forward: Features, backward: Features, log_odds: float, reuse: Reuse) -> Reason | None:
     """What rules out a verdict, whatever the combiner thinks."""
     if pair.rows < FEW_ROWS:
         return "few_rows"
@@ -150,8 +157,8 @@ def _obstacle(pair: Pair, forward: Features, backward: Features, log_odds: float
     p_values = [*gaussian_p_values(pair), forward["linear.p_value"], backward["linear.p_value"]]
     if cauchy_combination(np.array(p_values)) > tuning.SCREENING_LEVEL:
         return "few_rows" if pair.rows < tuning.SHORT_ROWS else "linear_gaussian"
-    losing = (pair.y, pair.x) if log_odds > 0 else (pair.x, pair.y)
-    return "no_model_fits" if is_too_fine(*losing) else None
+    losing = pair.ranked[::-1] if log_odds > 0 else pair.ranked
+    return "no_model_fits" if is_too_fine(*losing, reuse) else None
 
 
 def _doubt(evidence: Sequence[MethodEvidence], rows: int) -> Reason:

@@ -60,7 +60,7 @@ class LinkSearch:
 
     def _departure_from_normal(self, place: int, chosen: tuple[int, ...]) -> float:
         left = self._past.residuals(place, chosen)
-        return 2 * len(left) * negentropy(left / (left.std() or 1))
+        return 2 * len(left) * float(negentropy(left / (left.std() or 1)))
 
     def _families(self, order: Order) -> Iterator[tuple[int, tuple[int, ...], float]]:
         for rank, place in enumerate(order):

@@ -8,6 +8,7 @@ import pandas as pd
 
 from ...basics import Floats
 from ...table.table import Data, Table, as_table
+from ..ranks import mid_ranks
 
 _ROWS, _FEWEST_ROWS, _MOST_BLOCKS = 5_000, 30, 20
 _SERIAL_CORRELATION, _STANDARD_ERRORS = 0.3, 4.5
@@ -64,8 +65,10 @@ def _serial_correlations(table: Table) -> dict[str, float]:
 
 
 def _ranks(series: pd.Series) -> Floats:
-    codes = pd.Series(series.factorize(sort=True)[0])
-    return codes.where(codes >= 0).rank(pct=True).fillna(0.5).to_numpy()
+    codes = series.factorize(sort=True)[0]
+    ranks, present = np.full(len(codes), 0.5), codes >= 0
+    ranks[present] = (mid_ranks(codes[present]) + 0.5) / max(present.sum(), 1)
+    return ranks
 
 
 def _sorting_terms(ranks: Floats) -> Floats | None:

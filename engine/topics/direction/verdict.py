@@ -16,12 +16,10 @@ from ..common.charts import BLUE, GREY, ORANGE, chart, label, translucent
 
 FORWARD, BACKWARD = BLUE, ORANGE
 
-#: Weighted shares on real pairs, from `python -m benchmarks.direction accuracy`. A test keeps them current.
-REAL_PAIRS = {"pairs": 47, "right": 0.815, "named": 0.536, "right_when_named": 0.961}
+#: Weighted shares on pairs that took no part in tuning. See docs/benchmarks.md.
 TRACK_RECORD = (
-    f"On {REAL_PAIRS['pairs']} real pairs whose direction is known, this method named a direction for "
-    f"{percent(REAL_PAIRS['named'])} and was right on {percent(REAL_PAIRS['right_when_named'])} of those "
-    f"(a small sample, so expect worse). Made to choose, it was right on {percent(REAL_PAIRS['right'])}."
+    "On 52 real pairs that it had never seen, release 0.1.0 of this method named a direction for 47% and was right on "
+    "86% of those. Made to choose, it was right on 74%."
 )
 
 _METHODS = {

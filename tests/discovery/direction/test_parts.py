@@ -12,6 +12,10 @@ from engine.discovery.direction.features import features
 from engine.discovery.direction.margin import entropy, margin_of
 from engine.discovery.direction.pair import Pair, pair_of
 from engine.discovery.direction.screening import gaussian_p_values, link_p_value
+from engine.discovery.direction.smoother import Smoother
+from engine.stats.basis import spline_basis
+from engine.stats.regression.families import Gaussian
+from engine.stats.regression.penalised import Penalty, fit_penalised
 from engine.table.column import Column
 from training import direction as direction_training
 from training.direction_simulator import simulate
@@ -30,12 +34,27 @@ def test_entropy(shape, truth):
 
 def test_the_location_scale_fit_recovers_the_noise_despite_outliers():
     random = np.random.default_rng(0)
-    x, noise = random.exponential(size=2_000) ** 0.7, random.standard_t(3, 2_000)
-    cause, effect = margin_of(x), margin_of(np.sin(2 * x) + 0.1 * np.exp(x / 2) * noise)
+    x, noise = np.sort(random.exponential(size=2_000)) ** 0.7, random.standard_t(3, 2_000)
+    cause, effect = margin_of(x)[0], np.sin(2 * x) + 0.1 * np.exp(x / 2) * noise
     start = noise_models.absolute_scale(cause, noise_models.additive(cause, effect))
     fit = noise_models.student_scale(cause, effect, start)
     assert abs(np.corrcoef(fit.noise, noise)[0, 1]) > 0.97
     assert np.corrcoef(np.log(fit.scale), x)[0, 1] > 0.95
+
+
+@pytest.mark.parametrize("weighted", [False, True])
+def test_the_smoother_agrees_with_the_general_fitter_and_with_leaving_a_row_out(weighted):
+    random = np.random.default_rng(0)
+    x, weights = random.normal(size=300), random.uniform(0.5, 1.5, 300) if weighted else np.ones(300)
+    y, basis = np.sin(2 * x) + random.normal(0, 0.5, 300), spline_basis(x)
+    smoother = Smoother.of(basis, x).weighted(weights)
+    fit, design = smoother.fit(y), smoother.features
+    penalty = Penalty.smoothing([np.zeros(1), basis.roughness], 1e-7)
+    general = fit_penalised(Gaussian(y), design, penalty, weights)
+    assert fit.fitted == pytest.approx(general.coefficients @ design, abs=0.02)
+    rest = design[:, 1:] * weights[1:]
+    without = np.linalg.solve(rest @ design[:, 1:].T + np.diag(general.penalty.total), rest @ y[1:])
+    assert smoother.left_out(y, fit)[0] == pytest.approx(y[0] - without @ design[:, 0], abs=0.004)
 
 
 def test_the_quantile_score_of_a_gaussian_pair():

@@ -36,7 +36,7 @@ def test_all_pairs_agrees_with_each_pair_and_reports_what_it_skips(frame):
     assert found.results[0] == engine.direction(frame, "y", "x")
     assert len(found.refusals) == 1
     assert "“constant”" in found.refusals[0]
-    with pytest.raises(engine.InputError, match="from 2 to 30"):
+    with pytest.raises(engine.InputError, match="from 2 to 100"):
         all_directions(frame, ["x"])
 
 
