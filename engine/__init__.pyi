@@ -37,12 +37,14 @@ from .queries.all_rows import counterfactual_rows as counterfactual_rows
 from .queries.attribution import attribution as attribution
 from .queries.causation import causation as causation
 from .queries.causation.strata import Trial as Trial
+from .queries.change.explanation import explain_change as explain_change
 from .queries.closest_worlds import closest_worlds as closest_worlds
 from .queries.counterfactual import Relative as Relative
 from .queries.counterfactual import counterfactual as counterfactual
 from .queries.cutoff import cutoff_checks as cutoff_checks
 from .queries.cutoff import cutoff_effect as cutoff_effect
 from .queries.dependence import dependence_map as dependence_map
+from .queries.drivers import drivers as drivers
 from .queries.effects.average import effect as effect
 from .queries.effects.average import shift_effect as shift_effect
 from .queries.effects.further import dose_response as dose_response

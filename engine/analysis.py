@@ -16,7 +16,7 @@ from .topics.common.study import Assignment, Question, Runner, Study
 from .topics.effect.question import EffectQuestion
 from .topics.mediation.question import MediationQuestion
 from .topics.paths.question import PathsQuestion
-from .topics.registry import DESIGNS, PAGE_TOPICS, TOPICS, Questions
+from .topics.registry import DESIGNS, PAGE_TOPICS, TOPICS, Questions, Topic
 
 
 @dataclass(frozen=True)
@@ -60,7 +60,7 @@ class Analysis(Questions):
         seen = {*self.visited, PAGE_TOPICS[self.page][0]}
         replaced = PAGE_TOPICS["intervene"] if self.design else DESIGNS
         names = [name for name in TOPICS if name in seen or getattr(self, name) != getattr(untouched, name)]
-        names = [name for name in names if name not in replaced and not self.awaits_question(TOPICS[name].page)]
+        names = [name for name in names if name not in replaced and self._is_posed(TOPICS[name])]
         return {name: getattr(self, name) for name in TOPICS if name in names or name == self.design}
 
     def inputs_of(self, page: str) -> "Analysis":
@@ -112,6 +112,14 @@ class Analysis(Questions):
         """Whether this page's answers would be about a treatment or an outcome that nobody chose."""
         needed = {"intervene": (self.treatment, self.outcome), "what_if": (self.outcome,)}.get(page, ())
         return not self.guesses and not set(needed) <= set(self.graph.nodes)
+
+    def _is_posed(self, topic: Topic) -> bool:
+        return not self.awaits_question(topic.page) or (topic.of_outcome and self.outcome in self.graph.nodes)
+
+    def explores(self, study: Study) -> bool:
+        """Whether the user has an outcome and no treatment yet, and so starts from what drives it."""
+        has_outcome = self.outcome in self.graph.nodes and not self.duration.pair(study, None, self.outcome)
+        return self.awaits_question("intervene") and has_outcome
 
     def _focus(self) -> tuple[str | None, str | None]:
         """The user's pair where the graph holds it; otherwise the last effect and its nearest cause."""

@@ -1,3 +1,4 @@
+from engine.topics.drivers.answers import TITLE as DRIVERS
 from pages.common import session
 from pages.common.widgets import tabs
 from pages.sections.data.codes import warn_of_codes
@@ -18,5 +19,7 @@ else:
     # The ranking takes rows to be independent.
     ranked = {} if study.series else {RANK: ranking.tab}
     opened = tabs("graph", {DRAW: drawing.tab, FIND: searching.tab, **ranked, CHECK: checking.tab})
-    if opened != DRAW and study.graph.arrows:
+    if opened != DRAW and study.graph.arrows and session.analysis().explores(study):
+        next_step("rank the causes of your outcome.", "See what drives it", "intervene", DRIVERS)
+    elif opened != DRAW and study.graph.arrows:
         next_step("ask your graph what a change would do.", "Estimate an effect", "intervene", "Effect")

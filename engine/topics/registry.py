@@ -1,13 +1,15 @@
 """Every topic, in the order of the pages. The analysis, the report and the script all read this one list."""
 
 from dataclasses import dataclass, field, fields
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from .causation.question import CausationQuestion
+from .change.question import ChangeQuestion
 from .common.design import Offer
 from .cutoff.question import CutoffQuestion
 from .data.question import DataQuestion
 from .direction.question import DirectionQuestion
+from .drivers.question import DriversQuestion
 from .duration.question import DurationQuestion
 from .effect.question import EffectQuestion
 from .experiment.question import ExperimentQuestion
@@ -35,12 +37,12 @@ class Topic:
     offer: Offer | None = None
     #: True if it is asked only of series, and False if never.
     of_series: bool | None = None
+    #: It is asked as soon as there is an outcome, though its page otherwise waits for a treatment too.
+    of_outcome: bool = False
 
 
-def _topic(
-    question: type[Asked], page: str, title: str, needs_table: bool = False, of_series: bool | None = None
-) -> Asked:
-    return field(default_factory=question, metadata={"topic": Topic(page, title, needs_table, of_series=of_series)})
+def _topic(question: type[Asked], page: str, title: str, **traits: Any) -> Asked:
+    return field(default_factory=question, metadata={"topic": Topic(page, title, **traits)})
 
 
 def _design(question: type[Asked], title: str, offer: Offer | None = None) -> Asked:
@@ -63,6 +65,10 @@ class Questions:
     paths: PathsQuestion = _topic(PathsQuestion, "intervene", "Which paths carry the effect?", of_series=False)
     causation: CausationQuestion = _topic(
         CausationQuestion, "intervene", "Was the cause necessary, or enough?", of_series=False
+    )
+    drivers: DriversQuestion = _topic(DriversQuestion, "intervene", "What drives the outcome?", of_outcome=True)
+    change: ChangeQuestion = _topic(
+        ChangeQuestion, "intervene", "Why did the outcome change?", needs_table=True, of_outcome=True
     )
     experiment: ExperimentQuestion = _design(
         ExperimentQuestion,

@@ -41,7 +41,7 @@ def require_graph() -> Study:
         st.stop()
     warn_of_codes(study, study.graph.nodes)
     offer_substitutions()
-    if analysis.awaits_question(analysis.page):
+    if analysis.awaits_question(analysis.page) and not analysis.explores(study):
         text("What do you want to know?", "sentence")
         ask_the_graph(study, "Get the answer", analysis.page)
         st.stop()

@@ -31,6 +31,15 @@ def awkward_analysis():
     return Snapshot(replace(analysis, fingerprint=table.fingerprint), table)
 
 
+def each_view(page):
+    for tab in each_tab(page):
+        yield tab
+        for view in page.locator('[class*="st-key-views-"] button:visible').all()[1:]:
+            view.click()
+            settle(page)
+            yield view.inner_text()
+
+
 def test_names_are_shown_literally_and_nothing_is_fetched(page, server):
     requested = []
     page.context.on("request", lambda request: requested.append(request.url))
@@ -43,7 +52,7 @@ def test_names_are_shown_literally_and_nothing_is_fetched(page, server):
     for title in ("Data", "Direction", "Graph", "Intervene", "What-if"):
         go_to(page, title)
         seen = ""
-        for tab in each_tab(page):
+        for tab in each_view(page):
             main = page.get_by_test_id("stMain")
             seen += main_text(page) + "\n".join(main.locator("svg text, td, th").all_text_contents())
             styled = main.locator("b, strong, i, em, tspan[style]").all_text_contents()

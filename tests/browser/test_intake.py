@@ -39,14 +39,17 @@ def test_an_experiment_is_answered_in_three_clicks(uploaded, browser):
     expect(guest.get_by_role("button", name="Reset all")).to_be_disabled()
 
 
-def test_without_a_treatment_the_search_runs_and_no_question_is_guessed(uploaded):
+def test_without_a_treatment_the_search_leads_to_the_drivers_and_a_click_to_an_effect(uploaded):
     page = uploaded
     click(page, "Next: ask your question")
     choose(page, "What was changed?", "I don't know yet")
     click(page, "Search for its causes")
     expect(page.locator(".ew-sentence").first).to_contain_text("age, hours, skill and treat affect outcome")
     click(page, "Adopt this graph")
-    go_to(page, "Intervene")
-    assert sentences(page) == ["What do you want to know?"]
-    click(page, "Get the answer")
-    assert "treat" in sentences(page)[0] and "95% interval" in main_text(page)
+    click(page, "See what drives")
+    assert page.get_by_role("tab").all_inner_texts() == ["What drives it?", "Why did it change?"]
+    ranked = figure("raises outcome by #", sentences(page)[0])
+    page.locator(".scatterlayer .point").first.click(force=True)
+    expect(page.get_by_role("tab", name="Effect")).to_have_attribute("aria-selected", "true")
+    settle(page)
+    assert figure("raises outcome by #", sentences(page)[0]) == ranked and "95% interval" in main_text(page)

@@ -24,7 +24,7 @@ def test_nhefs_goes_through_graph_effect_mediation_what_if_and_share(page, brows
     build(page, "quit smoking", "weight gain (kg)", ["age", "sex", "starting weight (kg)"], ["exercise (0-2)"])
     effect = figure(r"raises weight gain \(kg\) by #", sentences(page)[0])
     assert 2.9 <= effect <= 3.7
-    click(page, "Why (mediation)", role="tab")
+    click(page, "How it works", role="tab")
     assert figure(r"“weight gain \(kg\)” by #", sentences(page)[0]) == effect
 
     go_to(page, "What-if")

@@ -1,0 +1,1 @@
+"""Why did the outcome change?"""
