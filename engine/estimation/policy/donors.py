@@ -14,10 +14,10 @@ from .panel import Forecast, Panel
 
 FEWEST_DONORS = 3
 _LOOK_BACK = 120
-#: The sum of the cubed numbers of donors up to which synthetic weights are fitted too.
-_SYNTHETIC_WORK = 150**3
+#: Synthetic weights are fitted too, up to this sum over the blocks of donors² × earlier periods.
+_SYNTHETIC_WORK = 3_000_000
 #: The share of the correction for unlike histories that is taken to be in doubt.
-_DOUBT = 0.25
+_DOUBT = 0.7
 #: The same for a gap from the adopters' own trends, beyond so many standard errors of it.
 _TREND_DOUBT, _CHANCE = 0.5, 1.2
 _MANY_ADOPTERS = 8
@@ -55,7 +55,7 @@ def from_donors(panel: Panel) -> Forecast:
     widest = max(blocks, key=lambda block: len(block.donors) * block.end)
     window = values[widest.donors, max(0, widest.end - _LOOK_BACK) : widest.end]
     variogram = best_variogram(window, values.shape[1])
-    with_synthetic = sum(len(block.donors) ** 3 for block in blocks) <= _SYNTHETIC_WORK
+    with_synthetic = sum(len(block.donors) ** 2 * min(block.start, _LOOK_BACK) for block in blocks) <= _SYNTHETIC_WORK
     expected, compared, fits = np.full(values.shape, np.nan), np.zeros(len(values), bool), []
     for block in blocks:
         donors, history = values[block.donors], block.history

@@ -6,17 +6,21 @@ import numpy as np
 from scipy.linalg import solve_triangular, toeplitz
 from scipy.optimize import nnls
 
-from ...basics import Floats, Integers
+from ...basics import Floats, Mask
 from ...stats.regression.least_squares import solver
 
 PLAIN, SYNTHETIC = "Difference in differences", "Synthetic difference in differences"
 REGRESSION, TRENDS = "Regression on earlier changes", "Difference in differences with unit trends"
 _PENALTIES = (1.0, 3.0, 10.0, 30.0, 1e6)
-_FOLDS = 8
+_FOLDS, _MOST_STEPS = 8, 50
 #: How many periods' worth of the others' volatility is mixed into a unit's own, and the most that its own counts for.
 _BORROWED, _OWN = 4, 8
 #: Held-out errors are noisy, so each unit's evidence for an estimator counts for only this much.
 _TEMPER = 0.1
+#: The most that all of it counts for. Adopters are not drawn like the held-out units, so a close second keeps a share.
+_MOST_EVIDENCE = 3
+#: Plain difference in differences is blind to adopters that were already on another course.
+_PRIOR_OF_PLAIN = 0.05
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,7 +48,8 @@ class Blend(Prediction):
     #: The variance of each treated unit and each donor before the start, with the donors' mean as 1.
     treated_volatility: Floats
     donor_volatility: Floats
-    #: By later period, how far the blend lies from plain difference in differences.
+    #: By later period, how far the blend lies from plain difference in differences, times the share of that
+    #: estimator's held-out error that remains: the less the past explains, the more of a true gap it leaves uncorrected.
     correction: Floats
     #: How far it lies from carrying each unit's own trend on: by later period, and the same for each donor.
     dissent: Floats
@@ -77,28 +82,29 @@ def blend(paths: Paths, variogram: Floats, with_synthetic: bool) -> Blend:
         found[TRENDS] = _plain(paths, degree=1)
         if with_synthetic:
             found[SYNTHETIC] = _synthetic(paths)
-    # The two that learn nothing from the donors' paths must do clearly better to count.
-    shares = _shares([*found.values()], volatility) * [0.1 if name in (PLAIN, TRENDS) else 1 for name in found]
+    shares = _shares([*found.values()], volatility, _MOST_EVIDENCE)
+    shares[0] *= _PRIOR_OF_PLAIN
     shares /= shares.sum()
     mixed = _mixed([*found.values()], shares)
-    trends = found.get(TRENDS, mixed)
+    trends, unexplained = found.get(TRENDS, mixed), min(1, _loss(mixed) / (_loss(found[PLAIN]) or 1))
     return Blend(
         **vars(mixed),
-        candidates={
-            name: (float(share), float(np.sqrt(np.mean(one.errors.mean(axis=1) ** 2))))
-            for (name, one), share in zip(found.items(), shares, strict=True)
-        },
+        candidates={name: (float(share), _loss(one)) for (name, one), share in zip(found.items(), shares, strict=True)},
         treated_volatility=treated_volatility,
         donor_volatility=volatility,
-        correction=(mixed.expected - found[PLAIN].expected).mean(axis=0),
+        correction=(mixed.expected - found[PLAIN].expected).mean(axis=0) * unexplained,
         dissent=(mixed.expected - trends.expected).mean(axis=0),
         donor_dissent=trends.errors - mixed.errors,
     )
 
 
-def _shares(predictions: list[Prediction], volatility: Floats) -> Floats:
+def _loss(prediction: Prediction) -> float:
+    return float(np.sqrt(np.mean(prediction.errors.mean(axis=1) ** 2)))
+
+
+def _shares(predictions: list[Prediction], volatility: Floats, most_evidence: float = np.inf) -> Floats:
     losses = np.array([np.mean(one.errors.mean(axis=1) ** 2 / volatility) for one in predictions]) + 1e-300
-    shares = (losses.min() / losses) ** (_TEMPER * len(volatility))
+    shares = (losses.min() / losses) ** min(_TEMPER * len(volatility), most_evidence)
     return shares / shares.sum()
 
 
@@ -155,29 +161,45 @@ def _synthetic(paths: Paths) -> Prediction:
     """Arkhangelsky, Athey, Hirshberg, Imbens and Wager (2021), with their penalties."""
     count, periods = paths.before.shape
     noise = np.diff(paths.before).std(ddof=1)
-    penalty = paths.after.shape[1] ** 0.25 * noise * np.sqrt(periods)
-
-    def period_weights(donors: Integers) -> Floats:
-        return _simplex(paths.before[donors], paths.after[donors].mean(axis=1), 1e-6 * noise * np.sqrt(count))
-
-    def forecast(units: Floats, donors: Integers, by_period: Floats) -> tuple[Floats, Floats]:
-        weights = _simplex(paths.before[donors].T, units.mean(axis=0), penalty * len(units) ** 0.25)
-        changes = paths.after[donors] - (paths.before[donors] @ by_period)[:, None]
-        return (units @ by_period)[:, None] + weights @ changes, weights
-
-    everyone = np.arange(count)
     # By rank, so that the units' names and order do not matter.
     folds = paths.before[:, -1].argsort(kind="stable").argsort() % _FOLDS
-    held_out = [period_weights(everyone[folds != fold]) for fold in range(min(_FOLDS, count))]
-    others = [forecast(paths.before[[one]], np.delete(everyone, one), held_out[folds[one]])[0][0] for one in everyone]
-    return Prediction(*forecast(paths.treated, everyone, period_weights(everyone)), paths.after - others)
+    by_fold = [
+        _period_weights(paths.before[folds != fold], paths.after[folds != fold], noise) for fold in range(_FOLDS + 1)
+    ]
+    # Each donor is forecast from the others, and last the treated units from all.
+    by_period, sizes = np.array(by_fold)[[*folds, _FOLDS]], np.append(np.ones(count), len(paths.treated))
+    targets = np.vstack([paths.before, paths.treated.mean(axis=0)])
+    penalties = noise * np.sqrt(periods) * (sizes * paths.after.shape[1]) ** 0.25
+    gaps = (paths.before - targets[:, None]) / penalties[:, None, None]
+    weights = _unit_weights(gaps - gaps.mean(axis=2, keepdims=True), ~np.eye(count + 1, count, dtype=bool))
+    changes = weights @ paths.after - np.sum(weights @ paths.before * by_period, axis=1, keepdims=True)
+    held_out = np.sum(paths.before * by_period[:-1], axis=1, keepdims=True) + changes[:-1]
+    return Prediction(paths.treated @ by_period[-1:].T + changes[-1], weights[-1], paths.after - held_out)
 
 
-def _simplex(columns: Floats, target: Floats, penalty: float) -> Floats:
-    """The weights, none negative and one in all, by which the columns come closest to the target plus a constant."""
-    gaps = columns - target[:, None]
-    system = np.vstack([gaps - gaps.mean(axis=0), penalty * np.eye(columns.shape[1])])
+def _period_weights(before: Floats, after: Floats, noise: float) -> Floats:
+    """None negative and one in all, by which the earlier periods come closest to the later mean plus a constant."""
+    gaps, penalty = before - after.mean(axis=1, keepdims=True), 1e-6 * noise * np.sqrt(len(before))
+    system = np.vstack([gaps - gaps.mean(axis=0), penalty * np.eye(before.shape[1])])
     # The loss is homogeneous, so a soft constraint on the sum changes only the weights' scale.
-    system = np.vstack([system / (np.abs(system).max() or 1), np.ones(columns.shape[1])])
+    system = np.vstack([system / (np.abs(system).max() or 1), np.ones(before.shape[1])])
     weights = nnls(system, np.arange(len(system)) == len(system) - 1, maxiter=30 * len(system))[0]
     return weights / weights.sum()
+
+
+def _unit_weights(gaps: Floats, allowed: Mask) -> Floats:
+    """For each target, the weights on the simplex that minimise |weights @ gaps|² + |weights|².
+
+    The gaps are targets by donors by periods. Newton's method on the dual, which has one unknown for each period,
+    solves all targets at once.
+    """
+    terms = np.concatenate([gaps, np.ones((*allowed.shape, 1))], axis=2) * allowed[:, :, None]
+    weights, unit, unsettled = 1.0 * allowed, np.eye(terms.shape[2]), np.arange(len(terms))
+    for _ in range(_MOST_STEPS):
+        own, active = terms[unsettled], weights[unsettled] > 0
+        dual = np.linalg.solve(own.mT @ (own * active[:, :, None]) + unit, unit[:, -1:])
+        weights[unsettled] = (own @ dual)[:, :, 0].clip(0)
+        unsettled = unsettled[((weights[unsettled] > 0) != active).any(axis=1)]
+        if not len(unsettled):
+            break
+    return weights / weights.sum(axis=1, keepdims=True)
