@@ -113,6 +113,9 @@ def _placebo_studies(title, panels):
 def placebos():
     engine.policy_effect(panel(0)[0], "law", "y")  # Imports are not timed.
     _placebo_studies("on fresh panels", FRESH_PANELS)
+
+
+def tuning_placebos():
     _placebo_studies("on the panels that the method was built on", PANELS)
 
 
@@ -156,4 +159,4 @@ def speed():
 
 if __name__ == "__main__":
     warnings.simplefilter("ignore")
-    run_sections(studies, placebos, coverage, cutoff_coverage, speed)
+    run_sections(studies, placebos, tuning_placebos, coverage, cutoff_coverage, speed)

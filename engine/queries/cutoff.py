@@ -105,8 +105,8 @@ def cutoff_effect(
     least = rows.least_bandwidth
     if bandwidth is None:
         widths = best_bandwidths(rows, values, None if is_sharp else doses)
-    elif isinstance(bandwidth, int | float) and least <= bandwidth < math.inf:
-        widths = Bandwidths(bandwidth, bandwidth)
+    elif isinstance(bandwidth, int | float | np.number) and least <= bandwidth < math.inf:
+        widths = Bandwidths(float(bandwidth), float(bandwidth))
     else:
         raise InputError(f"The bandwidth must be a number above {cell(least)}, to hold enough rows on each side.")
 

@@ -53,6 +53,8 @@ class PolicyEffect(Estimate):
     #: By estimator: its weight, and its error on held-out untreated outcomes.
     estimators: pd.DataFrame
     seasons: tuple[float, ...]
+    #: Whether the forecast was made in logarithms.
+    is_logged: bool
     #: Sentences on the rows that were left out.
     notes: tuple[str, ...]
 
@@ -126,6 +128,7 @@ def policy_effect(
         expected=float(np.average(forecast.expected[used], weights=panel.mass[used])),
         estimators=pd.DataFrame.from_dict(forecast.candidates, "index", columns=["weight", "held-out error"]),
         seasons=forecast.seasons,
+        is_logged=forecast.is_logged,
         notes=_notes(panel, used),
     )
 
@@ -230,26 +233,34 @@ def _paths(panel: Panel, forecast: Forecast) -> pd.DataFrame:
 
 
 def _earlier_trend(panel: Panel) -> Estimate | None:
-    """The interval treats each unit's slope as one observation."""
+    """The interval treats each unit's slope as one observation or, with too few units, each period's gap."""
     first = int(panel.starts[panel.adopters].min())
     values = panel.filled[:, :first]
     whole = ~np.isnan(values).any(axis=1)
-    own, rest = whole & panel.adopters, whole & ~panel.adopters
-    if first < 2 or rest.sum() < FEWEST_DONORS:
+    # If all adopt in the end, the last to do so are the rest.
+    early = panel.adopters & (panel.starts < panel.starts[whole].max(initial=0))
+    own, rest = whole & early, whole & ~early
+    by_unit = rest.sum() >= FEWEST_DONORS
+    if first < (2 if by_unit else 3) or not (own.any() and rest.any()):
         return None
     times = np.arange(first) - (first - 1) / 2
     slopes = values @ times / (times @ times)
-    freedom = own.sum() + rest.sum() - 2
-    spread = sum(np.var(slopes[group]) * group.sum() for group in (own, rest)) / freedom
     gap = float(slopes[own].mean() - slopes[rest].mean())
-    margin = float(stdtrit(freedom, 0.975) * np.sqrt(spread * (1 / own.sum() + 1 / rest.sum())))
+    if by_unit:
+        freedom = own.sum() + rest.sum() - 2
+        squares = sum(np.var(slopes[group]) * group.sum() for group in (own, rest)) * (1 / own.sum() + 1 / rest.sum())
+    else:
+        freedom = first - 2
+        squares = np.var(values[own].mean(axis=0) - values[rest].mean(axis=0) - gap * times) * first / (times @ times)
+    margin = float(stdtrit(freedom, 0.975) * np.sqrt(squares / freedom))
     return Estimate(gap, gap - margin, gap + margin, int(panel.counts[whole, :first].sum()))
 
 
 def _assumptions(panel: Panel, forecast: Forecast, outcome: str, controls: Sequence[str]) -> tuple[str, ...]:
     course = {
         "donors": "moved as it did in untreated units with a similar past",
-        "groups": "changed by as much as it did in the untreated groups",
+        "groups": "changed by as much as it did in the untreated groups"
+        + ", apart from any drift that the earlier periods show" * bool(forecast.candidates),
         "series": "kept to its earlier pattern"
         + ", and moved with the untreated units" * bool(forecast.compared.any()),
     }[forecast.method]
@@ -268,7 +279,7 @@ def _assumptions(panel: Panel, forecast: Forecast, outcome: str, controls: Seque
 
 
 def _cautions(panel: Panel, forecast: Forecast) -> tuple[str, ...]:
-    if forecast.method == "groups":
+    if forecast.method == "groups" and panel.starts[panel.adopters].max() < _LONG_PAST:
         return (
             "With so few groups and periods, the interval may miss ups and downs that hit a whole group. "
             "More earlier periods, or more untreated groups, would show how large those are.",

@@ -57,6 +57,14 @@ def series(seed, periods=120, under=18, memory=0.5, drift=0.0, market=0.0):
     return pd.DataFrame({"month": months, "rival": rival, "law": law, "y": y}), 4.0
 
 
+def growing(seed):
+    """The growth, the season and the noise are all in proportion to the level."""
+    table, _ = series(seed)
+    steps, noise = np.arange(len(table)), wandering(np.random.default_rng(seed), (len(table),), 0.4)
+    logs = 0.012 * steps + 0.25 * np.sin(2 * np.pi * steps / 12) + 0.03 * noise
+    return table.assign(y=10 * np.exp(logs) + 3 * table["law"]), 3.0
+
+
 def cutoff(seed, rows=1_500, fuzzy=False, schools=0, step=0.0):
     """The outcome is curved in the score, and those who break the rule differ from those who keep it."""
     rng = np.random.default_rng(seed)
@@ -89,12 +97,14 @@ POLICIES = {
     "Three of 30, a tenth missing": partial(panel, starts=[14] * 3, missing=0.1),
     "100 of 200, two periods": partial(panel, units=200, periods=2, starts=[1] * 100, trends=0),
     "One of three, 60 periods": partial(panel, units=3, periods=60, starts=[50]),
+    "One of three, 12 periods, random walks": partial(panel, units=3, periods=12, starts=[9], trends=0, memory=1),
     "Two groups, two periods": groups,
     "Two groups, nine periods with shocks": partial(groups, periods=9, shocks=0.2),
     "One series, trend and season": series,
     "One series, plain noise": partial(series, memory=0),
     "One series, four years": partial(series, periods=48, under=8),
     "One series, drifting": partial(series, drift=0.5),
+    "One series, growing by a percentage": growing,
     "One series and a control": partial(series, market=1),
 }
 CUTOFFS = {

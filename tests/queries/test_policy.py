@@ -9,7 +9,7 @@ import pytest
 import engine
 from engine.estimation.policy import estimators
 
-from .policy_worlds import POLICIES, groups, long_table, panel, series
+from .policy_worlds import POLICIES, groups, growing, long_table, panel, series
 
 
 def figures(estimate):
@@ -88,6 +88,28 @@ def test_a_control_series_sharpens_the_answer_and_seasons_are_found():
     alone, helped = effect(table), effect(table, controls=["rival"])
     assert helped.high - helped.low < 0.7 * (alone.high - alone.low)
     assert helped.seasons == (12,)
+
+
+def test_a_series_that_grows_by_a_percentage_is_forecast_in_logarithms():
+    found = effect(growing(0)[0])
+    assert found.is_logged and found.high - found.low < 5
+    assert not effect(series(0)[0]).is_logged
+
+
+def test_two_groups_that_were_already_parting_are_not_taken_as_parallel():
+    table, truth = groups(0, rows=20_000, periods=9)
+    table["y"] += 0.5 * table["north"] * table["period"]
+    found = effect(table)
+    # Plain difference in differences is off by 2.25.
+    assert found.value == pytest.approx(truth, abs=0.4) and found.low < truth < found.high
+    assert engine.policy_checks(table, "law", "y").earlier_trend.value == pytest.approx(0.5, abs=0.05)
+
+
+def test_earlier_trends_are_checked_when_every_unit_adopts():
+    table, _ = panel(0, units=24, starts=[8, 14] * 12, trends=0)
+    early = table.groupby("state")["law"].transform("sum") == 12
+    steep = engine.policy_checks(table.assign(y=table["y"] + early * (table["year"] - 1990)), "law", "y")
+    assert steep.earlier_trend.value == pytest.approx(1, abs=0.2)
 
 
 def test_a_control_in_a_panel_takes_its_part_out():

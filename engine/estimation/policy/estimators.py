@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.linalg import solve_triangular, toeplitz
+from scipy.linalg import solve_triangular
 from scipy.optimize import nnls
 
 from ...basics import Floats, Mask
@@ -49,11 +49,19 @@ class Blend(Prediction):
     treated_volatility: Floats
     donor_volatility: Floats
     #: By later period, how far the blend lies from plain difference in differences, times the share of that
-    #: estimator's held-out error that remains: the less the past explains, the more of a true gap it leaves uncorrected.
+    #: estimator's held-out error that remains: the less the past explains, the more of a true gap is left over.
     correction: Floats
     #: How far it lies from carrying each unit's own trend on: by later period, and the same for each donor.
     dissent: Floats
     donor_dissent: Floats
+
+
+def change_covariances(variograms: Floats, earlier: int, later: int) -> tuple[Floats, Floats]:
+    """Of the changes from the last untreated period: among those to earlier periods, and with those to later ones."""
+    places = np.concatenate([np.arange(-earlier, 0), np.arange(1, later + 1)])
+    own, between = variograms[..., np.abs(places)], variograms[..., np.abs(places[:earlier, None] - places)]
+    both = (own[..., :earlier, None] + own[..., None, :] - between) / 2
+    return both[..., :earlier], both[..., earlier:]
 
 
 def best_variogram(donors: Floats, length: int) -> Floats:
@@ -63,11 +71,10 @@ def best_variogram(donors: Floats, length: int) -> Floats:
     shapes = [1 - memory**lags for memory in (0.0, 0.5, 0.8)]
     shapes += [lags + noise * (lags > 0) + drift * smooth for noise in (0, 0.6, 3, 16) for drift in (0, 0.1, 0.5, 3)]
     centred = donors - donors.mean(axis=0)
-    changes = (centred[:, 1:] - centred[:, :1]).T
+    changes = (centred[:, :-1] - centred[:, -1:]).T
 
     def deviance(shape: Floats) -> float:
-        spans = shape[1 : len(changes) + 1]
-        root = np.linalg.cholesky(spans[:, None] + spans - toeplitz(shape[: len(changes)]))
+        root = np.linalg.cholesky(change_covariances(shape, len(changes), 0)[0])
         sizes = (solve_triangular(root, changes, lower=True) ** 2).sum(axis=0)
         return 2 * np.log(root.diagonal()).sum() + len(changes) * np.log(sizes + 0.1 * sizes.mean() + 1e-300).mean()
 
@@ -135,9 +142,8 @@ def _regressions(paths: Paths, variogram: Floats) -> tuple[list[Prediction], Flo
     history = history - history[:count].mean(axis=0)
     if not earlier or np.abs(history[:count]).max() <= 1e-12 * np.abs(both).max():
         return [], np.ones(len(paths.treated)), np.ones(count)
-    back, ahead = np.arange(earlier, 0, -1), np.arange(1, paths.after.shape[1] + 1)
-    root = np.linalg.cholesky(variogram[back, None] + variogram[back] - toeplitz(variogram[:earlier]))
-    cross = variogram[back, None] + variogram[ahead] - variogram[back[:, None] + ahead]
+    among, cross = change_covariances(variogram, earlier, paths.after.shape[1])
+    root = np.linalg.cholesky(among)
     white = solve_triangular(root, history.T, lower=True).T
     prior = both[:, -1:] + white @ solve_triangular(root, cross, lower=True)
     sizes, own = (white**2).mean(axis=1), min(earlier, _OWN)

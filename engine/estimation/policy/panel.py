@@ -114,6 +114,7 @@ class Forecast:
     #: The mean gap of each untreated unit when it is held out, scaled to the adopters' volatility.
     placebo_gaps: Floats | None = None
     seasons: tuple[float, ...] = ()
+    is_logged: bool = False
 
 
 def panel_of(table: Table, layout: Layout, outcome: Outcome, controls: Sequence[str]) -> Panel:

@@ -4,22 +4,24 @@ The errors are a short-lived part plus a drifting level or slope. Each mix of th
 forecasts every untreated period from the ones before, so the interval holds the doubt about which is right.
 """
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from itertools import product
 
 import numpy as np
-from scipy.optimize import brentq
-from scipy.special import stdtr
 
 from ...basics import Floats, Integers, Mask
 from ...errors import InputError
 from ...phrasing import counted
 from ...stats.series.calendar import Calendar
+from .mixture import mixture_margin
 from .panel import Forecast, Panel
 
 FEWEST_PERIODS = 8
 _LOOK_BACK, _MOST_STEPS, _SPARE_PERIODS = 1_500, 20_000, 5
 _MOST_HARMONICS, _LEAST_CYCLES, _COST_OF_A_TERM = 12, 1.5, 3.0
+#: Logarithms are tried on a series whose top is so many times its bottom, and must lower the deviance by so much.
+_LEAST_RANGE, _COST_OF_LOGARITHMS = 1.3, 6.0
 #: The short-lived part: the correlation of neighbours, and the variance of any noise beside it.
 _BRIEF = ((0.0, 0.0), (0.3, 0.0), (0.55, 0.0), (0.75, 0.0), (0.9, 0.0), (0.7, 1.0), (0.9, 2.0))
 #: By name: the prior chance, and the variances that the level and the slope build up over the untreated periods.
@@ -38,6 +40,17 @@ class _Mixes:
     #: For the state of the short-lived part, the level and the slope: its step, and the variances added by one.
     step: Floats
     shocks: Floats
+
+
+@dataclass(frozen=True, eq=False)
+class _Projection:
+    #: At every step, before the start and after.
+    line: Floats
+    #: Half the width of the 95% interval for a sum over the steps from the start, by their weights.
+    margin: Callable[[Floats], float]
+    deviance: float
+    candidates: dict[str, tuple[float, float]]
+    seasons: tuple[float, ...]
 
 
 def _mixes(periods: int) -> _Mixes:
@@ -94,8 +107,8 @@ def _series(panel: Panel, donors: Mask) -> tuple[Floats, Floats]:
     mass = panel.mass[panel.adopters]
     shares = mass / np.where(mass.any(axis=0), mass.sum(axis=0), np.nan)
     own = np.concatenate([panel.values[None], panel.controls])[:, panel.adopters]
-    own = own - np.nanmean(np.where(panel.untreated[panel.adopters], own, np.nan), axis=2, keepdims=True)
-    means = np.sum(np.nan_to_num(own) * shares, axis=1)
+    levels = np.nanmean(np.where(panel.untreated[panel.adopters], own, np.nan), axis=2, keepdims=True)
+    means = np.sum(np.nan_to_num(own - levels) * shares, axis=1) + np.average(levels, 1, mass.sum(axis=1))
     return means[0], np.vstack([means[1:], panel.filled[donors] + panel.explained[donors]])
 
 
@@ -117,11 +130,47 @@ def from_own_past(panel: Panel) -> Forecast:
             f"The table has {counted(count, 'usable period')} before the policy. Forecasting from them takes at least "
             f"{needed}. Add earlier periods, or units that went without it."
         )
+    found, past = _project(measured, seen, panel.layout.line.cycles), measured[0, :before][seen]
+    is_logged = bool(0 < _LEAST_RANGE * past.min() < past.max())
+    if is_logged:
+        logged = _project_logarithms(measured, seen, panel.layout.line.cycles)
+        is_logged = logged.deviance + _COST_OF_LOGARITHMS < found.deviance
+        found = logged if is_logged else found
+
+    def margin(units: Integers, periods: Integers, weights: Floats) -> float:
+        return found.margin(np.bincount(steps[periods] - before, weights).astype(float))
+
+    expected, cells = np.full(panel.values.shape, np.nan), np.ix_(panel.adopters, kept)
+    expected[cells] = panel.values[cells] - (outcome[kept] - found.line[steps[kept]])
+    return Forecast("series", expected, margin, donors, found.candidates, seasons=found.seasons, is_logged=is_logged)
+
+
+def _project_logarithms(measured: Floats, seen: Mask, cycles: tuple[float, ...]) -> _Projection:
+    """For growth, seasons and noise that are in proportion to the level. The result is in the outcome's own units."""
+    before, logged = len(seen), measured.copy()
+    logged[0, :before][~seen] = logged[0, before:] = 1
+    positive = np.nanmin(logged, axis=1) > 0
+    logged[positive] = np.log(logged[positive])
+    found, past = _project(logged, seen, cycles), logged[0, :before][seen]
+    # The mean lies above the median by half the variance.
+    line = np.exp(found.line + min(loss for _, loss in found.candidates.values()) ** 2 / 2)
+    return _Projection(
+        line,
+        lambda by_step: found.margin(by_step * np.nan_to_num(line[before : before + len(by_step)])),
+        found.deviance + 2 * float(past.sum()),
+        {name: (share, loss * float(np.exp(past.mean()))) for name, (share, loss) in found.candidates.items()},
+        found.seasons,
+    )
+
+
+def _project(measured: Floats, seen: Mask, cycles: tuple[float, ...]) -> _Projection:
+    """From the outcome and then the controls, by step. `seen` covers the steps before the start."""
+    before, count, length = len(seen), int(seen.sum()), measured.shape[1]
     past = measured[:, :before][:, seen]
     centres, scales = past.mean(axis=1, keepdims=True), past.std(axis=1, keepdims=True)
     # A control that never moved before the policy cannot show what it does to the outcome.
     measured = (measured - centres) / np.where(scales > 0, scales, np.inf)
-    waves = _waves(panel.layout.line.cycles, length, before)
+    waves = _waves(cycles, length, before)
     columns = np.vstack([measured, np.ones(length), np.arange(length) / before, *(pair for _, pair in waves)]).T
     mixes = _mixes(before)
     grams, logs, state, spread = _filtered(columns[:before], seen, mixes)
@@ -151,8 +200,7 @@ def from_own_past(panel: Panel) -> Forecast:
     lines[:, before:] += np.einsum("ghs,gs->gh", reach, left)
     line, shifts = chances @ lines, (lines - chances @ lines)[:, before:]
 
-    def margin(units: Integers, periods: Integers, weights: Floats) -> float:
-        by_step = np.bincount(steps[periods] - before, weights).astype(float)
+    def margin(by_step: Floats) -> float:
         used = np.flatnonzero(by_step)
         loads = reach[:, used[0] :: -1] * by_step[-1] if len(used) == 1 else _loads(by_step, mixes)
         design = by_step[used] @ columns[before + used][:, terms] - np.einsum(
@@ -162,21 +210,12 @@ def from_own_past(panel: Panel) -> Forecast:
         variance += np.einsum("ghs,gs->g", loads[:, 1:] ** 2, mixes.shocks)
         variance += np.einsum("gi,gij,gj->g", design, inverse, design)
         errors, offsets = np.sqrt(variance * squares / freedom), shifts[:, used] @ by_step[used]
+        return float(scales[0, 0]) * mixture_margin(chances, errors, offsets, freedom)
 
-        def excess(width: float) -> float:
-            return (
-                chances @ (stdtr(freedom, (width - offsets) / errors) - stdtr(freedom, (-width - offsets) / errors))
-                - 0.95
-            )
-
-        return float(scales[0, 0] * brentq(excess, 0, np.max(np.abs(offsets) + 5 * errors), rtol=1e-6))
-
-    expected = np.full(panel.values.shape, np.nan)
-    gaps = outcome[kept] - centres[0] - scales[0] * line[steps[kept]]
-    expected[np.ix_(panel.adopters, kept)] = panel.values[np.ix_(panel.adopters, kept)] - gaps
     losses, names = scales[0, 0] * np.sqrt(np.exp(logs) * squares / freedom), np.array(mixes.names)
     candidates = {name: (float(chances[names == name].sum()), float(losses[names == name].min())) for name in _DRIFTS}
-    return Forecast("series", expected, margin, donors, candidates, seasons=tuple(sorted(seasons)))
+    misfit = deviance(terms) + 2 * count * float(np.log(scales[0, 0] or 1))
+    return _Projection(centres[0] + scales[0] * line, margin, misfit, candidates, tuple(sorted(seasons)))
 
 
 def _loads(by_step: Floats, mixes: _Mixes) -> Floats:

@@ -54,7 +54,8 @@ def _bandwidth(effect: CutoffEffect) -> Check:
     """Narrow windows are noisy and the widest is biased, so each is judged with its own interval, up to double."""
     rows, size = effect.by_bandwidth.loc[: 2.01 * effect.bandwidth], OutcomeScale(effect.outcome).size
     least, most = size(rows["value"].min()), size(rows["value"].max())
-    finding = f"At half to twice the bandwidth, the effect runs from {least} to {most}"
+    widths = f"{number(rows.index[0])} to {number(rows.index[-1])}"
+    finding = f"At bandwidths from {widths}, the effect runs from {least} to {most}"
     if ((rows["low"] > effect.high) | (rows["high"] < effect.low)).any():
         return Check("Bandwidth", "caution", f"{finding}, which is more than chance explains.")
     if effect.excludes_zero and (rows["value"] * effect.value < 0).any():

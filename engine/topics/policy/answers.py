@@ -18,8 +18,9 @@ _METHODS = {
     "held out one at a time over the same periods, and is weighted by how well it predicted them. The interval comes "
     "from those errors, scaled to how much each adopter varied before the policy.",
     "groups": "Difference in differences: the treated groups' change since before the policy, minus the other groups' "
-    "change. The interval comes from the rows within each group and period, and from any earlier ups and downs in the "
-    "gap between the groups.",
+    "change. Given several earlier periods, a steady, a drifting and a trending gap between them are weighted by how "
+    "well each predicted those periods. The interval comes from the rows within each group and period, and from any "
+    "earlier ups and downs in the gap.",
     "series": "The outcome was forecast from its own past, with a trend, any seasons and any control series. Models "
     "with a steady trend, a drifting level and a drifting slope are weighted by how well each predicted every earlier "
     "period from those before it. The interval allows for the doubt about which is right.",
@@ -36,7 +37,8 @@ def effect_answer(treatment: str | None, effect: PolicyEffect) -> Answer:
         tables["The estimators and their weights"] = effect.estimators.rename(columns=str.capitalize).reset_index(
             names="Estimator"
         )
-    seasons = f"It has a season of {listing(map(number, effect.seasons))} periods."
+    seasons = f"The forecast allows for a season of {listing(map(number, effect.seasons))} periods."
+    logged = "The forecast was made in logarithms, since the outcome's ups and downs are in proportion to its level."
     units = f", from {counted(effect.adopters, 'unit')} with the policy"
     units += f" and {effect.comparisons:,} to compare with" * bool(effect.comparisons)
     return Answer(
@@ -48,7 +50,7 @@ def effect_answer(treatment: str | None, effect: PolicyEffect) -> Answer:
         assumptions=effect.assumptions,
         rows_used=" ".join([f"Rows used: {effect.rows_used:,}{units * bool(effect.unit)}.", *effect.notes]),
         tables=tables,
-        method=(_METHODS[effect.method], *[seasons] * bool(effect.seasons)),
+        method=(_METHODS[effect.method], *[seasons] * bool(effect.seasons), *[logged] * effect.is_logged),
         headline={"effect": effect.value},
     )
 

@@ -28,9 +28,11 @@ def checks(effect: PolicyEffect, found: PolicyChecks) -> Iterator[Check]:
 
 
 def _earlier_trends(effect: PolicyEffect, found: PolicyChecks) -> Iterator[Check]:
-    if (trend := found.earlier_trend) is None:
-        return
     title, measure = "Earlier trends", effect.outcome.text
+    if (trend := found.earlier_trend) is None:
+        if effect.comparisons:
+            yield Check(title, "assumed", "There are too few earlier periods to tell whether the units moved alike.")
+        return
     if not trend.excludes_zero:
         yield Check(title, "passed", f"Before the policy, {measure} had no clearly different trend in the adopters.")
         return
@@ -38,8 +40,9 @@ def _earlier_trends(effect: PolicyEffect, found: PolicyChecks) -> Iterator[Check
     finding = (
         f"Before the policy, the adopters were already {'gaining on' if trend.value > 0 else 'losing to'} the rest"
     )
-    allowed = " The estimate allows for that, but only as far as untreated units with a like past show how it goes on."
-    yield Check(title, "caution", f"{finding} in {measure}, by {gap} a period.{allowed * (effect.method == 'donors')}")
+    guide = "untreated units with a like past" if effect.method == "donors" else "the earlier periods"
+    allowed = f"The estimate allows for that, but only as far as {guide} show how it goes on."
+    yield Check(title, "caution", f"{finding} in {measure}, by {gap} a period. {allowed}")
 
 
 def _placebo_dates(effect: PolicyEffect, found: PolicyChecks) -> Check:
