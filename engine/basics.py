@@ -19,5 +19,16 @@ Progress = Callable[[float], None]
 DEFAULT_SEED = 0
 
 
+class Advance(float):
+    """A share for `Progress` that also tells the edges of the best graph so far."""
+
+    edges: tuple[tuple[str, str], ...]
+
+    def __new__(cls, done: float, edges: tuple[tuple[str, str], ...] = ()) -> "Advance":
+        advance = super().__new__(cls, done)
+        advance.edges = edges
+        return advance
+
+
 def no_progress(done: float) -> None:
     """The default `Progress`: nobody is watching."""

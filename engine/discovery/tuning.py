@@ -19,7 +19,7 @@ MOST_LEVELS = 12
 #: Levels of a nominal cause, and of an ordered effect that is also tried as unordered: each costs coefficients.
 MOST_NOMINAL_LEVELS, MOST_UNORDERED_LEVELS = 40, 7
 #: Curves of each parent. A level carries less information than a number does, so it supports fewer.
-MOST_CURVES, MOST_LOGIT_CURVES = 22, 7
+MOST_CURVES, MOST_LOGIT_CURVES = 22, 5
 #: Bounded curves of each column, for interactions, unequal spread and score tests. Products take its square.
 FACTORS = 5
 #: Smoothing starts from this light penalty, because a curve that starts flat takes many steps to recover.
@@ -32,18 +32,22 @@ SPREAD_PRIOR = 0.1 * 0.4 ** np.arange(FACTORS)
 LARGEST_RESIDUAL = 5.0
 #: Rows further out than this many robust deviations lose weight. Normal noise seldom gets there.
 OUTLYING = 3.0
-#: Refits of the mean under new weights. Each costs a fit, and gains less than the one before.
-MOST_REWEIGHTINGS = 3
+#: Steps that choose the smoothness of a mean, that fit a spread, and that fit a logit. More seldom change a graph.
+SMOOTHING_STEPS, SPREAD_STEPS, LOGIT_STEPS = 4, 3, 7
 #: Noise counts as additive if richer models gain less than this a row, since they always gain something.
 NEARLY_ADDITIVE = 0.015
+#: Errors this small, beside the spread of the column, come from a formula and its rounding.
+NEARLY_EXACT = 0.03
 #: Dirichlet priors for a table's rows, from nearly deterministic to nearly even. The evidence averages over them.
 CONCENTRATIONS = np.array([0.05, 0.15, 0.4, 1.0, 3.0, 30.0])
 #: With this many rows for each of its parameters, a table leaves a regression little to save.
 AMPLE_ROWS = 100
 #: Rounds of adding products, and pairs a round. Each round costs a fit, and changes what the next one finds.
 PRODUCT_ROUNDS, PAIRS_PER_ROUND = 4, 4
-#: Products stop at these, beyond which a fit overfits or its cubic cost takes over.
-ROWS_PER_FEATURE, MOST_FEATURES = 4, 260
+#: A round that gains less than this a row is the last.
+WORTH_A_ROUND = 0.03
+#: Products stop at these, in all and in one round, beyond which a fit overfits or its cubic cost takes over.
+ROWS_PER_FEATURE, MOST_FEATURES, PRODUCTS_PER_ROUND = 4, 260, 45
 #: The prior variance of a product falls by this with each degree, as under a Gaussian process.
 PRODUCT_DECAY = 2.5
 #: Products of high degree are worth their time only for an interaction with this much evidence.
@@ -67,13 +71,24 @@ MOST_PAIRED_FACTORS = 150
 NEAR_COPY = 0.98
 #: Unrelated settings stay below this z, even as the largest among hundreds of pairs of factors.
 CHANCE_Z = 4.5
+#: With this much more entropy, a column is fully expected to be the effect. The greedy start heeds a fifth of that.
+FULL_LEANING, LEAST_LEANING = 0.5, 0.2
+#: An edge points the expected way unless the data object by this many standard errors. To be sure of one that points
+#: the other way takes the second figure more than usual.
+LEANING_ERRORS, SURPRISE_ERRORS = 2.0, 1.5
 
 # The search
 
 #: Differences in score below this are rounding error.
 TOLERANCE = 0.01
-#: The work that bounds each step: enough to finish a small table, and then growing in line with the columns.
-WORK_PER_STEP, WORK_PER_COLUMN = 2_000, 50
+#: The usual work: enough to finish a sparse graph, and growing in line with the columns.
+WORK_AT_LEAST, WORK_PER_COLUMN = 300, 70
+#: The shares of it for turning edges, for choosing parents afresh, for both with escapes, and for testing directions.
+TURNING_SHARE, MENDING_SHARE, ESCAPING_SHARE, DOUBTING_SHARE = 0.5, 0.25, 1.0, 0.6
+#: Up to these rows, an answer should come at once. Past them, the later steps' work grows with the rows.
+SHORT_TABLE = 2_000
+#: The spread of a random cost on each edge in a resample, which breaks exact ties and nothing else.
+NUDGE = 0.2
 #: An edge that loses this much when turned is not tried again, which saves most of the work on large samples.
 PLAIN_LEAD = 25.0
 #: The thorough search uses this many rows. Samples then grow by at most this factor, so that little changes at once.

@@ -9,7 +9,9 @@ from typing import Any
 import streamlit as st
 
 from engine.errors import InputError
+from engine.graph.dag import Graph
 from engine.topics.common.call_keys import key_of
+from engine.topics.common.graph_drawing import draw
 from engine.topics.common.study import P, R, Runner
 
 from . import settings
@@ -19,6 +21,8 @@ from .workers import with_progress
 
 _RESULTS, _JOB, _CANCELLED = "results", "job", "cancelled job"
 _SECONDS_BETWEEN_DRAWINGS = 0.3
+#: The browser takes longer to lay out more than the search takes to change them.
+_MOST_EDGES_SO_FAR = 80
 
 
 class Cancelled(InputError):
@@ -86,11 +90,16 @@ def _show_progress(label: str, job: Job, slot: Any) -> None:
         return
     # The frame shows its Cancel button while a container with such a key is on the page.
     with slot.container(key=f"job-{uuid.uuid4().hex}", gap="xsmall"):
-        caption, bar = st.empty(), st.empty()
+        caption, bar, picture = st.empty(), st.empty(), st.empty()
+    drawn = job.edges[:0]
     while not job.outcome.done():
         place = job.place_in_queue
         caption.text(f"{label}: number {place} in the queue" if place else label)
         bar.progress(job.done)
+        if drawn != (edges := job.edges) and len(edges) <= _MOST_EDGES_SO_FAR:
+            with picture.container():
+                st.caption("The best graph so far. It may still change.")
+                st.graphviz_chart(draw(Graph(drawn := edges), unsure=edges).dot)
         job.finishes_within(_SECONDS_BETWEEN_DRAWINGS)
     slot.empty()
 

@@ -11,6 +11,8 @@ from concurrent.futures import Future, wait
 from contextlib import suppress
 from typing import Any
 
+from engine.basics import Advance
+
 from .workers import Interrupted, Work, Worker
 
 _TRIAL_CPU_SECONDS = 1.0
@@ -26,6 +28,8 @@ class Job:
     def __init__(self) -> None:
         self.outcome: Future[Any] = Future()
         self.done = 0.0
+        #: Of a search: the best graph so far.
+        self.edges: tuple[tuple[str, str], ...] = ()
         #: From 1, while it waits for a worker.
         self.place_in_queue = 0
         self.stopped = False
@@ -38,6 +42,8 @@ class Job:
 
     def report(self, done: float) -> None:
         self.done = min(max(done, 0.0), 1.0)
+        if isinstance(done, Advance):
+            self.edges = done.edges
         if self.stopped or time.monotonic() - self._watched_at > _SECONDS_UNWATCHED:
             self.stopped = True
             raise Interrupted

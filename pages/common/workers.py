@@ -50,7 +50,7 @@ def _outcome(request: bytes, pipe: Connection) -> bytes:
             reported_at = time.monotonic()
             if pipe.poll():
                 raise Interrupted
-            pipe.send(("progress", float(done)))
+            pipe.send(("progress", done))
 
     try:
         return cloudpickle.dumps(("result", pickle.loads(request)(progress)))

@@ -26,6 +26,7 @@ class Hints:
     def __init__(self, scores: Scores) -> None:
         self._scores = scores
         self._known: dict[tuple[int, int], ParentChanges] = {}
+        self._pairs: dict[tuple[int, int, int], int] = {}
 
     def changes(self, child: int, parents: int) -> ParentChanges:
         if (child, parents) not in self._known:
@@ -71,7 +72,12 @@ class Hints:
 
     def pair(self, child: int, parents: int, allowed: int) -> int:
         """Two variables whose product explains what is left, though neither may tell anything alone; or none."""
-        scores, others = self._scores, list(members(allowed & ~parents))
+        if (key := (child, parents, allowed & ~parents)) not in self._pairs:
+            self._pairs[key] = self._pair(child, parents, list(members(allowed & ~parents)))
+        return self._pairs[key]
+
+    def _pair(self, child: int, parents: int, others: list[int]) -> int:
+        scores = self._scores
         if len(others) < 2 or not scores.can_fit(child, parents):
             return 0
         size, rows = max(1, tuning.MOST_PAIRED_FACTORS // len(others)), scores.rows_of(parents | 1 << child)

@@ -31,18 +31,24 @@ def unsure_edges(scores: Scores, search: OrderSearch, best: State) -> set[Arrow]
     edges = best.edges()
     unsure = {edge for edge in edges if _one_to_one(scores, *edge) and search.rules.may_turn(*edge)}
     visits = dict.fromkeys(edges, 0)
-    seen, queue = {best.parents}, deque((best, edge) for edge in edges)
-    most_work = search.budget.allowance()
-    while queue:
+    seen, queue = {best.parents}, deque((best, edge) for edge in search.likeliest_first(edges))
+    shaped = set[Arrow]()
+    most_work = search.budget.allowance(tuning.DOUBTING_SHARE * search.budget.length)
+    settled = {edge for edge in edges if search.is_evident(best, edge) or not search.rules.may_turn(*edge)}
+    while queue and len(unsure | shaped | settled) < len(edges):
         state, edge = queue.popleft()
         if edge not in visits or visits[edge] >= tuning.MOST_VISITS or edge in search.decided:
             continue
-        if search.budget.spent > most_work:
+        if search.budget.spent > most_work and not search.is_evident(state, edge):
             # A direction that there was no time to test is not vouched for.
-            unsure |= {edge} if search.rules.may_turn(*edge) else set()
+            unsure |= {edge} if search.rules.may_turn(*edge) and edge not in shaped else set()
             continue
-        for rival in search.swaps(state, *edge):
-            if rival.parents not in seen and search.rules.may_turn(*edge) and _as_good(scores, rival, best):
+        rivals = list(search.swaps(state, *edge))
+        # More edges cannot mend such a loss, so no chain of reversals is likely to.
+        if state is best and all(_fits_worse(rival, best) for rival in rivals):
+            shaped.add(edge)
+        for rival in rivals:
+            if rival.parents not in seen and search.rules.may_turn(*edge) and _as_good(scores, search, rival, best):
                 seen.add(rival.parents)
                 visits[edge] += 1
                 unsure |= {edge, *(other for other in edges if rival.has_edge(*other[::-1]))}
@@ -57,7 +63,12 @@ def _one_to_one(scores: Scores, first: int, second: int) -> bool:
     return bool(abs(a @ b) > tuning.EXACT_CORRELATION * np.sqrt((a @ a) * (b @ b)))
 
 
-def _as_good(scores: Scores, rival: State, best: State) -> bool:
+def _fits_worse(rival: State, best: State) -> bool:
+    gain, error = lead(best.families, rival.families)
+    return gain > max(tuning.SHAPE_MARGIN[0], tuning.SHAPE_MARGIN[1] * error)
+
+
+def _as_good(scores: Scores, search: OrderSearch, rival: State, best: State) -> bool:
     changed = rival.differences(best)
     ours, theirs = ([state.families[place] for place in changed] for state in (best, rival))
     denser = sum(a.parents.bit_count() - b.parents.bit_count() for a, b in zip(theirs, ours, strict=True)) > 0
@@ -67,6 +78,7 @@ def _as_good(scores: Scores, rival: State, best: State) -> bool:
         return True
     error = lead(ours, theirs)[1]
     margin, errors = tuning.EDGE_MARGIN if denser else tuning.SHAPE_MARGIN
+    errors += tuning.SURPRISE_ERRORS * max(search.leaning(rival, best), 0)
     return best.advantage(rival) < max(margin, errors * error)
 
 

@@ -46,14 +46,17 @@ def with_interactions(solution: Solution, factors: Floats, response: Floats, wei
             ) * solution.coefficients
             blocks += _higher_products(np.vstack([fitted, parts @ design.features]), factors, residuals)
         blocks = [(features[features.any(axis=1)], roughness[features.any(axis=1)]) for features, roughness in blocks]
-        room = min(len(response) / tuning.ROWS_PER_FEATURE, tuning.MOST_FEATURES) - len(design.features)
+        most = min(len(response) / tuning.ROWS_PER_FEATURE, tuning.MOST_FEATURES)
+        room = min(most - len(design.features), tuning.PRODUCTS_PER_ROUND)
         blocks = blocks[: np.count_nonzero(np.cumsum([len(features) for features, _ in blocks]) <= room)]
         if not blocks:
             break
-        richer = least_squares(design.extended(blocks), response, weights, steps=3)
+        richer = least_squares(design.extended(blocks), response, weights, steps=2)
         if richer.evidence < solution.evidence + tuning.OPTION_COST:
             break
-        solution = richer
+        gain, solution = richer.evidence - solution.evidence, richer
+        if gain < tuning.WORTH_A_ROUND * len(response):
+            break
     return solution
 
 

@@ -4,7 +4,7 @@ Sets of variables are the bits of an integer.
 """
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -34,6 +34,15 @@ class Scored:
     #: The table has gaps, so two scores may rest on different rows.
     partial: bool = False
     units: Integers | None = None
+    #: What the fit took. See `budget.work_of`.
+    work: float = 0.0
+    #: How often each row counts, in a resample.
+    counts: Floats | None = None
+
+    def resampled(self, counts: Floats, nudge: float) -> "Scored":
+        """The same fit, judged on resampled rows and with a nudge to its cost."""
+        gain = float(np.nansum(self.logs * (counts - 1)))
+        return replace(self, cost=self.cost + nudge, score=self.score + gain - nudge, counts=counts)
 
 
 #: From a variable and its parents. Asked again, it must return the same object.
@@ -54,7 +63,9 @@ def lead(new: Sequence[Scored], old: Sequence[Scored]) -> tuple[float, float]:
         if ours is not theirs:
             gains += ours.logs - theirs.logs
     known = ~np.isnan(gains)
-    gains = gains[known]
-    if (units := new[0].units) is not None and len(gains):
-        return float(gains.sum()), float(np.linalg.norm(unit_sums(gains - gains.mean(), units[known])))
-    return (float(gains.sum()), float(gains.std() * np.sqrt(len(gains)))) if len(gains) else (0.0, np.inf)
+    gains, counts, units = gains[known], new[0].counts, new[0].units
+    if not len(gains):
+        return 0.0, np.inf
+    spread = gains - gains.sum() / len(gains)
+    error = np.linalg.norm(spread if units is None else unit_sums(spread, units[known]))
+    return float(gains.sum() if counts is None else gains @ counts[known]), float(error)

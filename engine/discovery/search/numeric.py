@@ -36,38 +36,30 @@ def numeric_conditional(
     design = additive_design(parents, rows, tuning.MOST_CURVES)
     plain = least_squares(design, response, weights)
     marginal_logs, marginal_cost = marginal
-    logs, shape_cost = log_density(response - plain.coefficients @ plain.design.features)
-    best = _refined(plain, factors, response, weights, (logs, shape_cost))
+    errors = response - plain.coefficients @ plain.design.features
+    logs, shape_cost = log_density(errors)
     plain_evidence = logs.sum() - shape_cost - plain.cost
-    best = replace(best, additive=best.evidence < plain_evidence + tuning.NEARLY_ADDITIVE * len(response))
-    if not marginal_cost or (best.additive and not shape_cost):
-        return best
-    jacobian = marginal_logs - normal_log_density(scores)
-    ranked = least_squares(design, scores, None, 3)
-    rough = ranked.evidence - len(scores) / 2 * (np.log(2 * np.pi) + 1) + jacobian.sum() - marginal_cost
-    if rough < plain_evidence:
-        return best
-    other = _refined(ranked, factors, scores, None)
-    other = replace(other, logs=other.logs + jacobian, cost=other.cost + marginal_cost + tuning.OPTION_COST)
-    return max(best, other, key=lambda model: model.evidence)
+    # Only the scale that starts ahead is refined. A formula holds on its own scale, once outliers lose their weight.
+    if marginal_cost and robust_spread(errors) > tuning.NEARLY_EXACT:
+        jacobian = marginal_logs - normal_log_density(scores)
+        ranked, cost = least_squares(design, scores, None, 3), marginal_cost + tuning.OPTION_COST
+        if ranked.evidence - len(scores) / 2 * (np.log(2 * np.pi) + 1) + jacobian.sum() - cost > plain_evidence:
+            model = _refined(ranked, factors, scores, None)
+            return replace(model, logs=model.logs + jacobian, cost=model.cost + cost)
+    model = _refined(plain, factors, response, weights, (logs, shape_cost))
+    return replace(model, additive=model.evidence < plain_evidence + tuning.NEARLY_ADDITIVE * len(response))
 
 
 def _refined(
     start: Solution, factors: Floats, response: Floats, weights: Floats | None, density: _Density | None = None
 ) -> Conditional:
-    """Add interactions, then refit with weights for as long as unequal spread or outliers make that pay."""
+    """Add interactions, then refit with weights if there are outliers or the spread is unequal."""
     solution = with_interactions(start, factors, response, weights) if len(factors) > 1 else start
     best, weights = _with_noise(solution, factors, response, density if solution is start else None)
-    for _ in range(tuning.MOST_REWEIGHTINGS):
-        if weights is None:
-            break
-        solution = least_squares(solution.design, response, weights, steps=2)
-        model, weights = _with_noise(solution, factors, response)
-        gain = model.evidence - best.evidence
-        best = model if gain > 0 else best
-        if gain < 0.02 * len(response):
-            break
-    return best
+    if weights is None:
+        return best
+    refitted = _with_noise(least_squares(solution.design, response, weights, steps=2), factors, response)[0]
+    return max(best, refitted, key=lambda model: model.evidence)
 
 
 def _with_noise(
@@ -144,7 +136,7 @@ def _log_spread(residuals: Floats, factors: Floats) -> tuple[Floats, float] | No
         features,
         penalty,
         start=np.zeros(len(features)),
-        steps=6,
+        steps=tuning.SPREAD_STEPS,
         tolerance=1.0,
     )
     return np.minimum(np.maximum(fit.coefficients @ features, -8), 8), occam_cost(fit, 1, variance) + tuning.OPTION_COST

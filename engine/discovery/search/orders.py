@@ -8,6 +8,7 @@ from itertools import islice
 from math import inf
 
 import networkx as nx
+import numpy as np
 
 from .. import tuning
 from .budget import Budget
@@ -57,16 +58,30 @@ class OrderSearch:
     #: Edges whose direction is so plain that turning them is no longer tried.
     decided: set[Arrow] = field(default_factory=set)
 
-    def plain_edges(self, state: State) -> set[Arrow]:
+    def plain_edges(self, state: State, most_work: float) -> set[Arrow]:
         """Edges that cannot be turned without a large loss of fit, however many edges are added to mend it."""
 
         def far_worse(other: State) -> bool:
             gain, error = lead(state.families, other.families)
             return min(gain, state.advantage(other)) > max(tuning.PLAIN_LEAD, 3 * error)
 
-        most_work = self.budget.allowance()
-        tested = (edge for edge in state.edges() if self.budget.spent < most_work)
+        tested = (edge for edge in self.likeliest_first(state.edges()) if self.budget.spent < most_work)
         return self.decided | {edge for edge in tested if all(map(far_worse, self.swaps(state, *edge)))}
+
+    def likeliest_first(self, edges: list[Arrow]) -> list[Arrow]:
+        return sorted(edges, key=lambda edge: -self.orientation.leanings[edge])
+
+    def leaning(self, new: State, old: State) -> float:
+        """From -1 to 1: how far the edges that `new` turns were expected to point its way."""
+        turned = [edge for edge in new.edges(as_bits(new.differences(old))) if old.has_edge(*edge[::-1])]
+        return max(-1.0, min(sum(self.orientation.leanings[edge] for edge in turned), 1.0))
+
+    def preferred(self, new: State, old: State) -> bool:
+        """No model fits a real table exactly, so a lead within its error counts for less than what was expected."""
+        gain = new.advantage(old)
+        if leaning := self.leaning(new, old):
+            gain += leaning * tuning.LEANING_ERRORS * lead(new.families, old.families)[1]
+        return gain > tuning.TOLERANCE
 
     def best_family(self, child: int, start: int, before: int, quick: bool = False) -> Scored:
         """From `start`, add and remove one parent at a time while that helps."""
@@ -90,7 +105,10 @@ class OrderSearch:
                 return best
 
     def greedy(self) -> State:
-        """Add the best edge that closes no cycle, again and again, as CAM does. Uniform variables wait till last."""
+        """Add the best edge that closes no cycle, again and again, as CAM does.
+
+        Edges into uniform variables, and those that point the unexpected way, wait till last.
+        """
         count = len(self.rules.allowed)
         families = [self.local_score(child, self.rules.required[child]) for child in range(count)]
         graph = nx.DiGraph((first, child) for child in range(count) for first in members(self.rules.earlier[child]))
@@ -101,15 +119,19 @@ class OrderSearch:
             self.budget.tick()
             family, allowed = families[child], self.rules.allowed[child] & ~as_bits(nx.descendants(graph, child))
             hints = self.hints.changes(child, family.parents).added
-            singles = [1 << hint for hint in hints if allowed >> hint & 1][: tuning.HINTS_TRIED]
+            against = as_bits(np.flatnonzero(self.orientation.leanings[:, child] < -tuning.LEAST_LEANING))
 
             def paying(additions: list[int]) -> Iterator[tuple[int, float, int, int]]:
                 for added in filter(None, additions):
                     gain = advantage([self.local_score(child, family.parents | added)], [family])
                     if gain > tuning.TOLERANCE:
-                        yield self.orientation.uniform >> child & 1, -round(gain / added.bit_count(), 2), child, added
+                        wait = (self.orientation.uniform >> child & 1) + bool(added & against)
+                        yield wait, -round(gain / added.bit_count(), 2), child, added
 
-            gains = list(islice(paying(singles), 1))
+            gains: list[tuple[int, float, int, int]] = []
+            for tried in (allowed & ~against, allowed & against):
+                singles = [1 << hint for hint in hints if tried >> hint & 1][: tuning.HINTS_TRIED]
+                gains = gains or list(islice(paying(singles), 1))
             if not (gains and family.parents):
                 gains += paying([self.hints.pair(child, family.parents, allowed)])
             if gains:
@@ -122,26 +144,37 @@ class OrderSearch:
             if not added & as_bits(nx.descendants(graph, child)):
                 graph.add_edges_from((parent, child) for parent in members(added))
                 families[child] = self.local_score(child, families[child].parents | added)
+                self.budget.reached(State([], families).edges())
             offer(child)
         return self.settled(list(nx.lexicographical_topological_sort(graph)), [family.parents for family in families])
 
-    def settled(self, order: list[int], parents: Sequence[int]) -> State:
-        """Every variable's best parents in this order, starting from these."""
+    def settled(self, order: list[int], parents: Sequence[int], most_work: float = inf) -> State:
+        """Every variable's best parents in this order, starting from these. Once the work is spent, they stand."""
         families, before = {}, 0
         for child in order:
-            families[child] = self.best_family(child, parents[child], before)
+            in_time = self.budget.spent < most_work
+            families[child] = (
+                self.best_family(child, parents[child], before) if in_time else self.local_score(child, parents[child])
+            )
             before |= 1 << child
         return State(order, [families[child] for child in range(len(order))])
 
     def improved(self, state: State) -> State:
-        state = self.descended(state, most_work=self.budget.allowance(steps=2))
-        state = self.descended(self.reconsidered(state), most_work=self.budget.allowance())
-        self.decided = self.plain_edges(state)
-        return self.escaped(state, self.budget.allowance())
+        """Escapes get the work that the other steps leave, so a dense graph makes none."""
+        most_work = self.budget.allowance(tuning.ESCAPING_SHARE)
+        state = self.descended(state, most_work=self.budget.allowance(tuning.TURNING_SHARE))
+        mending = self.budget.allowance(tuning.MENDING_SHARE)
+        state = self.descended(self.reconsidered(state, mending), most_work=mending)
+        if self.budget.spent > mending:
+            return state
+        self.decided = self.plain_edges(state, most_work)
+        return self.escaped(state, most_work)
 
-    def reconsidered(self, state: State) -> State:
+    def reconsidered(self, state: State, most_work: float) -> State:
         """Try what single steps cannot reach: parents chosen afresh, two that matter only together, a near copy."""
         for child in range(len(state.order)):
+            if self.budget.spent > most_work:
+                break
             family = state.families[child]
             below = as_bits(self._carried(state, state.order[state.order.index(child) :], forward=True))
             order = sorted(state.order, key=lambda place: below >> place & 1)
@@ -169,11 +202,14 @@ class OrderSearch:
                 bits |= needs[place]
         return [place for place in window if bits >> place & 1]
 
+    def is_evident(self, state: State, edge: Arrow) -> bool:
+        return edge in self.decided or bool(
+            self.orientation.evident(edge[1], state.families[edge[1]].parents) >> edge[0] & 1
+        )
+
     def swaps(self, state: State, first: int, second: int) -> Iterator[State]:
         """Ways to put `second` before `first`: with its ancestors (GRaSP's tuck), or `first` with its descendants."""
-        if (first, second) in self.decided or self.orientation.evident(
-            second, state.families[second].parents
-        ) >> first & 1:
+        if self.is_evident(state, (first, second)):
             return
         start, end = state.order.index(first), state.order.index(second) + 1
         window = state.order[start:end]
@@ -199,7 +235,7 @@ class OrderSearch:
 
     def descended(self, state: State, touching: int = -1, kept: Arrow | None = None, most_work: float = inf) -> State:
         """Reverse edges while that helps, first those `touching` these variables. The `kept` pair stays in order."""
-        queue, seen = deque(state.edges(touching)), {state.parents}
+        queue, seen = deque(self.likeliest_first(state.edges(touching))[::-1]), {state.parents}
         while queue and self.budget.spent < most_work:
             edge = queue.popleft()
             if edge == kept or not state.has_edge(*edge):
@@ -207,10 +243,12 @@ class OrderSearch:
             for other in self.swaps(state, *edge):
                 if kept and other.order.index(kept[0]) > other.order.index(kept[1]):
                     continue
-                if other.advantage(state) > tuning.TOLERANCE and other.parents not in seen:
+                if self.preferred(other, state) and other.parents not in seen:
                     queue.extend(edge for edge in other.edges(as_bits(other.differences(state))) if edge not in queue)
                     state = other
                     seen.add(state.parents)
+                    if not kept:
+                        self.budget.reached(state.edges())
                     break
         return state
 
@@ -219,16 +257,15 @@ class OrderSearch:
         seen = {state.parents}
         while self.budget.spent < most_work:
             start = state
-            losses = [
-                (round(state.advantage(other), 2), edge) for edge in state.edges() for other in self.swaps(state, *edge)
-            ]
+            tested = (edge for edge in state.edges() if self.budget.spent < most_work)
+            losses = [(round(state.advantage(other), 2), edge) for edge in tested for other in self.swaps(state, *edge)]
             for edge in dict.fromkeys(edge for _, edge in sorted(losses)):
                 if self.budget.spent > most_work:
                     return state
                 for forced in self.swaps(state, *edge) if state.has_edge(*edge) else ():
                     other = self.descended(forced, as_bits(forced.differences(state)), edge[::-1], most_work)
-                    if other.advantage(state) > tuning.TOLERANCE and other.parents not in seen:
-                        state = self.descended(other, as_bits(other.differences(state)))
+                    if self.preferred(other, state) and other.parents not in seen:
+                        state = self.descended(other, as_bits(other.differences(state)), None, most_work)
                         seen |= {other.parents, state.parents}
                         break
             if state is start:

@@ -4,11 +4,14 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
+from scipy.stats import entropy
 
+from ...basics import Floats
 from ...graph.knowledge import Knowledge
 from .. import tuning
 from .local_score import as_bits
 from .scores import Scores, factor_places
+from .variables import Variable
 
 
 @dataclass(frozen=True)
@@ -43,6 +46,9 @@ class EvidentDirections:
             if not variable.levelled and np.ptp(scores.marginals[place].logs) == 0
         )
 
+        #: From -1 to 1: how far the first is expected to cause the second, before their relation is looked at.
+        self.leanings = _leanings(scores.variables)
+
     def evident(self, child: int, parents: int) -> int:
         """Parents that cannot be effects of the child.
 
@@ -58,3 +64,12 @@ class EvidentDirections:
         own = factor_places(bits)
         between = self._scores.correlations[own][:, own] * (own[:, None] // tuning.FACTORS != own // tuning.FACTORS)
         return self._scores.rows * np.max(between**2) < tuning.CHANCE_Z**2
+
+
+def _leanings(variables: Sequence[Variable]) -> Floats:
+    """An effect gathers the variety of its causes and adds its own, so its values tend to have the greater entropy."""
+    counts = [np.bincount(variable.codes[variable.present]) for variable in variables]
+    # The rows that a column has cap its entropy, so a pair is compared under the lower cap.
+    caps = np.log([count.sum() for count in counts])
+    entropies = np.minimum(np.array([entropy(count) for count in counts])[:, None], caps)
+    return np.clip((entropies.T - entropies) / tuning.FULL_LEANING, -1, 1)

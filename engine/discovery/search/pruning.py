@@ -26,7 +26,7 @@ def without_fragile_edges(scores: Scores, search: OrderSearch, state: State, den
     for child in state.order:
         for parent in search.hints.changes(child, state.families[child].parents).doubtful:
             family = families[child]
-            smaller = scores.local_score(child, family.parents & ~(1 << parent) | search.rules.required[child])
+            smaller = search.local_score(child, family.parents & ~(1 << parent) | search.rules.required[child])
             # A parent whose own curve does not pay for it acts on the spread or in products only.
             oblique = scores.worth(child, family.parents).curves.get(parent, 1) < 1
             errors = tuning.OBLIQUE_STANDARD_ERRORS if oblique else tuning.STANDARD_ERRORS
@@ -44,6 +44,7 @@ def without_shared_noise(
     noise only, so its residual explains the child better than its value does (Drton and Richardson 2004).
     """
     families, hidden = list(state.families), []
+    most_work = search.budget.allowance(tuning.MENDING_SHARE * search.budget.length)
     for child in state.order:
         parents = families[child].parents
         siblings = [
@@ -51,7 +52,7 @@ def without_shared_noise(
             for parent in members(parents & ~search.rules.required[child] & ~search.orientation.evident(child, parents))
             if families[parent].parents & parents and not scores.variables[parent].levelled
         ]
-        if siblings:
+        if siblings and search.budget.spent < most_work:
             kept, shared = _explained_by_noise(problem, scores, search, families, child, siblings)
             families[child] = scores.local_score(child, kept)
             hidden += [(sibling, child) for sibling in shared]
@@ -77,7 +78,7 @@ def _explained_by_noise(
 
     narrow = Scores(take(columns, slice(tuning.SIBLING_ROWS)), problem.density, problem.seed, len(families))
     rules = Rules([-2], [local(search.rules.required[child])], [0])
-    choice = replace(search, local_score=narrow.local_score, hints=Hints(narrow), rules=rules)
+    choice = replace(search, local_score=search.budget.charging(narrow.local_score), hints=Hints(narrow), rules=rules)
     best, shared = narrow.local_score(0, local(families[child].parents)), list[int]()
     for group in [siblings, *([sibling] for sibling in siblings if len(siblings) > 1)]:
         if shared == siblings:

@@ -88,7 +88,9 @@ def _smoothing_cost(fit: PenalisedFit, free: int) -> float:
     return occam_cost(fit, free, fit.variance) + np.minimum(np.bincount(fit.penalty.groups, fit.freedom)[1:], 1).sum()
 
 
-def least_squares(design: ParentFeatures, response: Floats, weights: Floats | None, steps: int = 4) -> Solution:
+def least_squares(
+    design: ParentFeatures, response: Floats, weights: Floats | None, steps: int = tuning.SMOOTHING_STEPS
+) -> Solution:
     """The better of the penalised fit and the lines alone. Each line costs what BIC charges.
 
     Features that the penalty has all but removed are left out of the solution, which speeds up what follows.
@@ -127,7 +129,7 @@ def logit_fit(family: Ordinal | Multinomial, design: ParentFeatures, counts: Flo
     """Each row's shares of the levels, and the solution. `counts` says how many rows each stands for."""
     likelihood = family.on(design.features, counts)
     penalty = design.penalty._replace(fixed=SEPARATION_RIDGE + design.penalty.tuned / 100)
-    fit = maximise(likelihood, penalty, steps=11, tolerance=1.0)
+    fit = maximise(likelihood, penalty, steps=tuning.LOGIT_STEPS, tolerance=1.0)
     free = int(np.sum(fit.penalty.groups == 0))
     cost = (free - len(family.outcomes) + 1) / 2 * np.log(counts.sum()) + _smoothing_cost(fit, free)
     fitted = replace(design, owners=design.owners[likelihood.layout])

@@ -1,6 +1,7 @@
 """The local score: the log evidence for a variable given its parents, less the cost of their edges."""
 
 from collections.abc import Sequence
+from operator import attrgetter
 from typing import NamedTuple
 
 import numpy as np
@@ -10,7 +11,7 @@ from ...basics import Floats, Integers, Mask
 from ...stats.units import resemblance, typical_size
 from ...table.column import Column
 from .. import tuning
-from .budget import Budget
+from .budget import work_of
 from .conditional import Conditional
 from .levelled import levelled_conditional
 from .local_score import Scored, as_bits, members
@@ -40,12 +41,10 @@ class Worth(NamedTuple):
 class Scores:
     """`choices` is the number of variables that parents are picked from, if these columns are not all of them."""
 
-    def __init__(
-        self, columns: Sequence[Column], density: float, seed: int, choices: int = 0, budget: Budget | None = None
-    ) -> None:
+    def __init__(self, columns: Sequence[Column], density: float, seed: int, choices: int = 0) -> None:
         random = np.random.default_rng(seed)
         self.variables = [variable_for(column, random) for column in columns]
-        self.rows, self._budget = len(columns[0].values), budget or Budget(len(columns))
+        self.rows = len(columns[0].values)
         self._has_gaps = not all(variable.present.all() for variable in self.variables)
         # A line costs half the log of the rows, and an edge the log of the number of parents to choose from.
         line = np.log(self.rows) / 2
@@ -65,7 +64,7 @@ class Scores:
         self.marginals = [self.conditional(child, 0) for child in range(len(columns))]
         self._scored: dict[tuple[int, int], Scored] = {}
         self._worths: dict[tuple[int, int], Worth] = {}
-        self._residuals = LRUCache[tuple[int, int], Floats](_RESIDUAL_BYTES, lambda array: array.nbytes)
+        self._residuals = LRUCache[tuple[int, int], Floats](_RESIDUAL_BYTES, attrgetter("nbytes"))
 
     def rows_of(self, bits: int) -> Mask | slice:
         if not self._has_gaps:
@@ -110,7 +109,7 @@ class Scores:
         logs[self.rows_of(parents | 1 << child)] = model.logs
         self._residuals[child, parents] = model.residuals.astype(np.float32)
         size = len(model.solution.coefficients) if model.solution else 0
-        self._budget.charge(self.rows, count, size, steps=3 if size and self.variables[child].levelled else 1)
+        work = work_of(self.rows, count, size, self.variables[child].levelled)
         effects = self._design_effects(child, parents, model)
         if model.solution:
             worth = self._worths[child, parents] = Worth({}, {})
@@ -124,7 +123,7 @@ class Scores:
         if inflated := as_bits(parent for parent, effect in effects.items() if effect > _NEGLIGIBLE_EFFECT):
             added = max(cost - self.local_score(child, parents & ~inflated).cost, self.edge_cost * inflated.bit_count())
             cost += added * (np.mean([effects[parent] for parent in members(inflated)]) - 1)
-        return Scored(parents, logs, cost, model.logs.sum() - cost, self._has_gaps, self.units)
+        return Scored(parents, logs, cost, model.logs.sum() - cost, self._has_gaps, self.units, work)
 
     def _design_effects(self, child: int, parents: int, model: Conditional) -> dict[int, float]:
         if self.units is None:

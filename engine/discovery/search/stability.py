@@ -8,17 +8,22 @@ import numpy as np
 
 from ...basics import DEFAULT_SEED, Floats, Progress, no_progress
 from ...errors import InputError
-from ...graph.dag import Edge
 from ...graph.knowledge import Knowledge
 from ...stats.parallel import parallel_map
-from ...stats.rows import take
 from ...stats.threads import one_thread
 from ...table.table import Data
+from .. import tuning
+from .budget import Budget
+from .local_score import Scored, members
+from .orders import Arrow, OrderSearch, State
 from .problem import SearchProblem, pose
-from .pruning import pruned
+from .pruning import pruned, without_fragile_edges
+from .scores import Scores
 from .stages import best_state
 
 MOST_RESAMPLES = 1_000
+#: Its share of the progress.
+_FIRST_SEARCH = 0.2
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,6 +45,7 @@ class Stability:
         return self.share(first, second) + self.share(second, first)
 
 
+@one_thread()
 def stability(
     data: Data,
     knowledge: Knowledge | None = None,
@@ -49,9 +55,10 @@ def stability(
     seed: int = DEFAULT_SEED,
     progress: Progress = no_progress,
 ) -> Stability:
-    """Repeat `discover` on random halves of the rows, or of the units if the table has them.
+    """Search again from the best graph, on random halves of the rows, or of the units if the table has them.
 
-    Halves are as variable as drawing with replacement, whose repeated rows would invent edges.
+    A half counts twice, which varies as much as drawing with replacement. Each model is fitted once, on all rows, and
+    judged by the log-likelihood of the half (Kishino, Miyata and Hasegawa 1990).
 
     Args:
         data: The table.
@@ -66,26 +73,38 @@ def stability(
     if not 1 <= resamples <= MOST_RESAMPLES:
         raise InputError(f"The number of resamples runs from 1 to {MOST_RESAMPLES:,}, so it cannot be {resamples!r}.")
     problem = pose(data, knowledge, columns, density, seed)
-    names = sorted(problem.names)
-    counts = np.zeros((len(names), len(names)))
-    for edges in parallel_map(partial(_resampled_edges, problem), range(resamples), progress):
-        for cause, effect in edges:
-            counts[names.index(cause), names.index(effect)] += 1
+    scores, search, state = best_state(problem, lambda done: progress(done * _FIRST_SEARCH))
+    hidden = pruned(problem, scores, search, state)[1]
+    again = partial(
+        _resampled_edges,
+        problem,
+        scores,
+        replace(search, local_score=scores.local_score, budget=Budget(problem.names, problem.rows)),
+        state,
+    )
+    names, counts = sorted(problem.names), np.zeros((len(problem.names),) * 2)
+    for edges in parallel_map(again, range(resamples), lambda done: progress(1 - (1 - done) * (1 - _FIRST_SEARCH))):
+        for edge in edges.difference(hidden):
+            counts[tuple(names.index(problem.names[end]) for end in edge)] += 1
     return Stability(tuple(names), counts / resamples, resamples, problem.rows)
 
 
 @one_thread()
-def _resampled_edges(problem: SearchProblem, resample: int) -> list[Edge]:
-    random = np.random.default_rng([problem.seed, resample])
-    rows = random.permutation(problem.rows)[: (problem.rows + 1) // 2]
-    if (units := problem.columns[0].units) is not None:
-        distinct = random.permutation(np.unique(units))
-        rows = np.flatnonzero(np.isin(units, distinct[: (len(distinct) + 1) // 2]))
-    half = take(problem.columns, rows)
-    # Columns are shuffled too, so that a direction which is a coin toss falls both ways.
-    columns = [half[place] for place in random.permutation(len(half)) if not np.isnan(half[place].values).all()]
-    resampled = replace(problem, columns=columns)
-    if not columns:
-        return []
-    edges = pruned(resampled, *best_state(resampled, no_progress))[0].edges()
-    return [(resampled.names[cause], resampled.names[effect]) for cause, effect in edges]
+def _resampled_edges(
+    problem: SearchProblem, scores: Scores, first: OrderSearch, start: State, resample: int
+) -> set[Arrow]:
+    random, count = np.random.default_rng([problem.seed, resample]), len(start.order)
+    units = np.arange(scores.rows) if scores.units is None else np.unique(scores.units, return_inverse=True)[1]
+    counts = (2.0 * ((random.permutation(units.max() + 1) + random.integers(2)) % 2))[units]
+    # So that a direction which is a coin toss falls both ways.
+    nudges = random.normal(0, tuning.NUDGE, (count, count))
+
+    def local_score(child: int, parents: int) -> Scored:
+        return scores.local_score(child, parents).resampled(counts, nudges[child, list(members(parents))].sum())
+
+    budget = Budget(problem.names)
+    search = replace(first, local_score=budget.charging(local_score), budget=budget)
+    state = search.settled(start.order, start.parents, budget.allowance(tuning.TURNING_SHARE * first.budget.length))
+    most_work = budget.allowance(tuning.TURNING_SHARE * first.budget.length)
+    state = search.escaped(search.descended(state, most_work=most_work), most_work)
+    return set(without_fragile_edges(scores, search, state, problem.density).edges())

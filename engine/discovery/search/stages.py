@@ -16,23 +16,25 @@ from .scores import Scores
 
 
 def best_state(problem: SearchProblem, progress: Progress) -> tuple[Scores, OrderSearch, State]:
-    budget, rules = Budget(len(problem.columns), progress), Rules.of(problem.knowledge, problem.names)
+    budget, rules = Budget(problem.names, problem.rows, progress), Rules.of(problem.knowledge, problem.names)
     make_units_causes(problem, rules)
 
     def search_on(rows: int) -> tuple[Scores, OrderSearch]:
-        scores = Scores(take(problem.columns, slice(rows)), problem.density, problem.seed, budget=budget)
-        return scores, OrderSearch(scores.local_score, Hints(scores), rules, EvidentDirections(scores), budget)
+        scores = Scores(take(problem.columns, slice(rows)), problem.density, problem.seed)
+        return scores, OrderSearch(
+            budget.charging(scores.local_score), Hints(scores), rules, EvidentDirections(scores), budget
+        )
 
     fewest = min(np.sum(~np.isnan(column.values[: tuning.FIRST_ROWS])) for column in problem.columns)
     first, *later = _sample_sizes(problem.rows) if fewest >= tuning.FEWEST_ROWS else [problem.rows]
     scores, search = search_on(first)
     state = search.improved(search.greedy())
     for rows in later:
-        decided = search.plain_edges(state)
+        decided = search.plain_edges(state, budget.allowance(tuning.MENDING_SHARE))
         scores, search = search_on(rows)
         search.decided = decided
-        state = search.settled(state.order, state.parents)
-        most_work = budget.allowance()
+        state = search.settled(state.order, state.parents, budget.allowance(tuning.TURNING_SHARE * budget.length**2))
+        most_work = budget.allowance(tuning.TURNING_SHARE * (budget.length - 1))
         state = search.escaped(search.descended(state, most_work=most_work), most_work)
     return scores, search, with_second_opinions(problem, scores, search, state)
 

@@ -141,8 +141,8 @@ def stability_answer(found: Discovery, stable: Stability) -> Answer:
         charts=(_stability_map(stable, [name for name in found.graph.order if name in stable.names]),),
         uncertainty=" ".join(remarks),
         tables={"How often each edge came back": pd.DataFrame(rows, columns=headings)},
-        rows_used=f"Each resample is a random half of {counted(stable.rows_used, 'row')}, so weak edges come back "
-        "less often than they would with as many fresh rows. A stable edge can still be wrong.",
+        rows_used=f"Each resample is a random half of {counted(stable.rows_used, 'row')}, counted twice. Models are "
+        "fitted once, and judged again on each half. A stable edge can still be wrong.",
         headline={"fragile edges": len(fragile)},
     )
 

@@ -55,7 +55,7 @@ def _controls(question: GraphQuestion, study: Study) -> None:
             sorted({*_RESAMPLES, question.resamples}),
             disabled=bool(study.series),
             format_func=lambda count: f"{count} resamples" if count else "Not measured",
-            help="A bootstrap: repeats the search on random halves of the rows, counting how often each edge returns.",
+            help="A bootstrap: searches again on random halves of the rows, counting how often each edge returns.",
         )
     knowledge_form(knowledge, names)
 

@@ -35,6 +35,6 @@ def test_an_exact_gaussian_score_leads_to_the_true_graph_from_a_wrong_order(orde
         pair=lambda *_: 0,
         near_copy=lambda _: 0,
     )
-    nothing_evident = SimpleNamespace(evident=lambda *_: 0)
-    search = OrderSearch(local_score, everything, Rules.of(Knowledge(), NAMES), nothing_evident, Budget(4))
+    nothing_evident = SimpleNamespace(evident=lambda *_: 0, leanings=np.zeros((4, 4)))
+    search = OrderSearch(local_score, everything, Rules.of(Knowledge(), NAMES), nothing_evident, Budget(NAMES))
     assert set(search.improved(search.settled(order, [15] * 4)).edges()) == EDGES
