@@ -36,8 +36,8 @@ OUTLYING = 3.0
 SMOOTHING_STEPS, SPREAD_STEPS, LOGIT_STEPS = 4, 3, 7
 #: Noise counts as additive if richer models gain less than this a row, since they always gain something.
 NEARLY_ADDITIVE = 0.015
-#: Errors this small, beside the spread of the column, come from a formula and its rounding.
-NEARLY_EXACT = 0.03
+#: Refits of the mean under new weights. Each gains less than the one before, and one under this a row is the last.
+MOST_REWEIGHTINGS, WORTH_A_REFIT = 3, 0.15
 #: Dirichlet priors for a table's rows, from nearly deterministic to nearly even. The evidence averages over them.
 CONCENTRATIONS = np.array([0.05, 0.15, 0.4, 1.0, 3.0, 30.0])
 #: With this many rows for each of its parameters, a table leaves a regression little to save.

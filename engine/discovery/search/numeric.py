@@ -36,11 +36,10 @@ def numeric_conditional(
     design = additive_design(parents, rows, tuning.MOST_CURVES)
     plain = least_squares(design, response, weights)
     marginal_logs, marginal_cost = marginal
-    errors = response - plain.coefficients @ plain.design.features
-    logs, shape_cost = log_density(errors)
+    logs, shape_cost = log_density(response - plain.coefficients @ plain.design.features)
     plain_evidence = logs.sum() - shape_cost - plain.cost
-    # Only the scale that starts ahead is refined. A formula holds on its own scale, once outliers lose their weight.
-    if marginal_cost and robust_spread(errors) > tuning.NEARLY_EXACT:
+    # Only the scale that starts ahead is refined.
+    if marginal_cost:
         jacobian = marginal_logs - normal_log_density(scores)
         ranked, cost = least_squares(design, scores, None, 3), marginal_cost + tuning.OPTION_COST
         if ranked.evidence - len(scores) / 2 * (np.log(2 * np.pi) + 1) + jacobian.sum() - cost > plain_evidence:
@@ -53,13 +52,19 @@ def numeric_conditional(
 def _refined(
     start: Solution, factors: Floats, response: Floats, weights: Floats | None, density: _Density | None = None
 ) -> Conditional:
-    """Add interactions, then refit with weights if there are outliers or the spread is unequal."""
+    """Add interactions, then refit with weights for as long as unequal spread or outliers make that pay."""
     solution = with_interactions(start, factors, response, weights) if len(factors) > 1 else start
     best, weights = _with_noise(solution, factors, response, density if solution is start else None)
-    if weights is None:
-        return best
-    refitted = _with_noise(least_squares(solution.design, response, weights, steps=2), factors, response)[0]
-    return max(best, refitted, key=lambda model: model.evidence)
+    for _ in range(tuning.MOST_REWEIGHTINGS):
+        if weights is None:
+            break
+        solution = least_squares(solution.design, response, weights, steps=2)
+        model, weights = _with_noise(solution, factors, response)
+        gain = model.evidence - best.evidence
+        best = model if gain > 0 else best
+        if gain < tuning.WORTH_A_REFIT * len(response):
+            break
+    return best
 
 
 def _with_noise(
