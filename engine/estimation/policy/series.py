@@ -140,7 +140,7 @@ def from_own_past(panel: Panel) -> Forecast:
     def margin(units: Integers, periods: Integers, weights: Floats) -> float:
         return found.margin(np.bincount(steps[periods] - before, weights).astype(float))
 
-    expected, cells = np.full(panel.values.shape, np.nan), np.ix_(panel.adopters, kept)
+    expected, cells = np.full(panel.values.shape, np.nan), np.ix_(np.flatnonzero(panel.adopters), kept)
     expected[cells] = panel.values[cells] - (outcome[kept] - found.line[steps[kept]])
     return Forecast("series", expected, margin, donors, found.candidates, seasons=found.seasons, is_logged=is_logged)
 
