@@ -14,7 +14,7 @@ from ..graph.dag import Edge, Graph
 from ..stats.conditional import Conditioned, probe, usable_rows
 from ..stats.independence import FEW_ROWS, holm
 from ..stats.rows import shuffled_rows, take
-from ..stats.series.past import Past
+from ..stats.series.past import Past, on_one_scale
 from ..stats.units import with_units
 from ..table.column import Column
 from ..table.table import Data, as_table
@@ -112,7 +112,7 @@ def check_graph(data: Data, graph: Graph, seed: int = DEFAULT_SEED, progress: Pr
     if len(graph.nodes) < 2:
         raise InputError("A graph needs at least two variables before it can be checked.")
     if (line := table.timeline) is not None and line.is_long:
-        return _check_series(Past(line, [table.column(name) for name in graph.nodes], seed=seed), graph, progress)
+        return _check_series(Past(line, on_one_scale(line, map(table.column, graph.nodes)), seed=seed), graph, progress)
     whole = with_units(table, [table.column(name) for name in graph.nodes])
     if len(table.frame) < FEW_ROWS:
         raise InputError(f"Checking a graph takes at least {FEW_ROWS} rows, and there are {len(table.frame)}.")

@@ -27,7 +27,8 @@ _PRODUCT_PENALTY = 1e-4
 class RivalFits:
     """The mean outcome under any setting, adjusted for each of several sets of covariates.
 
-    The outcome is a sum of curves, with a product of the treatment and each covariate where the rows allow it.
+    The outcome is a sum of curves, with a product of the treatment and each covariate where the rows allow it. What
+    a time role adjusts for is taken out of the outcome and of every term, since it holds under any graph.
     """
 
     def __init__(
@@ -42,7 +43,15 @@ class RivalFits:
             _curves(replace(one, values=one.values[self._sample.positions]), size) for one in map(column, names)
         ]
         self._bases = [self._basis(one, min(room, _TREATMENT_CURVES)) for one in self._sample.treatments]
-        self._design = self._terms({})
+        self._design, self._outcomes = self._terms({}), self._sample.outcome.values
+        #: The parts of the terms and of the outcome that time accounts for.
+        self._timed: tuple[Floats | float, Floats | float] = 0.0, 0.0
+        self._timed_freedom = 0
+        if sample.timing.factors:
+            within = self._sample.absorber.within
+            design, outcomes = np.vstack([self._design[:1], within(self._design[1:])]), within(self._outcomes)
+            self._timed = self._design - design, self._outcomes - outcomes
+            self._design, self._outcomes, self._timed_freedom = design, outcomes, self._sample.levels_freedom
         widths = [len(block) + self._interacting for block in self._blocks]
         ends = np.cumsum([len(self._design) - sum(widths), *widths])
         spans = {name: np.arange(*span) for name, span in zip(names, pairwise(ends), strict=True)}
@@ -79,7 +88,7 @@ class RivalFits:
         """The cross-products of these rows, and each set's inverse of them and its coefficients."""
         if (key := np.packbits(within).tobytes()) not in self._solved:
             weighted = self._design * weights
-            gram, moments = weighted @ self._design.T, weighted @ self._sample.outcome.values
+            gram, moments = weighted @ self._design.T, weighted @ self._outcomes
             # A product that the rows cannot show is taken to be zero.
             gram[self._products, self._products] += _PRODUCT_PENALTY * weights.sum()
             inverses = [generalised_inverse(gram[np.ix_(places, places)]) for places in self._places]
@@ -101,12 +110,14 @@ class RivalFits:
         within = np.ones(sample.rows, bool) if group.within is None else group.within[self._rows]
         shares, weights = shares / shares.sum(), within * sample.weights * sample.recorded
         gram, inverses, coefficients = self._solution(within, weights)
-        supposed = self._terms(setting)
+        supposed = self._terms(setting) - self._timed[0]
         aim = supposed @ shares
-        directions, predicted = self._applied(inverses, aim), coefficients @ supposed
-        corrections = (directions @ self._design) * weights * (sample.outcome.values - coefficients @ self._design)
+        directions, predicted = self._applied(inverses, aim), coefficients @ supposed + self._timed[1]
+        corrections = (directions @ self._design) * weights * (self._outcomes - coefficients @ self._design)
         for place, (names, own) in enumerate(zip(self._sets, self._places, strict=True)):
-            spare = within.sum() - np.sum(inverses[place] * gram[np.ix_(own, own)])
+            spare = (
+                within.sum() - within.mean() * self._timed_freedom - np.sum(inverses[place] * gram[np.ix_(own, own)])
+            )
             missed = np.linalg.norm((gram @ directions[place] - aim)[own]) / np.linalg.norm(aim[own])
             if spare > 2 and missed <= _TOLERANCE:
                 means[names] = sample.average(

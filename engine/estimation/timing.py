@@ -69,7 +69,9 @@ def _with_effects(
         for name, own in groups.items()
     )
     terms = None if terms is None else terms[:, sample.positions]
-    covariates = tuple(one for one in sample.covariates if not (one.kind == "nominal" and one.name in groups))
+    # As a category, the time would leave no two rows to compare.
+    absorbed = *groups, table.roles.time
+    covariates = tuple(one for one in sample.covariates if not (one.kind == "nominal" and one.name in absorbed))
     return replace(sample, covariates=covariates, factors=factors, timing=Timing(tuple(groups), terms))
 
 
@@ -108,7 +110,7 @@ def _given_the_past(
     periods = line.unit_count >= _FOR_PERIOD_EFFECTS and _vary(kept, moved, line.units, line.steps)
     kept = _with_effects(kept, table, line, periods, terms, "past, trend and season")
     assumption = (
-        "The effect is adjusted for trend, season and the earlier values "
+        "The effect is also adjusted for trend, season and the earlier values "
         f"of {listing((columns[place].name for place in past.series), 8)}."
     )
     note = f"Left out: {counted(sample.rows - kept.rows, 'row')} without the {line.step_name}s before."

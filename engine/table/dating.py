@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 from scipy.special import ndtri
 
+from ..basics import Floats
 from ..errors import InputError
 from .column import Kind
 from .grouping import group_numbers
@@ -71,18 +72,23 @@ def _follows_time(frame: pd.DataFrame, line: Timeline) -> bool:
     """Whether any column goes with an earlier value of any. If none does, the date only stamps independent cases."""
     rows = line.order[:_TESTED_ROWS]
     head = Timeline(line.steps[rows], line.units[rows], line.step_name, line.cycles)
-    ranks = frame.iloc[rows, :_TESTED_COLUMNS].apply(_scores).to_numpy(float).T
+    ranks = frame.iloc[rows, :_TESTED_COLUMNS].apply(centred_ranks).to_numpy(float).T
     if not ranks.size:
         return False
     least = -ndtri(_FALSE_ALARMS / (2 * len(_TESTED_LAGS) * len(ranks) ** 2))
     for lag in _TESTED_LAGS:
         before = np.nan_to_num(head.lagged(ranks, lag))
-        if (np.abs(ranks @ before.T) > least * np.sqrt(ranks**2 @ before.T**2) + 1e-9).any():
+        scores = ranks @ before.T / (np.sqrt(ranks**2 @ before.T**2) + 1e-9)
+        # Following its own last value is the likeliest sign, and a short series shows no other.
+        if np.abs(scores).max() > least or (
+            lag == 1 and scores.diagonal().max() > -ndtri(_FALSE_ALARMS * 4 / len(ranks))
+        ):
             return True
     return False
 
 
-def _scores(series: pd.Series) -> pd.Series:
-    codes = pd.Series(series.factorize(sort=True)[0])
-    ranks = codes.where(codes >= 0).rank(pct=True)
-    return (ranks - ranks.mean()).fillna(0.0)
+def centred_ranks(series: pd.Series) -> Floats:
+    """From about -0.5 to 0.5, with 0 for a missing value."""
+    codes = series.factorize(sort=True)[0]
+    counts = np.bincount(codes[codes >= 0])
+    return np.append((np.cumsum(counts) - counts / 2) / max(counts.sum(), 1) - 0.5, 0)[codes]

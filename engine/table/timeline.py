@@ -28,6 +28,11 @@ _LABELS = {
     "quarter": (4, r"q(?P<part>[1-4])\W?(?P<year>\d{4})", r"(?P<year>\d{4})\W?q(?P<part>[1-4])"),
     "month": (12, r"(?P<year>(19|20)\d\d)\W?m?(?P<part>0[1-9]|1[0-2])", r"(?P<year>\d{4})m(?P<part>1[0-2]|\d)"),
 }
+_DATE_LABELS = (
+    (r"((?:19|20)\d{6})", "%Y%m%d"),
+    (r"(\d{4})\W?([a-z]{3})[a-z]*", "%Y%b"),
+    (r"([a-z]{3})[a-z]*\W*(\d{4})", "%b%Y"),
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -121,10 +126,20 @@ def _numbered(times: pd.Index, series: pd.Series) -> Numbering:
             if len(labels) and re.fullmatch(pattern, labels[0]) and labels.str.fullmatch(pattern).all():
                 found = labels.str.extract(f"^{pattern}$")[["year", "part"]].astype(int).to_numpy()
                 return _spaced(found @ [parts, 1], name)
-    if len(labels) and labels.str.fullmatch(r"(19|20)\d{6}").all():
-        dates = pd.to_datetime(labels, format="%Y%m%d", errors="coerce")
-        if not dates.hasnans:
-            return _dates(dates)
+    for pattern, form in _DATE_LABELS:
+        if len(labels) and re.fullmatch(pattern, labels[0]) and labels.str.fullmatch(pattern).all():
+            dates = pd.to_datetime(
+                labels.str.extract(f"^{pattern}$").sum(axis=1).tolist(), format=form, errors="coerce"
+            )
+            if not dates.hasnans:
+                places, distinct = dates.factorize(sort=True)
+                steps, name, cycles = _dates(pd.DatetimeIndex(distinct))
+                return steps[places], name, cycles
+    # Years with fractions, as R writes the time of a monthly or a quarterly series.
+    if is_number and times.min() > 1_500 and times.max() < 2_500:
+        for name, (parts, *_) in _LABELS.items():
+            if np.allclose(np.median(np.diff(times)) * parts, 1, atol=0.05):
+                return _spaced(np.round((times.to_numpy() - times[0]) * parts), name)
     name = next((word for word in name_words(series.name).split() if word in _CYCLES), "step")
     if is_number:
         return _spaced(times.to_numpy(float), name)

@@ -50,6 +50,37 @@ def test_many_units_with_levels_of_their_own_share_one_graph():
     assert not any({"staff", "rent"} & set(link) for link in links)
 
 
+def test_units_of_different_sizes_make_no_links():
+    rng, months = np.random.default_rng(0), np.arange(72)
+    usual = 10 + 2 * np.sin(2 * np.pi * months / 12) + months / 30
+    sized = np.exp(rng.normal(size=(20, 1, 1))) * (usual + rng.normal(size=(20, 3, 72)))
+    frame = pd.concat(
+        dated(dict(zip("abc", own, strict=True)), "MS").assign(store=f"s{k}") for k, own in enumerate(sized)
+    )
+    assert not between(engine.discover(frame).links)
+    assert not engine.check_graph(frame, engine.Graph(nodes=["a", "b", "c"])).rejected
+
+
+def test_what_comes_first_within_a_day_can_follow_the_day_before():
+    knowledge = engine.Knowledge(tiers=[["demand"], ["ads"], ["sales"]])
+    assert ("sales", "ads", 1) in engine.discover(Shop(0, steps=4000).run(), knowledge=knowledge).links
+
+
+def test_a_law_is_not_called_unrelated_to_what_it_moved():
+    law = 1 * (np.arange(200) > 150)
+    frame = dated({"law": law, "y": 2 * law + np.random.default_rng(0).normal(size=200)})
+    with pytest.raises(engine.InputError, match="too seldom"):
+        engine.direction(frame, "law", "y")
+
+
+@pytest.mark.parametrize("form", ["%Y %b", "%B %Y", None])
+def test_a_short_series_is_known_by_its_months(form):
+    frame = unrelated_series(0, "persistent", 2, 40).drop(columns="date")
+    months = pd.date_range("2002-01-01", periods=40, freq="MS").strftime(form) if form else 2002 + np.arange(40) / 12
+    line = engine.prepare(frame.assign(month=months), engine.Preparation()).timeline
+    assert (line.step_name, line.steps.tolist()) == ("month", list(range(40)))
+
+
 def test_a_distant_lag_is_found_and_named():
     x, noise = np.random.default_rng(0).normal(size=(2, 600))
     frame = dated({"x": x, "y": 0.5 * np.roll(x, 9) + noise})

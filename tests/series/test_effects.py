@@ -107,6 +107,50 @@ def test_the_counterfactual_series_is_the_simulators(graph):
     assert found.supposed.demand.equals(found.actual.demand)
 
 
+UNTIMED = engine.Graph(
+    [("ads", "demand"), ("demand", "sales"), ("ads", "sales")], unsure=(("ads", "demand"), ("demand", "sales"))
+)
+
+
+@pytest.mark.parametrize("lasting", [False, True])
+def test_a_rival_graph_is_adjusted_for_the_past_too(lasting):
+    shop = Shop(3, steps=1500)
+    found, true = engine.effect_over_time(shop.run(), UNTIMED, "ads", "sales", 1, 2, lasting), shop.response(2, lasting)
+    assert (found["value"] > true + 0.15).all()
+    assert (found["low"] < true).all()
+    assert found["high"][0] < found["value"][0] + 0.15
+    assert found.attrs["question"].pair == ("ads", "demand")
+
+
+def test_a_replay_spans_the_graphs_that_are_open():
+    frame = Shop(3, steps=1500).run()
+    start, end = frame.date[[300, 305]]
+    found = engine.counterfactual_series(frame, UNTIMED, {"ads": engine.Relative(plus=1)}, start, end, after=0)
+    change, true = found.during["sales"], Shop(0).response(5, lasting=True).mean()
+    assert change.low < true < change.on_best_graph.low
+    assert change.doubt.question.pair == ("ads", "demand")
+
+
+def test_a_series_with_momentum_is_replayed_without_blowing_up():
+    push, noise = np.random.default_rng(0).normal(size=(2, 1500))
+    memory = [1, -1.5, 0.6]
+    frame = dated({"v0": push, "v1": lfilter([1], memory, push + noise / 4)})
+    found = engine.counterfactual_series(frame, PAIR, {"v0": engine.Relative(plus=1)}, *frame.date[[100, 160]], after=0)
+    assert (found.supposed - found.actual).v1.to_numpy() == pytest.approx(lfilter([1], memory, np.ones(61)), rel=0.08)
+
+
+def test_a_curve_and_a_switch_are_replayed():
+    rng = np.random.default_rng(0)
+    dose = rng.normal(size=2000)
+    curved = lfilter([1], [1, -0.5], np.roll(dose, 1) ** 2 / 2 + rng.normal(size=2000) / 2)
+    frame = dated({"v0": dose, "v1": curved, "on": 1 * (dose + rng.logistic(size=2000) > 0)})
+    graph = engine.Graph([("v0", "v1"), ("v0", "on")])
+    found = engine.counterfactual_series(frame, graph, {"v0": 1.5}, *frame.date[[100, 199]], after=0)
+    true = lfilter([0, 1], [1, -0.5], (1.5**2 - dose[100:200] ** 2) / 2)
+    assert found.during["v1"].value == pytest.approx(true.mean(), abs=0.2)
+    assert found.supposed["on"].mean() == pytest.approx(0.82, abs=0.1)
+
+
 def test_the_published_studies(reference):
     tax = engine.read_table(reference / "studies" / "beer_tax.csv")
     slope = engine.shift_effect(tax, engine.Graph([("beertax", "deaths_per_10k")]), "beertax", "deaths_per_10k")

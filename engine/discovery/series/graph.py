@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -12,11 +13,13 @@ from ...graph.edges import Edge, Link
 from ...phrasing import counted, quoted
 from ...stats.regression.least_squares import residuals
 from ...stats.series.calendar import seasons_named
-from ...stats.series.past import NEAR_LAGS, Past
+from ...stats.series.past import NEAR_LAGS, Past, on_one_scale
 from ...table.table import Table
 from ...table.timeline import Timeline
-from ..search.problem import SearchProblem
 from .links import LinkSearch
+
+if TYPE_CHECKING:
+    from ..search.problem import SearchProblem
 
 MOST_SERIES = 100
 #: The likelihood-ratio statistic by which a calendar must explain a series. A random walk seldom reaches it.
@@ -31,13 +34,17 @@ class SeriesGraph:
     rows_used: int
 
 
-def series_graph(table: Table, line: Timeline, problem: SearchProblem, progress: Progress) -> SeriesGraph:
+def series_graph(table: Table, line: Timeline, problem: "SearchProblem", progress: Progress) -> SeriesGraph:
     names, knowledge = sorted(set(problem.names) - set(table.roles.unit_columns)), problem.knowledge
     if len(names) > MOST_SERIES:
         raise InputError(f"Over time, the search takes at most {MOST_SERIES} columns, not {len(names)}. Choose fewer.")
-    past = Past(line, [table.column(name) for name in names], seed=problem.seed, density=problem.density)
+    past = Past(line, on_one_scale(line, map(table.column, names)), seed=problem.seed, density=problem.density)
     found = LinkSearch(past, knowledge, progress).links()
-    links = {link for link in found.strengths if link[0] == link[1] or knowledge.allows(*link[:2])}
+    # What comes first within a step can still follow the other's earlier values.
+    across_steps = replace(knowledge, tiers=(), before=())
+    links = {
+        (a, b, lag) for a, b, lag in found.strengths if a == b or (across_steps if lag else knowledge).allows(a, b)
+    }
     links |= {(*edge, 0) for edge in knowledge.required if edge not in {link[:2] for link in links}}
     edges = [link[:2] for link in links if not link[2]]
     caused = {effect for _, effect in knowledge.required}

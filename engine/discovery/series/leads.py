@@ -6,8 +6,10 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import chdtrc
 
+from ...errors import InputError
 from ...graph.knowledge import Knowledge
-from ...stats.series.past import Past
+from ...stats.series.calendar import seldom_changes
+from ...stats.series.past import Past, on_one_scale
 from ...table.column import Column
 from ...table.timeline import Timeline
 from .links import LinkSearch
@@ -35,10 +37,16 @@ class SeriesPair:
 def series_pair(line: Timeline, columns: Sequence[Column], seed: int) -> SeriesPair | None:
     """The first two are the pair. None if one of them is the calendar, which must not be removed from the other."""
     # A verdict on two columns should take no less evidence than a link among many.
-    past = Past(line, columns, seed=seed, density=-1)
+    past = Past(line, on_one_scale(line, columns), seed=seed, density=-1)
     if any(past.is_calendar[:2]):
         return None
     names = [column.name for column in columns]
+    for place in {0, 1} - set(past.series):
+        if line.unit_count == 1 and seldom_changes(line, columns[place].values):
+            raise InputError(
+                f"“{names[place]}” changes too seldom to be told from the trend, so the data cannot show a direction. "
+                "If it is a policy or a launch, ask for its effect on the Intervene page."
+            )
     found = LinkSearch(past, Knowledge(tiers=[names[2:], names[:2]])).links()
     leads = []
     for pair in (names[0], names[1]), (names[1], names[0]):

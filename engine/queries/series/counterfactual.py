@@ -1,6 +1,7 @@
 """The series that would have happened: each step keeps its own shocks, and passes its changes on to the next."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
 from itertools import islice
@@ -29,9 +30,13 @@ from ..counterfactual import intervention
 from .response import long_timeline
 
 STEPS_AFTER, REFITS = 30, 20
-_MOST_STEPS, _MOST_ROWS, _MOST_GRAPHS = 2_000, 10_000, 8
-#: In standard deviations: a change this small is passed on no further.
-_SETTLED = 1e-4
+_MOST_STEPS, _MOST_ROWS, _MOST_GRAPHS = 2_000, 100_000, 8
+#: In widths of the data's range: how far from its actual value a series may be taken.
+_FARTHEST = 10
+_RUNS_AWAY = (
+    "Under this change the model's series run far away from the data, so it cannot tell what would have happened. "
+    "Try a smaller change or a shorter range."
+)
 
 #: A model for the graph as drawn, and then for other ways to point its unsure edges.
 Readings = Mapping[Rival, SeriesModel]
@@ -91,8 +96,10 @@ def counterfactual_series(
 
 
 def fit_readings(
-    table: Table, graph: Graph, changed: Iterable[str], seed: int, progress: Progress = no_progress
+    table: Table, graph: Graph, changed: tuple[str, ...], seed: int, progress: Progress = no_progress
 ) -> Readings:
+    if fixed := [name for name in changed if name in (*table.roles.unit_columns, table.roles.time)]:
+        raise InputError(f"“{fixed[0]}” says which row is which, so it could not have been otherwise.")
     leeway, readings = Leeway(graph), {}
     orders = list(islice(leeway.orders(graph.require(changed)), _MOST_GRAPHS)) or [()]
     for done, order in enumerate(orders):
@@ -160,15 +167,17 @@ def replayed(
 
     world = _propagated(series, model, changing, held, seed)
     actual, supposed = averaged(series.values), [averaged(world)]
-    margins, summary_margins = np.zeros_like(actual), np.zeros((2, len(names)))
+    margins, summary_margins = 0 * actual, 0 * summaries @ actual
     if refits:
         supposed += [averaged(_propagated(other, other.model, changing, held, seed)) for _, other in rivals]
-        redrawn = []
-        for k in range(1, refits + 1):
-            progress(k / (refits + 1))
-            redrawn.append(averaged(_propagated(series, model.redrawn(seed + k), changing, held, seed + k)))
-        critical = stdtrit(refits - 1, 0.975)
-        margins, summary_margins = (critical * np.std(own, axis=0, ddof=1) for own in (redrawn, summaries @ redrawn))
+        redrawn = np.full((refits, *actual.shape), np.nan)
+        for k in range(refits):
+            progress(k / refits)
+            with suppress(InputError):
+                redrawn[k] = averaged(_propagated(series, model.redrawn(seed + k + 1), changing, held, seed + k + 1))
+        if 3 * np.isnan(redrawn[:, 0, 0]).sum() > refits:
+            raise InputError(_RUNS_AWAY)
+        margins, summary_margins = _margins(redrawn), _margins(summaries @ redrawn)
     rivalry = Rivalry(drawn, tuple(readings)[1:], open_questions(Leeway(series.graph), readings))
 
     def estimate(values: Floats, margin: float) -> Estimate:
@@ -185,6 +194,13 @@ def replayed(
     low, high = frame(np.min(supposed, axis=0) - margins), frame(np.max(supposed, axis=0) + margins)
     cautions += _cautions(readings, world, changing, do, reached)
     return CounterfactualSeries(frame(actual), frame(supposed[0]), low, high, totals, means, reached, cautions)
+
+
+def _margins(draws: Floats) -> Floats:
+    """For 95%. A draw that ran away is NaN, and counts as the farthest of the others."""
+    distances = np.abs(draws - np.nanmean(draws, axis=0))
+    distances = np.where(np.isnan(distances), np.nanmax(distances, axis=0), distances)
+    return stdtrit(len(draws) - 1, 0.975) * np.sqrt(np.sum(distances**2, axis=0) / (len(draws) - 1))
 
 
 def _reached(readings: Readings, do: Mapping[str, Any]) -> frozenset[str]:
@@ -236,8 +252,9 @@ def _cautions(
             cautions.append(
                 f"“{name}” is outside the data in {counted(beyond, 'row')}, where the model can only guess."
             )
-    untried = [edge for edge in Leeway(series.graph).open_edges if edge[0] in reached]
-    if len(readings) == _MOST_GRAPHS:
+    leeway = Leeway(series.graph)
+    untried = [edge for edge in leeway.open_edges if edge[0] in reached]
+    if any(islice(leeway.orders(do), _MOST_GRAPHS, None)):
         cautions.append(
             "There are too many ways to point the unsure edges to try them all, so the band may be too narrow."
         )
@@ -250,22 +267,20 @@ def _cautions(
 
 
 def _propagated(series: SeriesModel, model: Model, rows: Integers, held: World, seed: int) -> World:
-    """All steps are simulated at once, and then again those whose past has moved, until none has."""
+    """One step after another, with all units at once."""
     noise, possible = abduct_rows(model, {name: own[rows] for name, own in series.values.items()}, 1, 1, seed)
     rows, world = rows[possible], {name: series.values[name].copy() for name in series.graph.nodes}
-    used = {name: series.values[name][rows] for name in series.earlier}
-    least = {name: _SETTLED * np.nanstd(series.values[name]) for name in series.earlier}
-    moving = np.arange(len(rows))
-    while len(moving):
-        changes: list[Change] = [Set(name, values[moving]) for name, values in used.items()]
-        changes += [SetSome(name, values[rows[moving]]) for name, values in held.items()]
-        simulated = simulate(model, noise.take(moving), changes)
-        for name, values in world.items():
-            values[rows[moving]] = simulated[name]
-        moved = np.zeros(len(rows), bool)
+    farthest = {name: _FARTHEST * np.ptp(model.ranges[name]) for name in world}
+    for _, places in sorted(pd.Series(rows).groupby(series.line.steps[rows]).indices.items()):
+        now = rows[places]
+        changes: list[Change] = [SetSome(name, values[now]) for name, values in held.items()]
         for name, (source, positions) in series.earlier.items():
-            now = np.where(positions[rows] < 0, used[name], world[source][positions[rows]])
-            differs = np.abs(now - used[name]) > least[name]
-            used[name], moved = np.where(differs, now, used[name]), moved | differs
-        moving = np.flatnonzero(moved)
+            changes.append(
+                Set(name, np.where(positions[now] < 0, series.values[name][now], world[source][positions[now]]))
+            )
+        simulated = simulate(model, noise.take(np.asarray(places)), changes)
+        for name, values in world.items():
+            if np.abs(simulated[name] - values[now]).max() > farthest[name]:
+                raise InputError(_RUNS_AWAY)
+            values[now] = simulated[name]
     return world

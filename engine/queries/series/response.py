@@ -93,7 +93,7 @@ def effect_over_time(
 
     Returns:
         `value`, `low` and `high` (95%), indexed by step from 0. `attrs` holds `assumptions`, `cautions`, `rows_used`,
-        and the `question` about the graph that would narrow the intervals most, if any would.
+        the steps that are `disputed` among the graph's rivals, and the `question` that would narrow them most.
     """
     refuse_duration(outcome, "An effect over time")
     table = as_table(data)
@@ -126,10 +126,12 @@ def effect_over_time(
     estimates = [one.estimate for one in found]
     limits = _held(found, own) if lasting else [(one.value, one.low, one.high) for one in estimates]
     frame = pd.DataFrame(limits, pd.RangeIndex(steps + 1, name="step"), ["value", "low", "high"])
-    cautions = tuple(dict.fromkeys(caution for one in estimates[:2] for caution in one.cautions))
-    assumptions = tuple(one for one in estimates[-1].assumptions if one not in cautions)
+    cautions = estimates[0].cautions
+    assumptions = tuple(one for one in estimates[-1].assumptions if one not in estimates[-1].cautions)
     question = next((one.doubt.question for one in estimates if one.doubt and one.doubt.question), None)
     frame.attrs.update(assumptions=assumptions, cautions=cautions, rows_used=estimates[0].rows_used, question=question)
+    disputed = np.array([one.is_disputed for one in estimates])
+    frame.attrs["disputed"] = np.flatnonzero(disputed.cumsum() if lasting else disputed).tolist()
     return frame
 
 
@@ -192,13 +194,18 @@ def _held(outcome: list[_Step], own: list[Linearised]) -> list[tuple[float, floa
     through_pushes = -responses @ solve_triangular(carry, spread, lower=True)
     influence = spread @ [one.shared.influence for one in outcome] + through_pushes @ [one.influence for one in own]
     allowances = np.abs(spread) @ [one.shared.allowance for one in outcome]
-    # What rival graphs add to each step's interval is carried along.
-    beyond = np.abs(spread) @ [
-        max((one.estimate.high - one.estimate.low) / 2 - one.shared.margin, 0) for one in outcome
-    ]
+    # What rival graphs add to each side of each step's interval is carried along.
+    widths = np.array(
+        [(one.estimate.value - one.estimate.low, one.estimate.high - one.estimate.value) for one in outcome]
+    )
+    beyond = np.maximum(widths - [[one.shared.margin] for one in outcome], 0)
+    is_open = np.isinf(beyond).any(axis=1).cumsum() > 0
+    beyond[is_open] = 0
+    beyond = spread.clip(min=0) @ beyond - spread.clip(max=0) @ beyond[:, ::-1]
+    beyond[is_open] = np.inf
     sums = map(Linearised, responses @ pushes, influence, allowances)
     limits = [
-        (one.value, one.value - one.margin - more, one.value + one.margin + more)
-        for one, more in zip(sums, beyond, strict=True)
+        (one.value, one.value - one.margin - below, one.value + one.margin + above)
+        for one, (below, above) in zip(sums, beyond, strict=True)
     ]
     return [(outcome[0].estimate.value, outcome[0].estimate.low, outcome[0].estimate.high), *limits[1:]]

@@ -29,6 +29,11 @@ class Calendar:
     degree: int = 1
     seasons: tuple[tuple[float, int], ...] = ()
 
+    @property
+    def slow_terms(self) -> int:
+        """Those that can mimic the swings of a random walk."""
+        return self.degree + sum(2 * count for cycle, count in self.seasons if cycle > _SHORT_CYCLE)
+
     def terms(self, steps: Integers) -> Floats:
         """One row for each, the constant first."""
         trend = legvander(2 * steps / self.length - 1, self.degree).T

@@ -5,6 +5,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
+import pandas as pd
 from scipy.special import chdtri
 
 from ...basics import Floats, Integers, Mask
@@ -29,6 +30,8 @@ _LINE, _BENDS, _FINE_BENDS, _FAR = 5.4, 13.0, 17.0, 6.0
 _FALSE_LINKS, _LOOSEST = 0.05, 0.001
 #: However many rows there are, a link must explain this share of what is left.
 _LEAST_SHARE = 5e-4
+#: The standard deviation of the units' log spreads.
+_UNLIKE_SIZES = 0.25
 
 
 class PastBlock(NamedTuple):
@@ -168,7 +171,7 @@ class Past:
         """By block, how much chance swells its statistic: slow series have few swings, and the trend takes some."""
         joint = np.minimum(self._persistence[self.sources] * self._persistence[place], 1 - 1e-9)
         swings = len(self.line.order) * (1 - joint) / (1 + joint)
-        return 1 + np.minimum(1.5 * (self.calendar.degree + 2 + self.line.unit_count) / swings, 0.7)
+        return 1 + np.minimum(2 * (self.calendar.slow_terms + 2 + self.line.unit_count) / swings, 1)
 
     def entries(self, place: int, lenient: bool = False) -> Floats:
         """What a link costs beside its blocks. It grows with the number of links that could be found by chance."""
@@ -205,6 +208,19 @@ class Past:
     def explained(self, place: int, chosen: Iterable[int]) -> Floats:
         """For every row of the table, the part of a series that these blocks account for, in the same units."""
         return self.search.slopes(self.target(place), chosen)[1] @ self.terms(chosen)
+
+
+def on_one_scale(line: Timeline, columns: Iterable[Column]) -> list[Column]:
+    """For finding links. Where units differ in size, the large ones would decide, and their seasons pass for links."""
+    scaled = []
+    for column in columns:
+        by_unit = pd.Series(column.values).groupby(line.units)
+        spreads = by_unit.std().where(lambda own: own > 0)
+        if not column.levels and np.log(spreads).std(ddof=0) > _UNLIKE_SIZES:
+            values = (column.values - by_unit.transform("mean").to_numpy()) / spreads.fillna(1)[line.units].to_numpy()
+            column = column if is_clock(line, column.values) else Column(column.name, "continuous", values)
+        scaled.append(column)
+    return scaled
 
 
 def _curves(column: Column) -> Floats:

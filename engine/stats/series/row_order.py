@@ -4,11 +4,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
-import pandas as pd
 
 from ...basics import Floats
+from ...table.dating import centred_ranks
 from ...table.table import Data, Table, as_table
-from ..ranks import mid_ranks
 
 _ROWS, _FEWEST_ROWS, _MOST_BLOCKS = 5_000, 30, 20
 _SERIAL_CORRELATION, _STANDARD_ERRORS = 0.3, 4.5
@@ -41,7 +40,7 @@ def row_dependence(data: Data) -> RowDependence:
 
 def order_cautions(table: Table, names: Sequence[str]) -> tuple[str, ...]:
     """One if the rows may be series. For most tables, a glance at these columns rules that out."""
-    ranks = (_ranks(table.frame[name].iloc[:_ROWS]) - 0.5 for name in names)
+    ranks = (centred_ranks(table.frame[name].iloc[:_ROWS]) for name in names)
     glance = table.roles_inferred and any(own[1:] @ own[:-1] > _SERIAL_CORRELATION / 2 * (own @ own) for own in ranks)
     return (_ORDER_MATTERS,) if glance and row_dependence(table).unsettled else ()
 
@@ -51,7 +50,7 @@ def _serial_correlations(table: Table) -> dict[str, float]:
     head = table.frame.iloc[:_ROWS]
     if len(head) < _FEWEST_ROWS:
         return {}
-    ranks = {name: _ranks(head[name]) for name in table.variables}
+    ranks = {name: centred_ranks(head[name]) for name in table.variables}
     sorting = {name: terms for name, own in ranks.items() if (terms := _sorting_terms(own)) is not None}
     design = np.column_stack([np.ones(len(head)), *sorting.values()])
     names = [name for name in ranks if name not in sorting and table.kinds[name] != "nominal"]
@@ -64,17 +63,10 @@ def _serial_correlations(table: Table) -> dict[str, float]:
     return {names[place]: float(correlations[place]) for place in np.argsort(-correlations)}
 
 
-def _ranks(series: pd.Series) -> Floats:
-    codes = series.factorize(sort=True)[0]
-    ranks, present = np.full(len(codes), 0.5), codes >= 0
-    ranks[present] = (mid_ranks(codes[present]) + 0.5) / max(present.sum(), 1)
-    return ranks
-
-
 def _sorting_terms(ranks: Floats) -> Floats | None:
     """Indicators of a few long blocks of equal values, or a smooth trend if the values only rise or only fall."""
     steps = np.diff(ranks)
     if np.count_nonzero(steps) < min(_MOST_BLOCKS, len(ranks) / 10):
         blocks = np.concatenate([[0], np.cumsum(steps != 0)])
         return (blocks[:, None] == np.arange(blocks[-1])).astype(float)
-    return np.polynomial.legendre.legvander(2 * ranks - 1, 8) if (steps >= 0).all() or (steps <= 0).all() else None
+    return np.polynomial.legendre.legvander(2 * ranks, 8) if (steps >= 0).all() or (steps <= 0).all() else None

@@ -16,7 +16,7 @@ from ...queries.effects.curves import Distributions
 from ..common.answer import Answer
 from ..common.charts import ACTUAL, SUPPOSED, chart, label, share_chart
 from ..common.firmness import capitalised, headline, open_question
-from .wording import action, assignment, forest, graph_wording, level, rows_used, size, span, world_names
+from .wording import action, assignment, forest, graph_wording, level, rows_used, size, span, within_step, world_names
 
 
 @dataclass(frozen=True)
@@ -51,7 +51,7 @@ def effect_answer(response: Response, change: Manipulation, effect: Effect, cont
         cautions.append(f"The rows that remain differ from the whole table. On average: {means}.")
     return Answer(
         "Effect",
-        _within_step(response, _sentence(response, change, effect)),
+        within_step(response, _sentence(response, change, effect)),
         tuple(charts),
         uncertainty=_uncertainty(response, change, effect, context.others),
         question=open_question(effect),
@@ -103,11 +103,6 @@ def _sentence(response: Response, change: Manipulation, effect: Effect) -> str:
         )
     after, before = (level(response, mean.value) for mean in effect.means)
     return capitalised(f"{population}{doing} {verb} {measure} by {amount} on average: {after} instead of {before}.")
-
-
-def _within_step(response: Response, sentence: str) -> str:
-    step = response.sample.timing.within
-    return f"Within the same {step}, {sentence[0].lower()}{sentence[1:]}" if step else sentence
 
 
 def _uncertainty(response: Response, change: Manipulation, effect: Effect, others: Mapping[str, Estimate]) -> str:

@@ -15,7 +15,7 @@ from ...queries.effects.unit import Variation
 from ..common.answer import Answer
 from ..common.charts import ACTUAL, ESTIMATED, band, chart, error_bars, label
 from ..common.firmness import capitalised, headline, open_question
-from .wording import action, effect_axis, forest, graph_wording, level, rows_used, size, tick_format
+from .wording import action, effect_axis, forest, graph_wording, level, rows_used, size, tick_format, within_step
 
 
 def dose_answer(response: Response, doses: Sequence[Dose], crude: Sequence[Dose], widest: Swing) -> Answer:
@@ -44,7 +44,7 @@ def dose_answer(response: Response, doses: Sequence[Dose], crude: Sequence[Dose]
     figures = [(dose.value, dose.mean.value, dose.mean.low, dose.mean.high) for dose in doses]
     return Answer(
         "Dose-response",
-        sentence,
+        within_step(response, sentence),
         (_dose_chart(response, doses, crude),) * bounded,
         uncertainty="Each point has its own 95% interval." if bounded else "The 95% intervals have no bounds.",
         cautions=tuple(cautions),
@@ -127,7 +127,7 @@ def variation_answer(response: Response, change: Manipulation, variation: Variat
     figures = [(group, item.rows_used, item.value, item.low, item.high) for group, item in by_group.items()]
     return Answer(
         "Who gains most",
-        headline(sentence, variation.overall.unsupported),
+        within_step(response, headline(sentence, variation.overall.unsupported)),
         (forest(response, by_group, f"The effect by {name}, with 95% intervals", len(groups)), spread),
         uncertainty=(
             f"Test that the effect is the same in all these groups: {p_value(variation.p_value)}, allowing for any "

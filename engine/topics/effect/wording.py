@@ -30,6 +30,12 @@ def action(response: Response, change: Manipulation) -> str:
     )
 
 
+def within_step(response: Response, sentence: str) -> str:
+    """Says so, if the effect is that within one step of a series."""
+    step = response.sample.timing.within
+    return f"Within the same {step}, {sentence[0].lower()}{sentence[1:]}" if step else sentence
+
+
 def world_names(response: Response, change: Manipulation) -> tuple[str, str]:
     if isinstance(change, Shifting):
         return "After the change", "As it is"

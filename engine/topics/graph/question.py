@@ -160,7 +160,7 @@ class GraphQuestion:
 
     def _search_answers(self, study: Study) -> Iterator[Answer]:
         found, stable = self.discovery(study), self.stability(study)
-        yield search_answer(found, stable, bool(study.series))
+        yield search_answer(found, stable, study.series)
         if stable:
             yield stability_answer(found, stable)
         if shown := evidence(study, found.graph, self.found_edge):

@@ -8,6 +8,7 @@ import plotly.graph_objects as go
 from ...discovery.search import Discovery, Stability
 from ...graph.dag import Graph
 from ...phrasing import counted, listing
+from ...table.timeline import Timeline
 from ..common.answer import Answer
 from ..common.charts import BLUE, ORANGE, label, pair_map, translucent
 from ..common.graph_drawing import draw
@@ -35,14 +36,14 @@ def _credited(graph: Graph, told: str) -> str:
     return f"{_TOGETHER if knowledge.names else 'The data suggest that'} {told}."
 
 
-def search_answer(found: Discovery, stable: Stability | None = None, over_time: bool = False) -> Answer:
+def search_answer(found: Discovery, stable: Stability | None = None, series: Timeline | None = None) -> Answer:
     graph = found.graph
     outcomes = graph.knowledge.no_effect
     if not graph.arrows and found.conflicts:
         sentence = "What you said rules out every link that the data show."
     elif not graph.arrows:
         sentence = f"The data show no link among these {counted(len(graph.nodes), 'variable')}."
-    elif not found.unsure and (told := story(graph)):
+    elif not found.unsure and (told := story(graph, series.step_name if series else "step")):
         sentence = _credited(graph, told)
     else:
         unsure = f", and cannot tell which way {len(found.unsure):,} of the edges point" * bool(found.unsure)
@@ -87,7 +88,7 @@ def search_answer(found: Discovery, stable: Stability | None = None, over_time: 
         ),
         headline={"edges": edges_text(graph)},
     )
-    if not over_time:
+    if series is None:
         return answer
     assumption = "Feedback takes at least one step, and the links stay the same throughout."
     method = (

@@ -36,10 +36,10 @@ def size_of(graph: Graph) -> str:
     return f"{counted(len(graph.arrows), 'edge')} among {counted(len(graph.nodes), 'variable')}"
 
 
-def story(graph: Graph) -> str | None:
+def story(graph: Graph, step: str = "step") -> str | None:
     """What causes what, in words, if that is short enough for one sentence."""
     if graph.lagged:
-        clauses = [f"{a} affects {b} {lags_text(graph.lags(a, b), 'step')}" for a, b in graph.arrows]
+        clauses = [f"{a} affects {b} {lags_text(graph.lags(a, b), step)}" for a, b in graph.arrows]
         return "; ".join(clauses) if len(clauses) <= 3 else None
     effects: dict[tuple[str, ...], list[str]] = {}
     for name in filter(graph.parents, graph.order):

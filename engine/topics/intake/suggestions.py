@@ -36,6 +36,8 @@ def circumstances(table: Table, treatment: str, outcome: str) -> list[str]:
     """The other columns whose timing matters. A unit is among them only if its own rows can be compared."""
     roles, usable = table.roles, set(measures(table))
     usable |= {name for name, kind in table.kinds.items() if kind == "date" or name == roles.time}
+    if table.timeline is not None and table.timeline.is_long:
+        usable -= {roles.time}  # Every answer about series allows for it.
     if treatment and len(roles.unit_columns) == 1:
         values_by_unit = table.frame.groupby(roles.unit_columns[0], observed=True)[treatment].nunique()
         if values_by_unit.max() > 1 and not has_too_many_levels(len(values_by_unit), len(table.frame)):

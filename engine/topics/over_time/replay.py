@@ -55,7 +55,7 @@ class ReplayQuestion:
         later = names[names.index(start) :]
         asked = replace(self, start=start, end=self.end if self.end in later else later[:length][-1])
         if not is_set(column):
-            return replace(asked, by=usual_change(column) if self.by is None else self.by, level=None)
+            return replace(asked, by=usual_change(study) if self.by is None else self.by, level=None)
         (first, last), line = asked._span(study), long_timeline(study.table)
         during = column.values[(line.steps >= first) & (line.steps <= last) & ~np.isnan(column.values)]
         rarest = column.levels[np.bincount(during.astype(int), minlength=len(column.levels)).argmin()]
@@ -79,7 +79,7 @@ class ReplayQuestion:
         arguments = study.table, readings, asked._do(study), span, (_STEPS_BEFORE, STEPS_AFTER), study.seed
         found = replayed(*arguments, refits=0) if quickly else study.run.long("Replaying", replayed, *arguments)
         if outcome not in found.totals:
-            raise InputError(f"“{outcome}” holds categories, which make no curve. Choose another outcome.")
+            raise InputError(f"“{outcome}” holds categories or the time, and makes no curve. Choose another outcome.")
         words = wording(asked._doing(treatment), study.table.column(outcome))
         during, total = found.during[outcome], found.totals[outcome]
         if outcome not in found.reached:

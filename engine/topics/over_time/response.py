@@ -30,7 +30,7 @@ class ResponseQuestion:
 
     def resolved(self, study: Study) -> Self:
         column = study.table.column(study.focus[0])
-        by = 1.0 if len(column.levels) == 2 else usual_change(column) if self.by is None else self.by
+        by = 1.0 if len(column.levels) == 2 else usual_change(study) if self.by is None else self.by
         return replace(self, by=by, steps=min(max(self.steps, 1), most_steps(long_timeline(study.table))))
 
     def columns(self, study: Study) -> set[str]:
@@ -50,7 +50,7 @@ class ResponseQuestion:
             question=found.attrs["question"],
             assumptions=found.attrs["assumptions"],
             rows_used=f"Rows used: {found.attrs['rows_used']:,}, and slightly fewer for later {step}s.",
-            tables={"The response at each step": found.reset_index()},
+            tables={"The response at each step": pd.DataFrame(found.reset_index().to_dict("list"))},
             method=(
                 f"Local projections: the outcome at each later {step} is regressed on the treatment, given the past, "
                 "trend, season and what the graph says to adjust for within the step.",
@@ -89,8 +89,12 @@ def _claim(found: pd.DataFrame, words: GraphWording, step: str, lasting: bool) -
         return f"The data cannot tell whether {doing} raises or lowers {words.measure} within {within}."
     shown = int(clear[-1] if lasting else clear[np.abs(value[clear]).argmax()])
     when = f"{counted(shown, step)} later" if shown else f"in the same {step}"
-    size = f"{words.amount(abs(value[shown]))}{words.unit} ({words.span(*sorted(np.abs([low[shown], high[shown]])))})"
-    moves = f"{words.doing} {'raises' if value[shown] > 0 else 'lowers'} {words.measure} by {size} {when}."
+    size = words.span(*sorted(np.abs([low[shown], high[shown]])))
+    if shown in found.attrs["disputed"]:
+        when += ", depending on what the graph leaves open"
+    else:
+        size = f"{words.amount(abs(value[shown]))}{words.unit} ({size})"
+    moves = f"{words.doing} {'raises' if value[shown] > 0 else 'lowers'} {words.measure} by {size}, {when}."
     if lasting:
         return moves + " After that, the data cannot tell." * (shown < len(found) - 1)
     return f"{moves} That is its largest clear effect."

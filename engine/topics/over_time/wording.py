@@ -4,14 +4,18 @@ import numpy as np
 
 from ...estimation.outcome import Outcome
 from ...phrasing import number
+from ...queries.series.response import long_timeline
 from ...table.column import Column
 from ..common.firmness import GraphWording
+from ..common.study import Study
 
 
-def usual_change(column: Column) -> float:
-    """A round amount of about half a standard deviation."""
+def usual_change(study: Study) -> float:
+    """A round amount by which the treatment typically moves from one step to the next."""
+    column = study.table.column(study.focus[0])
     amounts = column.amounts(column.values)
-    size = float(f"{np.nanstd(amounts) / 2 or 1:.1g}")
+    moves = np.abs(amounts - long_timeline(study.table).lagged(amounts, 1))
+    size = float(f"{np.median(moves[moves > 0]):.1g}") if np.any(moves > 0) else 1.0
     return size if np.any(amounts % 1 > 0) else max(size, 1.0)
 
 

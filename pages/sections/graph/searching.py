@@ -86,7 +86,7 @@ def tab() -> None:
     # The search stands, whatever becomes of its repeats.
     with st.container(), explained_errors():
         stable = question.stability(study)
-    answer = search_answer(found, stable, bool(study.series))
+    answer = search_answer(found, stable, study.series)
     with st.container():
         show(answer, partial(_result, question, study, found, answer.drawings[0]))
     if stable:

@@ -48,17 +48,17 @@ def _slider_and_answer() -> None:
     study = session.study()
     question, column = session.analysis().replay.resolved(study), study.table.column(study.focus[0])
     with st.container(width=660):
-        sliders([_control(column, question)], "replay slider", partial(_moved, column))
+        sliders([_control(study, column, question)], "replay slider", partial(_moved, column))
     with explained_errors():
         show(question.answer(study, quickly=_DRAGGING in st.session_state))
 
 
-def _control(column: Column, question: ReplayQuestion) -> dict[str, Any]:
+def _control(study: Study, column: Column, question: ReplayQuestion) -> dict[str, Any]:
     control = {"name": column.name, "follows": None, "folded": False}
     if is_set(column):
         levels, value = [cell(level) for level in column.levels], column.levels.index(question.level)
         return control | {"levels": levels, "actual": None, "value": value, "note": "throughout that time"}
-    reach = _REACH * usual_change(column)
+    reach = _REACH * usual_change(study)
     is_whole = not np.any(column.amounts(column.values) % 1 > 0)
     track = {"low": -reach, "high": reach, "step": max(round_size(2 * reach / _STEPS), is_whole * 1.0), "bars": []}
     return control | track | {"actual": 0, "value": question.by, "note": "added to each actual value in that time"}
