@@ -3,6 +3,8 @@
 import re
 from collections.abc import Collection, Sequence
 
+from ...table.names import name_words
+
 
 def _set(text: str) -> frozenset[str]:
     return frozenset(text.split())
@@ -30,7 +32,7 @@ _NUMBERED = _set("var col column item feature question dim unnamed")
 
 def words(name: str) -> list[str]:
     """`preTest_2` is pre, test and 2."""
-    return re.findall(r"[^\W\d_]+|\d+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).lower())
+    return re.findall(r"[^\W\d_]+|\d+", name_words(name))
 
 
 def _is_just(name: str, vocabulary: Collection[str]) -> bool:
