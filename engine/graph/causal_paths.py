@@ -1,11 +1,9 @@
 """Directed paths from a treatment to an outcome, and whether the effect along some of them is identified."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from functools import cached_property
 from itertools import groupby, islice, pairwise
-
-import networkx as nx
 
 from ..errors import InputError
 from .dag import Edge, Graph, as_edges
@@ -41,10 +39,29 @@ class CausalPaths:
 
     def shortest_first(self, edges: Iterable[Edge] | None = None) -> Iterator[CausalPath]:
         """All paths, or those made wholly of these edges."""
-        directed = nx.DiGraph(self.edges if edges is None else list(edges))
-        directed.add_nodes_from([self.treatment, self.outcome])
-        if nx.has_path(directed, self.treatment, self.outcome):
-            yield from map(tuple, nx.shortest_simple_paths(directed, self.treatment, self.outcome))
+        children, lengths = defaultdict(list), defaultdict(set, {self.outcome: {0}})
+        for cause, effect in sorted(self.edges if edges is None else set(edges)):
+            children[cause].append(effect)
+        for name in reversed([self.treatment, *self.nodes[:-1]]):
+            lengths[name] = {1 + length for child in children[name] for length in lengths[child]}
+        for length in sorted(lengths[self.treatment]):
+            # Only steps from which the outcome is at just the right distance, so no walk is wasted.
+            begun: list[CausalPath] = [(self.treatment,)]
+            while begun:
+                if len(path := begun.pop()) > length:
+                    yield path
+                begun += [(*path, one) for one in children[path[-1]][::-1] if length - len(path) in lengths[one]]
+
+    def count_through(self, child: str) -> int:
+        """Of the paths that leave the treatment for this child."""
+        return self._onward_counts[child]
+
+    def edges_through(self, child: str) -> tuple[Edge, ...]:
+        onward = self.graph.descendants(child) | {child}
+        return tuple(edge for edge in self.edges if edge == (self.treatment, child) or edge[0] in onward)
+
+    def has(self, path: CausalPath) -> bool:
+        return (*path[:1], *path[-1:]) == (self.treatment, self.outcome) and set(pairwise(path)) <= set(self.edges)
 
     def chosen(self, paths: Iterable[Sequence[str]], edges: Iterable[Edge]) -> frozenset[CausalPath]:
         """These paths, and those made wholly of these edges."""
@@ -54,11 +71,7 @@ class CausalPaths:
             if isinstance(path, str):
                 raise InputError(f"A path is a list of names {ends}, not the text {path!r}.")
             listed.add(names := tuple(map(str, path)))
-            if (
-                names[:1] != (self.treatment,)
-                or names[-1:] != (self.outcome,)
-                or set(pairwise(names)) - set(self.edges)
-            ):
+            if not self.has(names):
                 raise InputError(f"{path_text(names)} is not a path of the graph {ends}.")
         wanted = as_edges(edges)
         if strays := sorted(set(wanted) - set(self.edges)):

@@ -18,7 +18,7 @@ from ..estimation.fitting import Source, as_source, column_of, fit_response, pla
 from ..estimation.nested import NestedRegression, Stage
 from ..estimation.response import Response
 from ..estimation.route import Approach
-from ..estimation.routes.simulated import Simulated
+from ..estimation.routes.simulated import DRAWS, Simulated
 from ..estimation.sampling import widened
 from ..estimation.stage_forms import Parts
 from ..graph.adjustment import Adjustment
@@ -202,7 +202,9 @@ def _regressed(table: Table, total: Total, routes: CausalPaths, choices: list[Ch
 
 
 def _simulated(model: Model, total: Total, routes: CausalPaths, choices: list[Choice], progress: Progress) -> _Found:
-    response = total.response if isinstance(total.response, Simulated) else Simulated(model, total.response.plan)
+    if not isinstance(response := total.response, Simulated):
+        # Twenty draws for each row keep the simulation's error far below that of the rows.
+        response = Simulated(model, response.plan, draws=int(np.clip(20 * model.rows_used, DRAWS / 5, DRAWS)))
     worlds = total.contrast.worlds(response)
 
     def outcomes(version: Model, noise: Noise) -> list[Floats]:

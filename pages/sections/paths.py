@@ -23,7 +23,9 @@ def section() -> None:
     form, kind = Form("paths", question), question.choose_by
     with st.container(horizontal=True, vertical_alignment="bottom"):
         form(st.selectbox, "choose_by", "Choose", list(_HINTS), format_func=str.capitalize, width=120)
-        options = offered_paths(routes) if kind == "paths" else routes.edges
+        options = (
+            list(dict.fromkeys([*offered_paths(routes), *(question.paths or ())])) if kind == "paths" else routes.edges
+        )
         form(st.multiselect, kind, f"Along these {kind}", options, format_func=path_text, help=_HINTS[kind])
         choose_comparison(study, "paths", question)
     show(question.along_chosen(study))

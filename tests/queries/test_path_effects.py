@@ -1,3 +1,6 @@
+from itertools import combinations
+
+import networkx as nx
 import numpy as np
 import pandas as pd
 import pytest
@@ -6,6 +9,9 @@ import engine
 from engine.graph.causal_paths import CausalPaths
 from engine.graph.dag import Graph
 from engine.queries.path_effects import path_effect
+from engine.table.table import as_table
+from engine.topics.common.study import Study
+from engine.topics.paths.question import PathsQuestion, study_paths
 
 from .mediation_cases import written_out
 from .test_mediation import exact_rows, near
@@ -94,3 +100,21 @@ def test_paths_are_counted_without_listing_them():
     assert next(routes.shortest_first()) == (names[0], names[-1])
     with pytest.raises(engine.InputError, match="more than 2,000 paths"):
         routes.chosen((), routes.edges)
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_every_path_is_listed_once_with_the_shortest_first(seed):
+    pairs, random = combinations("abcdefghi", 2), np.random.default_rng(seed)
+    graph = Graph([pair for pair in pairs if random.random() < 0.6] + [("a", "i")])
+    listed = list(CausalPaths(graph, "a", "i").shortest_first())
+    expected = map(tuple, nx.all_simple_paths(nx.DiGraph(graph.edges), "a", "i"))
+    assert listed == sorted(expected, key=lambda path: (len(path), path))
+
+
+def test_the_default_choice_in_a_dense_graph_has_no_witness():
+    names = [f"v{place:02}" for place in range(14)]
+    frame = pd.DataFrame(np.random.default_rng(0).normal(size=(50, 14)), columns=names)
+    study = Study(as_table(frame), Graph(list(combinations(names, 2))), treatment=names[0], outcome=names[-1])
+    paths = PathsQuestion().resolved(study).paths
+    assert len(paths) > 1
+    assert study_paths(study).witness(paths) is None

@@ -21,7 +21,8 @@ from ..sampling import Plan, whole_sample
 
 DRAWS = 100_000
 _REFITS = 120
-_UNITS_PER_REFIT = 2_000
+#: A refit moves the mean less with more rows, so it takes more units to show by how much.
+_UNITS_PER_REFIT = 500, 2_000
 
 #: The outcome's variable, for each unit, in each of several worlds.
 WorldOutcomes = Callable[[Model, Noise], Sequence[Floats]]
@@ -33,18 +34,19 @@ class Simulated(Response):
     is_simulated = True
     description = (f"{DRAWS:,} units were drawn from the model, and each was followed in every world.",)
 
-    def __init__(self, model: Model, plan: Plan, rivals: Rivals | None = None) -> None:
+    def __init__(self, model: Model, plan: Plan, rivals: Rivals | None = None, draws: int = DRAWS) -> None:
         if reason := unidentified(model, plan.route.treatments).get(plan.route.outcome):
             raise NotIdentified(reason)
         self.model, self.rivals = model, rivals
-        self._noise = draw_noise(model, DRAWS, plan.seed)
+        self._noise = draw_noise(model, draws, plan.seed)
+        self._refit_units = int(np.clip(model.rows_used // 2, *_UNITS_PER_REFIT))
         super().__init__(plan, replace(whole_sample(plan, _drawn(model, self._noise)), notes=model.notes))
 
     def changes(self, setting: Setting, units: int) -> list[Set]:
         """The setting as the simulator takes it, for the first so many units."""
         changes = []
         for column in self.sample.treatments:
-            values = np.broadcast_to(setting.get(column.name, column.values), DRAWS)[:units]
+            values = np.broadcast_to(setting.get(column.name, column.values), len(self._noise))[:units]
             own = self.model.columns[column.name]
             changes += [Set(column.name, values if column.levels else from_amounts(own, values))] * bool(setting)
         return changes
@@ -59,13 +61,13 @@ class Simulated(Response):
         means = [self.sample.average(values, shares) for values in worlds]
         if not self.model.rows_used:
             return means
-        moves, few = [], shares[:_UNITS_PER_REFIT]
+        moves, few = [], shares[: self._refit_units]
         for redrawn, noise in self._refits:
             again = np.array([scores(values) for values in outcomes(redrawn, noise)])
             moves.append((again - worlds[:, : len(few)]) @ few / (few.sum() or 1))
             progress(len(moves) / _REFITS)
         # The population itself is known only as well as the rows behind the model show it.
-        stretch = np.sqrt(max(DRAWS / self.model.rows_used, 1))
+        stretch = np.sqrt(max(len(self._noise) / self.model.rows_used, 1))
         return [
             Linearised(mean.value, stretch * mean.influence, remainder=np.append(0, np.resize(own, REPLICATES)))
             for mean, own in zip(means, np.transpose(moves), strict=True)
@@ -73,9 +75,9 @@ class Simulated(Response):
 
     @cached_property
     def _refits(self) -> list[tuple[Model, Noise]]:
-        terms = self._noise.take(np.arange(_UNITS_PER_REFIT)).terms
+        terms = self._noise.take(np.arange(self._refit_units)).terms
         models = [self.model.redrawn(self.plan.seed + refit) for refit in range(1, _REFITS + 1)]
-        return [(model, Noise(terms, evaluate(model, terms), _UNITS_PER_REFIT)) for model in models]
+        return [(model, Noise(terms, evaluate(model, terms), self._refit_units)) for model in models]
 
     def mean(self, setting: Setting, group: Group) -> Linearised:
         return self.means(self._outcomes(setting), group)[0]

@@ -1,5 +1,6 @@
 """How much of the effect travels along these paths alone?"""
 
+from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from itertools import islice
@@ -29,8 +30,21 @@ def study_paths(study: Study) -> CausalPaths:
     return routes
 
 
+def _default_edges(routes: CausalPaths) -> tuple[Edge, ...]:
+    """All the way through one child of the treatment, which data can identify: a mediator, if its paths are few."""
+    shortest = [path[1] for path in _shortest(routes)]
+    children = dict.fromkeys([*shortest, *(effect for cause, effect in routes.edges if cause == routes.treatment)])
+    return routes.edges_through(
+        min(children, key=lambda child: (max(routes.count_through(child), _MOST_OFFERED), child == routes.outcome))
+    )
+
+
+def _shortest(routes: CausalPaths, edges: Iterable[Edge] | None = None) -> tuple[CausalPath, ...]:
+    return tuple(islice(routes.shortest_first(edges), _MOST_OFFERED))
+
+
 def offered_paths(routes: CausalPaths) -> list[CausalPath]:
-    return list(islice(routes.shortest_first(), _MOST_OFFERED))
+    return list(dict.fromkeys([*_shortest(routes), *_shortest(routes, _default_edges(routes))]))
 
 
 @dataclass(frozen=True)
@@ -42,17 +56,13 @@ class PathsQuestion(Comparison):
 
     def resolved(self, study: Study) -> Self:
         routes = study_paths(study)
-        offered = offered_paths(routes)
-        first = next((path for path in offered if len(path) > 2), offered[0])[:2]
-        paths = tuple(path for path in self.paths or () if path in offered)
+        default = _default_edges(routes)
+        paths = tuple(path for path in self.paths or () if routes.has(path))
         edges = tuple(edge for edge in self.edges or () if edge in routes.edges)
-        onward = study.graph.descendants(first[1]) | {first[1]}
         return replace(
             self.with_comparison(study),
-            paths=() if self.paths == () else paths or tuple(path for path in offered if path[:2] == first),
-            edges=()
-            if self.edges == ()
-            else edges or tuple(one for one in routes.edges if one == first or one[0] in onward),
+            paths=() if self.paths == () else paths or _shortest(routes, default),
+            edges=() if self.edges == () else edges or default,
         )
 
     def _chosen(self, routes: CausalPaths) -> list[CausalPath]:
