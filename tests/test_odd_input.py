@@ -81,7 +81,17 @@ def duration_is_sound(frame):
     return is_estimate(engine.effect(frame, GRAPH, "t", engine.Duration("m", "died")))
 
 
+def change_is_sound(frame):
+    before, after = frame.iloc[::2], frame.iloc[1::2]
+    # A change in every number, so that the simulation runs too.
+    after = after.assign(**{name: after[name] + after[name].std() for name in "zm" if after[name].dtype.kind == "f"})
+    found = engine.explain_change(before, after, GRAPH, "y")
+    return np.isfinite(found["value"]).all() and (found["low"] <= found["high"]).all()
+
+
 SOUND = {
+    "drivers": lambda frame: (engine.drivers(frame, GRAPH, "y").eval("low <= high")).all(),
+    "explain_change": change_is_sound,
     "direction": direction_is_sound,
     "rank_orders": lambda frame: engine.rank_orders(frame)["score"].is_monotonic_decreasing,
     "rank_graphs": lambda frame: engine.rank_graphs(frame)["bic"].notna().all(),

@@ -20,6 +20,7 @@ from ..estimation.outcome import Outcome
 from ..estimation.response import Response
 from ..estimation.route import Approach
 from ..estimation.routes.simulated import model_columns
+from ..estimation.sample import Group
 from ..graph.dag import Graph
 from ..model.model import Model
 from ..phrasing import cell
@@ -126,6 +127,8 @@ def rank_drivers(
     graph, target = source.graph if isinstance(source, Model) else graph, column_name(outcome)
     graph.require(target)
     own = {target, outcome.event, outcome.start} if isinstance(outcome, Duration) else {target}
+    # A row's unit and time say which row it is, and nobody can change them.
+    own |= set() if isinstance(source, Model) else {*source.roles.unit_columns, source.roles.time}
     names = [name for name in graph.order if name not in own and (isinstance(source, Model) or name in source.kinds)]
     if not names:
         raise InputError(f"The graph has no other variable than “{target}”. Add those that may drive it.")
@@ -160,19 +163,20 @@ class _Trials:
         try:
             column = self._column(name)
             change = self._usual_change(column)
-            found = replace(found, change=change, correlation=self._correlation(column, change))
+            levels, found = _common_levels(column), replace(found, change=change)
+            if len(levels) <= 2:
+                found = replace(found, correlation=self._correlation(column, change))
             asked = self._source, self._graph, [name], self._outcome, change, self._approach, self._seed
             response, pairs = respond(*asked, no_progress), 1
-            if len(levels := _common_levels(column)) > 2 and response.has_estimate:
+            if len(levels) > 2 and response.has_estimate:
                 change, pairs = _widest_switch(response, levels), math.comb(len(levels), 2)
-                found = replace(found, change=change, correlation=self._correlation(column, change))
             effect, step = _among(summarise(response, change), pairs), response.sample.timing.within
         except UnsettledCode:
             raise
         except (InputError, NotIdentified) as error:
             return replace(found, refusal=error.on_a_page)
         later = bool(step or self._graph.lagged) and self.measure.name in self._graph.reached_in_time(name)
-        return replace(found, effect=effect, step=step or "", acts_later=later)
+        return Driver(name, change, effect, self._correlation(column, change), step=step or "", acts_later=later)
 
     def _usual_change(self, column: Column) -> Manipulation:
         treated, control = default_contrast(column)
@@ -186,6 +190,7 @@ class _Trials:
         step, values = round(spread, decimals) or 1.0, values[~np.isnan(values)]
         if np.mean(values + step > values.max()) <= _MOST_BEYOND:
             return Shifting(step)
+        decimals = decimals if np.any(values % 1) else 0
         low = round(float(max(values.min(), min(values.mean() - step / 2, values.max() - step))), decimals)
         return Contrast((round(low + step, decimals),), (low,))
 
@@ -211,12 +216,8 @@ def _common_levels(column: Column) -> list[Value]:
 
 
 def _widest_switch(response: Response, levels: list[Value]) -> Contrast:
-    switches = (Contrast((level,), (levels[0],)).worlds(response) for level in levels[1:])
-    gains = [
-        0.0,
-        *((response.mean(one.first, one.group) - response.mean(one.second, one.group)).value for one in switches),
-    ]
-    order = np.argsort(gains, kind="stable")
+    (column,) = response.sample.treatments
+    order = np.argsort([response.mean({column.name: column.encode(level)}, Group()).value for level in levels])
     return Contrast((levels[order[-1]],), (levels[order[0]],))
 
 

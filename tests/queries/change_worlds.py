@@ -48,11 +48,14 @@ class ChangeWorld:
     def graph(self):
         return engine.Graph([(parent, name) for name, one in self.before.items() for parent in one.parents])
 
-    def draw(self, switched, rows, seed):
+    def draw(self, switched, rows, seed, do=None):
+        """`do` has, by name, a function from a variable's own values to those that it is given."""
         random, world = np.random.default_rng(seed), {}
         for name in self.before:
             equation = (self.after if name in switched else self.before)[name]
             world[name] = equation(world, random.normal(size=rows), random.random(rows))
+            if name in (do or {}):
+                world[name] = do[name](world[name])
         return pd.DataFrame(world)
 
     def samples(self, rows, seed):

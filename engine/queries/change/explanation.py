@@ -192,7 +192,7 @@ def _shares(
         simulated, curves = board.shares(measure, lambda done: progress(0.5 + 0.4 * done)), board.curves(measure)
 
     linear = LinearShares(samples, measure)
-    quick = linear.shares(upstream, measure.name)
+    quick, pooled = (linear.shares(upstream, measure.name, names) for names in ((), p_values.keys() - changed))
     strained = [name for name in quick if linear.mechanism(name, upstream.parents(name)).separation > _POOR_SEPARATION]
     rivals = RivalShares(linear, graph, measure.name, _upset_by(upstream.possibly_confounded, upstream, changed))
     shares = {}
@@ -201,10 +201,11 @@ def _shares(
         diagnosis: Diagnosis = "it does not reach the outcome"
         if name in changed:
             value, margin = simulated[name]
-            # Where the samples hardly overlap, pooling may hand this variable a later one's change.
+            # Pooling hands this variable any later change that was missed, most of all where samples hardly overlap.
+            unpooled = value + quick[name].value - pooled[name].value
             unseen = (quick[other].margin for other in strained if other in upstream.descendants(name) - changed)
             margin, correction = math.hypot(margin, *unseen), value - quick[name].value
-            low, high = value - margin, value + margin
+            low, high = min(value - margin, unpooled), max(value + margin, unpooled)
             diagnosis = "it responds differently" if upstream.parents(name) else "it moved by itself"
         elif name in quick:
             low, high = min(0.0, quick[name].interval()[0]), max(0.0, quick[name].interval()[1])

@@ -4,7 +4,7 @@ It gives the interval of a mechanism that shows no change, and how the parts mov
 """
 
 import math
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, replace
 from functools import lru_cache
 from itertools import combinations, islice
@@ -45,6 +45,8 @@ class LinearMechanism:
     solving: Floats
     #: How far the causes alone tell the two samples apart, from 0 to 1.
     separation: float
+    #: The slopes if the samples are taken to be alike.
+    pooled_slopes: Floats
 
 
 def _terms(column: Column) -> Floats:
@@ -90,12 +92,14 @@ class LinearShares:
         solving = solver(design.T, weights)
         slopes = solving @ target
         residuals = target - design @ slopes
-        return LinearMechanism(shift, noise, leverage, slopes[:-1], residuals, solving[:-1], 1 - apart / total)
+        pooled = solver(lines.T, weights) @ target if parents else slopes[:-1]
+        return LinearMechanism(shift, noise, leverage, slopes[:-1], residuals, solving[:-1], 1 - apart / total, pooled)
 
-    def shares(self, graph: Graph, outcome: str) -> dict[str, Linearised]:
+    def shares(self, graph: Graph, outcome: str, pooled: Collection[str] = ()) -> dict[str, Linearised]:
         """For the outcome and each of its ancestors."""
         names = graph.ordered(graph.ancestors(outcome) | {outcome})
         fits = {name: self.mechanism(name, graph.parents(name)) for name in names}
+        fits |= {name: replace(fits[name], slopes=fits[name].pooled_slopes) for name in pooled}
         # What a step in each variable's terms does to the outcome.
         reach = {name: np.full(len(fits[name].shift), float(name == outcome)) for name in names}
         for name in reversed(names):

@@ -75,6 +75,7 @@ def _blame(found: ExplainedChange, scale: OutcomeScale) -> str:
 
     def clause(name: str, share: Share) -> str:
         signed = f"{'+' * (share.part.value > 0)}{scale.size(share.part.value)}"
+        signed = scale.span(share.part) if share.part.is_disputed else signed
         if share.stands_for:
             return f"{name} responds differently or follows {listing(share.stands_for)} ({signed})"
         return f"{name}{share.diagnosis.removeprefix('it')} ({signed})"

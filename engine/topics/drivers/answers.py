@@ -3,6 +3,7 @@
 import math
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 import plotly.graph_objects as go
 
@@ -72,9 +73,12 @@ def _sentence(found: Drivers, scale: OutcomeScale) -> str:
         return capitalised(f"{when}the data show no clear effect of any one variable on {measure}.")
     top, *others = found.clear
     verb = "raises" if top.effect.value > 0 else "lowers"
+    least, most = sorted((abs(top.effect.low), abs(top.effect.high)))
+    size = scale.span(replace(top.effect, low=least, high=most))
+    size = size if top.effect.is_disputed else scale.size(abs(top.effect.value))
     sentence = (
         f"{when}the {'largest' if others else 'only'} clear effect is that of {top.name}: {_action(top)} {verb} "
-        f"{measure} by {scale.size(abs(top.effect.value))}."
+        f"{measure} by {size}."
     )
     following = f" Next come{'s' * (len(others) == 1)} {listing((one.name for one in others), 4)}." * bool(others)
     return capitalised(sentence) + following
@@ -102,9 +106,7 @@ def _cautions(found: Drivers) -> Iterator[str]:
     estimated = [one for one in found.ranked if not one.refusal]
     groups = {
         "The data contradict your graph, which gives no effect to {}.": lambda one: one.effect.contradiction,
-        "The data cannot settle the effect of {}: it depends on what the graph leaves open.": (
-            lambda one: one.effect.is_disputed
-        ),
+        "For {}, the effect depends on what the graph leaves open.": (lambda one: one.effect.is_disputed),
         "There is no firm answer for {}: too few rows can be compared.": lambda one: one.effect.poor_overlap,
         "The graph lets {} act later too, which this leaves out. Open the effect to follow it over time.": (
             lambda one: one.acts_later
