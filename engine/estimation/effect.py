@@ -63,9 +63,14 @@ def _odds(risk: Linearised) -> Linearised:
     return risk.mapped(lambda chance: chance / (1 - chance), 1 / (1 - risk.value) ** 2)
 
 
+def _has_logarithm(chance: Linearised) -> bool:
+    """A chance that is far closer to 0 or 1 than its own error gives a ratio's interval no meaning."""
+    return 0 < chance.value < 1 and chance.margin < 5 * min(chance.value, 1 - chance.value)
+
+
 def as_effect(response: Response, worlds: Worlds, difference: Difference) -> Effect:
     sample, (first, second, found) = response.sample, difference
-    has_ratios = sample.is_chance and not response.cautions and all(0 < mean.value < 1 for mean in (first, second))
+    has_ratios = sample.is_chance and not response.cautions and all(map(_has_logarithm, (first, second)))
     # A ratio's interval is the best graph's alone.
     has_ratios &= found.on_best_graph.low == found.low and found.on_best_graph.high == found.high
     cautions = (*worlds.cautions, *found.cautions)

@@ -46,7 +46,8 @@ class WithinFit:
         if not varying.any(axis=1).all():
             raise InputError(
                 f"{quoted(self._names)} does not vary among rows with the same {factors}, so their effects cannot be "
-                f"told apart. If {factors} only groups the rows, take it out of the graph and make it the unit."
+                f"told apart. If {factors} only groups the rows, take it out of the graph"
+                + (". The interval will still allow for the unit." if sample.clustered else " and make it the unit.")
             )
         if span(varying.T).shape[1] < span(sample.inputs.design(self._lines).T).shape[1]:
             raise InputError(

@@ -170,6 +170,16 @@ def test_a_treatment_that_a_covariate_fixes_has_no_effect_that_the_interval_vouc
     assert not found.excludes_zero
 
 
+def test_no_ratio_is_given_for_a_chance_that_cannot_be_told_from_zero():
+    rng = np.random.default_rng(0)
+    t, z = rng.normal(size=(2, 200))
+    frame = pd.DataFrame({"z": z, "t": t + z, "y": (t + z < -0.5) * 1})
+    for treated in (0.0, 0.5, 1.0):
+        found = effect(frame, treated, -1.0)
+        assert found.high < -0.5
+        assert found.risk_ratio is None or found.risk_ratio.high < 1
+
+
 def test_order_and_units_do_not_matter():
     frame = binary_study(0, 400)[0]
     found = effect(frame)
