@@ -7,9 +7,14 @@ from multiprocessing import get_context
 
 import numpy as np
 import pandas as pd
+from scipy.special import expit
 
 import engine
+from engine.discovery.direction.combiner import trained_combiner
+from engine.discovery.tuning import CONFIDENT
+from training.direction import ANCHOR_BLOCKS, adjusted, simulated_examples
 from training.direction_simulator import FAMILIES, simulate
+from training.examples import real_examples
 
 from .measure import REFERENCE_DATA, median_seconds, print_table, run_sections, timed
 
@@ -83,18 +88,41 @@ def notebook():
 
 def accuracy():
     folder = REFERENCE_DATA / "pairs"
-    outcomes = {family: judge_family(folder, family) for family in pd.read_csv(folder / "truth.csv").family.unique()}
-    real = outcomes.pop("Tuebingen")
-    outcomes |= {
-        "nine synthetic families": pd.concat(outcomes.values()),
-        "Tübingen, weighted": real,
-        "Tübingen, unweighted": real.assign(weight=1.0),
-    }
+    # The combiner has learned from the real pairs: `real` cross-validates them.
+    families = pd.read_csv(folder / "truth.csv").query("family != 'Tuebingen'").family.unique()
+    outcomes = {family: judge_family(folder, family) for family in families}
+    outcomes["nine synthetic families"] = pd.concat(outcomes.values())
     print_table("Direction on benchmark pairs", [summary(name, found) for name, found in outcomes.items()])
     print_table(
         "Published results on the same pairs",
         [{"method": name, "synthetic, %": made, "Tübingen, %": met} for name, (made, met) in PUBLISHED.items()],
     )
+
+
+def print_cross_validation(about, log_odds):
+    readable = np.where(log_odds > 0, about.can_be_right, about.can_be_wrong)
+    chance = expit(np.abs(log_odds))
+    outcomes = about.assign(right=log_odds > 0, named=readable & (chance >= CONFIDENT), chance=chance)
+    whole = outcomes[about.whole]
+    groups = [*whole.groupby("collection"), ("All", whole)]
+    table = [{"pairs of": name, "tables": own.source.nunique(), **shares(own)} for name, own in groups]
+    print_table("Real pairs, weighted, with each source table held out", table)
+    shown = outcomes[about.whole & readable]
+    table = [
+        {
+            "shown": span,
+            "pairs": len(own),
+            **dict(own[["chance", "right"]].mul(own.weight, axis=0).sum() / own.weight.sum()),
+        }
+        for span, own in shown.groupby(pd.cut(shown.chance, [0.5, 0.6, CONFIDENT, 0.9, 1]), observed=True)
+    ]
+    print_table("The probability shown, against the share that is right", table)
+
+
+def real():
+    examples = real_examples()
+    held_out = adjusted(trained_combiner(), examples, simulated_examples(ANCHOR_BLOCKS))[1]
+    print_cross_validation(examples[2], held_out)
 
 
 def simulated(count=100):
@@ -110,7 +138,7 @@ def simulated(count=100):
         summary(family, pd.DataFrame(outcome(family, FRESH_SEED + seed) for seed in range(count)))
         for family in FAMILIES
     ]
-    print_table("Direction on fresh pairs from the simulator, 20 to 3,000 rows", rows)
+    print_table("Direction on fresh pairs from the simulator, 20 to 10,000 rows", rows)
 
 
 def abstaining(count=100):
@@ -203,7 +231,7 @@ def scale():
 
 
 def main():
-    run_sections(notebook, accuracy, simulated, abstaining, scale, speed, all_pairs)
+    run_sections(notebook, accuracy, real, simulated, abstaining, scale, speed, all_pairs)
 
 
 if __name__ == "__main__":

@@ -1,45 +1,34 @@
-"""Train the direction combiner on the project's simulator, and write its weights. It sees no other data.
+"""Train the direction combiner, and write its weights.
 
-    python -m training.direction [FOLDER]
+    .venv-peers/bin/python -m training.direction [FOLDER]
 
-It takes about a quarter of an hour. A folder keeps the simulated features between runs; empty it after changing the
-simulator or the features.
+It takes about a quarter of an hour, and needs the reference data. A folder keeps the features between runs; empty it
+after changing the simulator, the real pairs or the features.
 """
 
 import sys
 import warnings
+from dataclasses import replace
 
 import joblib
 import msgspec
 import numpy as np
+import pandas as pd
 from scipy.optimize import root
 from sklearn.decomposition import PCA
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.linear_model import LogisticRegression
 from sklearn.neural_network import MLPClassifier
 
-from engine.discovery.direction.combiner import WEIGHTS, Combiner, Habitat, Network, Scaling
+from engine.discovery.direction.combiner import WEIGHTS, Adjustment, Combiner, Habitat, Network, Scaling
 from engine.discovery.direction.evidence import METHODS, contrast, suitability
-from engine.discovery.direction.features import features
-from engine.discovery.direction.pair import pair_of
-from training.direction_simulator import simulate
+from training.examples import real_examples, simulated_block
+from training.field import fit_adjustment
 
-#: Seeds run from 0 to these counts. Benchmarks and tests draw theirs from 1,000,000 on.
-PAIRS = {
-    "location_scale": 3_000,
-    "process": 12_000,
-    "textbook": 4_000,
-    "linear_gaussian": 1_000,
-    "discrete": 3_000,
-    "unordered": 1_000,
-    "added": 6_000,
-    "multiplied": 3_000,
-    "distorted": 3_000,
-    "moderated": 3_000,
-    "network": 4_000,
-    "series": 3_000,
-    "common_cause": 2_000,
-}
+#: Of 1,000 simulated pairs. Their seeds start at 0, and those of benchmarks and tests at 1,000,000.
+BLOCKS = 28
+#: The simulated pairs that join the real ones in the last step.
+ANCHOR_BLOCKS = 3
 FIELD_FAMILIES = ("added", "multiplied", "distorted", "moderated", "network", "series")
 #: How often the quantile score (bQCD) and location-scale residuals (GRCI) are reported to be right on real pairs.
 PUBLISHED_RATES = {"quantile.loss": 0.77, "absolute.cost": 0.82}
@@ -47,13 +36,14 @@ NETWORKS = 5
 HABITAT_AXES = 30
 
 
-def simulated_features(family, count):
-    return [features(pair_of(simulate(family, seed))) for seed in range(count)]
+def simulated_examples(blocks, block=simulated_block):
+    return tuple(pd.concat(way) for way in zip(*map(block, range(blocks)), strict=True))
 
 
-def realism_weights(examples):
-    """Weights under which the two scores are right on these simulations as often as they are in the field."""
-    contrasts = np.array([[false[name] - true[name] for name in PUBLISHED_RATES] for true, false in examples])
+def realism_weights(true, false):
+    """Weights under which the two scores are right on the field-like simulations as often as they are in the field."""
+    is_field = true.index.isin(FIELD_FAMILIES)
+    contrasts = (false - true)[list(PUBLISHED_RATES)].to_numpy()[is_field]
     leanings = np.tanh(2 * contrasts / np.median(np.abs(contrasts), axis=0))
 
     def weights(tilt):
@@ -63,18 +53,32 @@ def realism_weights(examples):
     def gaps(tilt):
         return np.average(contrasts > 0, axis=0, weights=weights(tilt)) - list(PUBLISHED_RATES.values())
 
-    return weights(root(gaps, np.zeros(len(PUBLISHED_RATES))).x)
+    whole = np.ones(len(true))
+    whole[is_field] = weights(root(gaps, np.zeros(len(PUBLISHED_RATES))).x)
+    return whole
 
 
-def train(examples, weights):
-    """Each example holds the features of the true direction, then those of the false one."""
-    names = [name for name in examples[0][0] if not name.endswith("p_value")]
-    true, false = (np.array([[example[side][name] for name in names] for example in examples]) for side in (0, 1))
-    scaling = fit_scaling(names, true, false)
-    inputs = np.vstack([scaling(true, false), scaling(false, true)]).astype(np.float32)
-    labels = np.repeat([1, 0], len(examples))
-    networks = [fit_network(inputs, labels, np.tile(weights, 2), seed) for seed in range(NETWORKS)]
-    return Combiner(scaling, networks, fit_habitat(inputs), {method: calibrate(method, examples) for method in METHODS})
+def train(true, false):
+    """From the features of the true directions and of the false ones. It follows the networks' vote alone."""
+    names = [name for name in true if not name.endswith("p_value")]
+    ways = true[names].to_numpy(), false[names].to_numpy()
+    scaling = fit_scaling(names, *ways)
+    inputs = np.vstack([scaling(*ways), scaling(*ways[::-1])]).astype(np.float32)
+    labels, weights = np.repeat([1, 0], len(true)), np.tile(realism_weights(true, false), 2)
+    networks = [fit_network(inputs, labels, weights, seed) for seed in range(NETWORKS)]
+    examples = list(zip(*(way.head(10_000).to_dict("records") for way in (true, false)), strict=True))
+    calibration = {method: calibrate(method, examples) for method in METHODS}
+    return Combiner(scaling, networks, fit_habitat(inputs), Adjustment(np.eye(len(names) + 1)[-1], 100), calibration)
+
+
+def adjusted(combiner, real, anchors):
+    """With its last step fitted to the real pairs, which the networks never see; and their held-out log odds."""
+
+    def opinions(*ways):
+        return combiner.opinions(*(way[combiner.scaling.names].to_numpy() for way in ways))[0]
+
+    adjustment, held_out = fit_adjustment(opinions(*real[:2]), real[2], opinions(*anchors), realism_weights(*anchors))
+    return replace(combiner, adjustment=adjustment), held_out
 
 
 def fit_scaling(names, true, false):
@@ -85,7 +89,7 @@ def fit_scaling(names, true, false):
 
 
 def fit_network(inputs, labels, weights, seed):
-    network = MLPClassifier((48, 24), alpha=0.3, learning_rate_init=1e-3, max_iter=15, random_state=seed)
+    network = MLPClassifier((48, 24), alpha=0.5, batch_size=256, max_iter=15, random_state=seed)
     with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
         network.fit(inputs, labels, weights)
     return Network(network.coefs_, network.intercepts_[:-1])
@@ -111,11 +115,10 @@ def save(combiner):
 
 
 def main():
-    remembered = joblib.Memory(sys.argv[1] if sys.argv[1:] else None, verbose=0).cache(simulated_features)
-    clean, field = [], []
-    for family, count in PAIRS.items():
-        (field if family in FIELD_FAMILIES else clean).extend(remembered(family, count))
-    save(train(clean + field, np.concatenate([np.ones(len(clean)), realism_weights(field)])))
+    remembered = joblib.Memory(sys.argv[1] if sys.argv[1:] else None, verbose=0).cache
+    block = remembered(simulated_block)
+    combiner = train(*simulated_examples(BLOCKS, block))
+    save(adjusted(combiner, remembered(real_examples)(), simulated_examples(ANCHOR_BLOCKS, block))[0])
 
 
 if __name__ == "__main__":

@@ -130,8 +130,8 @@ MOST_TIED = 0.05
 
 # The direction of one pair
 
-#: A direction is named from this probability on. Real pairs are harder than simulated ones, so it is well above a half.
-CONFIDENT = 0.85
+#: A direction is named from this probability on. About two real pairs in five reach it.
+CONFIDENT = 0.75
 #: A link, or a departure from a Gaussian line, must show at this level, so that one in a hundred slips through.
 SCREENING_LEVEL = 0.01
 #: Below this, the shortage of rows is the likeliest reason for an unclear answer.

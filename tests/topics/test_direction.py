@@ -7,6 +7,7 @@ import pytest
 
 import engine
 from engine.discovery.direction.playground import Recipe
+from engine.discovery.tuning import CONFIDENT
 from engine.table.table import as_table
 from engine.topics.common.study import Study
 from engine.topics.direction.question import DirectionQuestion
@@ -57,7 +58,7 @@ def test_answers_name_the_cause_and_keep_users_text_out_of_markup(study):
 def test_the_heat_map_reads_from_row_to_column(study):
     cells = DirectionQuestion(compared=(HOSTILE, "y", "other")).every_pair(study).charts[0].data[0]
     assert list(cells.text[0]) == ["", "causes", "no link"]
-    assert cells.z[0][1] == 1 - cells.z[1][0] > 0.9
+    assert cells.z[0][1] == 1 - cells.z[1][0] > CONFIDENT
 
 
 def test_the_script_prints_the_pages_numbers(study, capsys):

@@ -51,28 +51,43 @@ class Habitat:
 
 
 @dataclass(frozen=True, eq=False)
+class Adjustment:
+    """From `Combiner.opinions` to log odds that are calibrated on real pairs."""
+
+    weights: Floats
+    #: Some real pairs mislead however clear they look, so the log odds level off at this.
+    most: float
+
+    def __call__(self, opinions: Floats) -> Floats:
+        return self.most * np.tanh(opinions @ self.weights / self.most)
+
+
+@dataclass(frozen=True, eq=False)
 class Combiner:
     scaling: Scaling
     networks: list[Network]
     habitat: Habitat
+    adjustment: Adjustment
     #: By method, the unit of its statistic and the log odds per unit, for showing its evidence alone.
     calibration: dict[str, tuple[float, float]]
 
     def weigh(self, forward: Features, backward: Features) -> tuple[float, float]:
         """The log odds of forward, and how like the training pairs this one is, from 0 to 1."""
-        log_odds, familiarity = self.weigh_rows(
-            *(np.array([f[n] for n in self.scaling.names]) for f in (forward, backward))
-        )
-        return float(log_odds), float(familiarity)
+        ways = (np.array([way[name] for name in self.scaling.names]) for way in (forward, backward))
+        opinions, familiarity = self.opinions(*ways)
+        return float(self.adjustment(opinions)), float(familiarity)
 
-    def weigh_rows(self, forward: Floats, backward: Floats) -> tuple[Floats, Floats]:
+    def opinions(self, forward: Floats, backward: Floats) -> tuple[Floats, Floats]:
+        """Each feature's difference and, last, the networks' vote, all shrunk by the familiarity; and that."""
         # Each network sees the pair both ways round, so that swapping the columns exactly negates its vote.
         one_way, other_way = self.scaling(forward, backward), self.scaling(backward, forward)
         votes = np.array([network(one_way) - network(other_way) for network in self.networks]) / 2
         distance = (self.habitat.distance(one_way) + self.habitat.distance(other_way)) / 2
         familiarity = np.minimum(self.habitat.reach / distance, 1)
         # Votes that differ are moderated as an uncertain logit would be (MacKay 1992).
-        return familiarity * votes.mean(axis=0) / np.sqrt(1 + np.pi * votes.var(axis=0) / 8), familiarity
+        vote = votes.mean(axis=0) / np.sqrt(1 + np.pi * votes.var(axis=0) / 8)
+        opinions = np.concatenate([one_way[..., : forward.shape[-1]], vote[..., None]], axis=-1)
+        return familiarity[..., None] * opinions, familiarity
 
 
 @cache

@@ -39,7 +39,7 @@ def all_pairs_answer(found: AllPairs) -> Answer:
             *found.refusals,
         ),
         tables={"Every pair, surest first": table},
-        rows_used=f"Based on {sampled}the table's {counted(found.rows_available, 'row')}, less each pair's gaps.",
+        rows_used=f"Based on {sampled}the table's {counted(found.rows_available, 'row')}, less incomplete ones.",
         headline={"pairs with a direction": named},
     )
 

@@ -88,10 +88,11 @@ def verdict_answer(result: Direction) -> Answer:
             "A method's strength is how much more often right than wrong such evidence is on simulated pairs that fit "
             f"its assumptions. They fit if the model passes an independence test at {percent(LEVEL)} in either "
             "direction.",
-            "Small neural networks, trained on simulated pairs only, weigh these statistics and the shapes of the two "
-            "columns into one probability. It falls when the networks disagree, and on data unlike the simulations. "
+            "Small neural networks, trained on simulated pairs, weigh these statistics and the shapes of the two "
+            "columns. A last step, fitted to pairs from about 190 real tables, corrects their vote and calibrates the "
+            "probability. It falls when the networks disagree, and on data unlike the simulations. "
             f"A direction is named from {percent(CONFIDENT)} on.",
-            "The real pairs are from the Tübingen benchmark (Mooij and others 2016), weighted as it prescribes.",
+            "The unseen pairs are from the Tübingen benchmark (Mooij and others 2016), weighted as it prescribes.",
         ),
         headline={"verdict": result.verdict, "probability": result.probability},
     )
@@ -146,9 +147,8 @@ def _uncertainty(result: Direction) -> str:
     named = arrows(result.x, result.y)
     leaning = named["forward" if result.probability >= 0.5 else "backward"]
     chance = max(result.probability, 1 - result.probability)
-    shown = "over 99%" if chance > 0.99 else percent(chance)
     short = f", short of the {percent(CONFIDENT)} that a verdict takes" if result.reason else ""
-    return f"If one causes the other, the probability of {leaning} is {shown}{short}. {TRACK_RECORD}"
+    return f"If one causes the other, the probability of {leaning} is {percent(chance)}{short}. {TRACK_RECORD}"
 
 
 def _cautions(result: Direction) -> tuple[str, ...]:
@@ -171,7 +171,7 @@ def _cautions(result: Direction) -> tuple[str, ...]:
 def _rows_used(result: Direction) -> str:
     parts = [f"Based on {counted(result.rows_used, 'row')}."]
     if result.rows_left_out:
-        lack = "had gaps" if result.leads is None else "had missing values or no past,"
+        lack = "had missing values" if result.leads is None else "had missing values or no past,"
         parts.append(f"{counted(result.rows_left_out, 'row')} {lack} and could not be used.")
     if result.rows_sampled < result.rows_used:
         parts.append(f"The probability, and all methods but the first two, use a random {result.rows_sampled:,}.")

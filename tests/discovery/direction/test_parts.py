@@ -1,7 +1,11 @@
 """The statistics behind the verdict, against closed forms and known levels."""
 
+from functools import partial
+
 import numpy as np
+import pandas as pd
 import pytest
+from scipy.special import expit
 from scipy.stats import chi2_contingency
 
 from benchmarks.direction import FRESH_SEED
@@ -18,7 +22,9 @@ from engine.stats.regression.families import Gaussian
 from engine.stats.regression.penalised import Penalty, fit_penalised
 from engine.table.column import Column
 from training import direction as direction_training
+from training import examples
 from training.direction_simulator import simulate
+from training.field import fit_adjustment
 
 
 def columns(x, y, kind="continuous"):
@@ -89,14 +95,25 @@ def test_the_screening_tests_hold_their_level():
 
 def test_training_learns_from_the_simulator(monkeypatch):
     monkeypatch.setattr(direction_training, "NETWORKS", 1)
-    families = ["location_scale", "textbook", "discrete"]
-    examples = [features(pair_of(simulate(families[seed % 3], FRESH_SEED + seed, rows=300))) for seed in range(150)]
-    combiner = direction_training.train(examples[:110], np.ones(110))
-    assert np.mean([combiner.weigh(*example)[0] > 0 for example in examples[110:]]) > 0.7
+    monkeypatch.setattr(examples, "BLOCK", {"location_scale": 40, "textbook": 20, "discrete": 20, "added": 40})
+    monkeypatch.setattr(examples, "simulate", partial(simulate, rows=200))
+    true, false = examples.simulated_block(0)
+    combiner = direction_training.train(true, false)
+    fresh = (features(pair_of(simulate("location_scale", FRESH_SEED + seed, rows=200))) for seed in range(20))
+    assert np.mean([combiner.weigh(*example)[0] > 0 for example in fresh]) > 0.7
     rates = direction_training.PUBLISHED_RATES
-    right = [[true[name] < false[name] for name in rates] for true, false in examples]
-    weighted = np.average(right, axis=0, weights=direction_training.realism_weights(examples))
-    assert weighted == pytest.approx(list(rates.values()))
+    weights = direction_training.realism_weights(true, false) * (true.index == "added")
+    assert np.average((true < false)[list(rates)], axis=0, weights=weights) == pytest.approx(list(rates.values()))
+
+
+def test_held_out_odds_are_calibrated_and_owe_nothing_to_their_own_table():
+    random, sources = np.random.default_rng(0), np.arange(600) % 60
+    about = pd.DataFrame({"pair": range(600), "source": sources.astype(str), "weight": 1, "linked": True})
+    # Each of the first 60 opinions gives away one table. The vote is right four times in five.
+    opinions = np.column_stack([3 * np.eye(60)[sources], random.choice([3, -3], 600, p=[0.8, 0.2])])
+    held_out = fit_adjustment(opinions, about.assign(collection=""), np.eye(61)[-1:], np.ones(1))[1]
+    assert np.array_equal(held_out > 0, opinions[:, -1] > 0)
+    assert expit(np.abs(held_out)).mean() == pytest.approx(0.8, abs=0.04)
 
 
 def test_heavy_tailed_noise_seldom_rejects_the_true_model():
