@@ -1,12 +1,15 @@
-"""Counterfactuals against DoWhy gcm, and the time from slider to chart.
+"""Counterfactuals against DoWhy gcm, and the time from slider to headline.
 
-Sections: accuracy and speed (these need DoWhy), calibration, scale, slider (this needs Chromium).
+Sections: accuracy and speed (these need DoWhy), calibration, scale, missing, slider (this needs Chromium).
 """
 
 import logging
+import re
 import resource
 import statistics
+import tempfile
 import warnings
+from dataclasses import replace
 from functools import partial
 
 import networkx as nx
@@ -15,8 +18,10 @@ import pandas as pd
 
 import engine
 from engine.estimation.outcome import Outcome
+from engine.export.snapshot import Snapshot
 from engine.queries.unit_response import prepare_unit, respond
 from engine.table.table import as_table
+from engine.topics.what_if.question import WhatIfQuestion
 from tests.model.worlds import World
 
 from .measure import median_seconds, print_table, run_sections, timed
@@ -153,51 +158,100 @@ side_effect = bernoulli(sigmoid(dose - 3))
 visits = poisson(exp(0.2*dose))
 score = 3*tanh(dose - 2) + 0.02*age*dose - 2*side_effect + 0.3*visits + (0.5 + 0.2*abs(dose))*normal(0, 1)
 """
-# From the slider's input event to the first frame after both charts hold new data.
-_STOPWATCH = """slider => {
-  const drawn = () => [...document.querySelectorAll('[class*="st-key-what-if-"] .js-plotly-plot')]
-    .map(plot => JSON.stringify(plot._fullData?.at(-1).x));
+# From a move of the pointer to the end of the first frame that shows another headline.
+_STOPWATCH = """() => {
+  const headline = () => document.querySelector(".st-key-what-if-answer .ew-sentence")?.textContent;
   window.lap = null;
-  slider.addEventListener("input", () => {
-    const [start, before] = [performance.now(), drawn()];
-    const look = () => drawn().length === 2 && drawn().every((now, k) => now !== before[k])
-      ? requestAnimationFrame(() => window.lap = performance.now() - start) : setTimeout(look, 4);
-    look();
-  }, {once: true});
+  document.addEventListener("pointermove", ({timeStamp}) => {
+    const before = headline();
+    const look = () => headline() === before
+      ? requestAnimationFrame(look) : setTimeout(() => window.lap = performance.now() - timeStamp);
+    requestAnimationFrame(look);
+  }, {once: true, capture: true});
 }"""
+_DELAY = """ms => {
+  const send = WebSocket.prototype.send;
+  WebSocket.prototype.send = function (message) { setTimeout(() => send.call(this, message), ms); };
+}"""
+
+
+def _dragged(page, outcome):
+    """The laps of three drags, and how far each last preview was from the answer that confirmed it."""
+    from tests.browser import driver
+
+    box, laps, misses = page.get_by_role("slider", name="dose").bounding_box(), [], []
+    answer = page.locator(".st-key-what-if-answer .ew-sentence")
+    for start, end in (0.2, 0.8), (0.75, 0.3), (0.35, 0.65):
+        page.wait_for_function("window.elsewisePreviews?.get('dose')?.frames.length")
+        page.mouse.move(box["x"] + start * box["width"], box["y"] + box["height"] / 2)
+        page.mouse.down()
+        for share in np.linspace(start, end, 16)[1:]:
+            page.evaluate(_STOPWATCH)
+            page.mouse.move(box["x"] + share * box["width"], box["y"] + box["height"] / 2)
+            laps.append(page.wait_for_function("window.lap", polling=100).json_value())
+        previewed = answer.inner_text()
+        page.mouse.up()
+        page.locator('.st-key-live[data-sliders=""]').wait_for()
+        driver.settle(page)
+        numbers = [re.findall(r"-?[\d.]*\d", text.replace("−", "-")) for text in (previewed, answer.inner_text())]
+        misses.append(np.abs(np.subtract(*np.array(numbers, float))).max() / outcome.std())
+    return laps, misses
 
 
 def slider():
     from tests.browser import driver
+    from tests.browser.sharing import stored
 
-    rows = []
-    with driver.serve() as server, driver.chromium() as browser:
-        for size in (1_000, 100_000):
-            page = driver.visit(browser, f"{server.url}/what_if")
-            page.get_by_role("textbox", name="Equations").fill(_MODEL)
-            driver.click(page, "Use this model")
-            page.get_by_role("spinbutton", name="Rows to generate").fill(str(size))
-            driver.click(page, "Generate a dataset")
-            page.get_by_text("A second opinion").wait_for()
-            driver.click(page, "Reset all")
-            thumb = page.get_by_role("slider", name="dose")
-            box, laps = thumb.bounding_box(), []
-            page.mouse.move(box["x"] + 0.2 * box["width"], box["y"] + box["height"] / 2)
-            page.mouse.down()
-            driver.settle(page)
-            for share in np.linspace(0.22, 0.8, 30):
-                thumb.evaluate(_STOPWATCH)
-                page.mouse.move(box["x"] + share * box["width"], box["y"] + box["height"] / 2)
-                laps.append(page.wait_for_function("window.lap", polling=200).json_value())
-            rows.append({"rows": f"{size:,}", "median (ms)": statistics.median(laps), "slowest (ms)": max(laps)})
+    truth, rows = engine.parse_model(_MODEL), []
+    doubted = replace(truth.graph, unsure=[("age", "dose"), ("dose", "visits")])
+    cases = (1_000, 0, truth.graph), (100_000, 0, truth.graph), (100_000, 150, truth.graph), (100_000, 150, doubted)
+    with (
+        tempfile.TemporaryDirectory() as store,
+        driver.serve(ELSEWISE_STORE=store) as server,
+        driver.chromium() as browser,
+    ):
+        for size, delay, graph in cases:
+            table = as_table(engine.counterfactual(truth, draws=size).draws)
+            question = WhatIfQuestion(do={"dose": 2.0, "age": 50.0}, curve="dose")
+            analysis = engine.Analysis(graph=graph, treatment="dose", outcome="score", what_if=question, page="what_if")
+            page = driver.visit(browser, f"{server.url}/what_if?link={stored(store, Snapshot(analysis, table)).token}")
+            page.evaluate(_DELAY, delay)
+            laps, misses = _dragged(page, table.frame["score"])
+            rows.append(
+                {
+                    "rows": f"{size:,}",
+                    "added delay (ms)": delay,
+                    "graph": "with doubt" if graph.has_doubt else "drawn",
+                    "median (ms)": statistics.median(laps),
+                    "slowest (ms)": float(max(laps)),
+                    "preview's error (% of sd)": 100 * max(misses),
+                }
+            )
             page.context.close()
-    print_table("From slider to both charts, during a drag (target: a median of 200 ms)", rows)
+    print_table("From a move of the pointer to the headline (targets: a median of 33 ms, an error of 1%)", rows)
+
+
+_WIDER_MODEL = """
+a = normal(); b = normal(); c = choice(["p", "q", "r"]); d = bernoulli(sigmoid(a)); t = a + 0.5*b*b + normal()
+e = tanh(t) + d + normal(); n = poisson(exp(0.3*t)); h = sin(b) + (c == "q") + normal(); m = 0.5*t + 0.3*a*t + normal()
+k = bernoulli(sigmoid(m)); y = m + e + 0.3*n + h + k + normal(); z = y + normal()
+"""
+
+
+def missing():
+    truth, rows = engine.parse_model(_WIDER_MODEL), []
+    for size, share in (2_000, 0.19), (5_000, 0.13):
+        data = engine.counterfactual(truth, draws=size, seed=7).draws
+        model, data = engine.fit(data, truth.graph), data.mask(np.random.default_rng(7).random(data.shape) < share)
+        seconds = timed(partial(engine.counterfactual_rows, model, data, {"t": 1.0}))[1]
+        rows.append({"rows": f"{size:,}", "patterns": len(data.isna().drop_duplicates()), "seconds": seconds})
+    print_table("All rows, with missing values in 12 columns (target: 2 s)", rows)
 
 
 def main():
     warnings.simplefilter("ignore")
     logging.disable(logging.WARNING)
-    run_sections(accuracy, speed, calibration, scale, slider)
+    run_sections(accuracy, speed, calibration, scale, missing, slider)
 
 
 if __name__ == "__main__":

@@ -1,6 +1,6 @@
 """From what was observed to the noise that can have produced it."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
 
 import numpy as np
@@ -11,7 +11,7 @@ from ..phrasing import quoted
 from .equation import Equation
 from .evidence import Evidence, bounds_of, known_values
 from .inversion import Inversion
-from .mechanism import Limits, World, within
+from .mechanism import Limits, Mechanism, World, within
 from .model import Model
 from .roots import Root, donor_rows
 from .simulation import Noise, defined, draw_terms
@@ -23,10 +23,12 @@ _MOST_DRAWS = 1_000_000
 _MOST_TRIED, _MOST_CELLS = 400_000, 4_000_000
 #: Solving an equation for a draw costs about a hundred evaluations.
 _MOST_SOLVED = 40_000
+#: Each row's draws are stratified, and rows take turns among this many sets of them.
+_SETS_OF_DRAWS = 8
 
 
 def observed_bounds(model: Model, evidence: Evidence | None) -> dict[str, tuple[float, float]]:
-    """Gaps, and names that are not in the model, are left out."""
+    """Missing values, and names that are not in the model, are left out."""
     known = known_values(evidence)
     return {name: bounds_of(model.columns[name], known[name]) for name in model.order if name in known}
 
@@ -38,8 +40,7 @@ def abduct(model: Model, evidence: Evidence | None, draws: int = DRAWS, seed: in
     bounds = {
         name: (np.array([low]), np.array([high])) for name, (low, high) in observed_bounds(model, evidence).items()
     }
-    equations = [model.mechanisms[name] for name, (low, high) in bounds.items() if low == high]
-    solving = any(isinstance(equation, Equation) and equation.smooth_sources for equation in equations)
+    solving = solves_equations(model, (name for name, (low, high) in bounds.items() if low == high))
     most = max(draws, min(_MOST_SOLVED if solving else _MOST_TRIED, _MOST_CELLS // len(model.order), 1_000 * draws))
     tried = draws
     while True:
@@ -58,34 +59,69 @@ def abduct(model: Model, evidence: Evidence | None, draws: int = DRAWS, seed: in
             f"The evidence on {quoted(bounds)} is so unlikely under the model that "
             f"{tried:,} draws are worth only {effective:.0f}, too few for an answer. Check it, or widen a range."
         )
-    kept = noise if tried == draws and weights.min() == 1 else noise.take(_resampled(weights[None], draws, seed))
+    kept = noise if tried == draws and weights.min() == 1 else noise.take(_resampled(weights, draws, seed))
     for name, values in kept.actual.items():
         defined(name, values)
     return replace(kept, effective_draws=min(effective, draws))
 
 
-def abduct_rows(model: Model, rows: World, tried: int, kept: int, seed: int = DEFAULT_SEED) -> tuple[Noise, Integers]:
-    """For rows that all observe the same variables: `kept` versions of each possible row, and which rows those are."""
-    noise, weights, _ = _weighted(model, {name: (values, values) for name, values in rows.items()}, tried, seed)
+def abduct_rows(model: Model, rows: World, tried: int, seed: int = DEFAULT_SEED) -> tuple[Noise, Floats, Integers]:
+    """`tried` versions of each possible row, their weights with a row for each, and which rows those are.
+
+    Rows may differ in which values are missing, except for a model that `solves_equations`.
+    """
+    evidence = {name: (values, values) for name, values in rows.items() if not np.isnan(values).all()}
+    noise, weights, _ = _weighted(model, evidence, tried, seed)
     possible = np.flatnonzero(weights.any(axis=1))
-    return noise.take(_resampled(weights[possible], kept, seed) + np.repeat(possible * tried, kept)), possible
+    if weights.all():
+        return noise, weights, possible
+    # An impossible draw may hold values that no mechanism can take, so the likeliest stands in for it, with no weight.
+    weights = weights[possible]
+    draws = np.where(weights > 0, np.arange(tried), weights.argmax(axis=1)[:, None]) + tried * possible[:, None]
+    return noise.take(draws.ravel()), weights, possible
+
+
+def solves_equations(model: Model, names: Iterable[str]) -> bool:
+    """Whether exact values of these variables have to be solved for."""
+    return any(isinstance(equation := model.mechanisms[name], Equation) and equation.smooth_sources for name in names)
 
 
 def _resampled(weights: Floats, count: int, seed: int) -> Integers:
-    """Systematic resampling within each row of weights."""
-    units, tried = weights.shape
-    totals = np.cumsum(weights, axis=1)
-    marks = (np.arange(count) + np.random.default_rng(seed).uniform(0.01, 0.99, (units, 1))) / count
-    starts = np.arange(units)[:, None]
-    return np.searchsorted((totals / totals[:, -1:] + starts).ravel(), (marks + starts).ravel()) % tried
+    """Systematic resampling."""
+    totals = np.cumsum(weights)
+    return np.searchsorted(
+        totals / totals[-1], (np.arange(count) + np.random.default_rng(seed).uniform(0.01, 0.99)) / count
+    )
+
+
+def _fresh_terms(model: Model, units: int, each: int, seed: int) -> dict[str, Floats]:
+    sets = [draw_terms(model, each, seed + turn) for turn in range(min(units, _SETS_OF_DRAWS))]
+    turns = np.arange(units) % len(sets)
+    stacks = {name: np.array([one[name] for one in sets]) for name in model.order}
+    return {name: stack[turns].reshape(units * each, stack.shape[2]) for name, stack in stacks.items()}
+
+
+def _partly_known(mechanism: Mechanism, world: World, known: Floats, noise: Floats) -> tuple[Floats, Floats]:
+    """Values and log weights where some draws have a known value and the rest NaN. `noise` is changed in place."""
+    values, weights = known.copy(), np.zeros(len(known))
+    seen, unseen = np.flatnonzero(~np.isnan(known)), np.flatnonzero(np.isnan(known))
+    inputs, others = ({name: world[name][draws] for name in mechanism.inputs} for draws in (seen, unseen))
+    noise[seen], weights[seen] = mechanism.recover(inputs, (known[seen],) * 2, noise[seen])
+    values[unseen] = mechanism.evaluate(others, noise[unseen])
+    return values, weights
 
 
 def _weighted(model: Model, evidence: Mapping[str, Limits], each: int, seed: int) -> tuple[Noise, Floats, str | None]:
     """`each` draws per unit; their weights, one row per unit; and the variable at which no draw was left, if any."""
     units = max((len(low) for low, _ in evidence.values()), default=1)
-    bounds = {name: (np.repeat(low, each), np.repeat(high, each)) for name, (low, high) in evidence.items()}
+    partly = {name: np.repeat(low, each) for name, (low, _) in evidence.items() if np.isnan(low).any()}
+    bounds = {
+        name: (np.repeat(low, each), np.repeat(high, each))
+        for name, (low, high) in evidence.items()
+        if name not in partly
+    }
     observed = {name: low for name, (low, high) in bounds.items() if low[0] == high[0]}
-    terms, random = draw_terms(model, units * each, seed), np.random.default_rng([seed, 1])
+    terms, random = _fresh_terms(model, units, each, seed), np.random.default_rng([seed, 1])
 
     roots = {name: root for name, root in model.mechanisms.items() if isinstance(root, Root)}
     if roots.keys() & evidence and roots.keys() - observed:
@@ -99,6 +135,10 @@ def _weighted(model: Model, evidence: Mapping[str, Limits], each: int, seed: int
         world: World = {}
         for name in model.order:
             mechanism = model.mechanisms[name]
+            if name in partly:
+                world[name], weight = _partly_known(mechanism, world, partly[name], terms[name])
+                weights += weight
+                continue
             if name in bounds and name not in inversion.settled:
                 terms[name], weight = mechanism.recover(world, bounds[name], terms[name])
                 weights += weight

@@ -89,8 +89,8 @@ def gaps_filled(columns: Sequence[Column]) -> list[Column]:
 def donor_rows(
     roots: Mapping[str, Root], evidence: Mapping[str, Limits], each: int, random: np.random.Generator
 ) -> Integers:
-    """For each unit, `each` rows like it in the roots that were observed, to supply those that were not."""
-    ranges = {name: bounds for name, bounds in evidence.items() if name in roots and bounds[0][0] != bounds[1][0]}
+    """For each unit, `each` rows like it in the roots that were observed, to supply those that were not (NaN)."""
+    ranges = {name: bounds for name, bounds in evidence.items() if name in roots and bounds[0][0] < bounds[1][0]}
     exact = {name: bounds[0] for name, bounds in evidence.items() if name in roots and name not in ranges}
     units = len(next(iter(evidence.values()))[0])
     rows = np.arange(len(next(iter(roots.values())).column.values))
@@ -101,19 +101,24 @@ def donor_rows(
     rows = rows[: max(500, _MOST_DISTANCES // units)]
 
     # An observed root counts for as much as it says about the unobserved ones.
-    wanted = np.vstack([_standardised(root.column) for name, root in roots.items() if name not in exact])
-    relevance = {
-        name: 1e-3 + np.max((_standardised(roots[name].column) @ wanted.T / wanted.shape[1]) ** 2) for name in exact
-    }
-    known = {name: roots[name].column.values[rows] for name in exact}
-    spreads = {name: np.var(values) or 1.0 for name, values in known.items()}
+    unknown = {name: np.isnan(exact[name]) if name in exact else np.ones(units, bool) for name in roots}
+    coordinates = {name: _standardised(root.column) for name, root in roots.items()}
+    relevance = np.zeros((units, len(exact)))
+    for name, lacking in unknown.items():
+        if lacking.any():
+            products = (coordinates[other] @ coordinates[name].T / coordinates[name].shape[1] for other in exact)
+            relevance[lacking] = np.maximum(relevance[lacking], [1e-3 + np.max(one**2) for one in products])
+    known = np.reshape([roots[name].column.values[rows] for name in exact], (len(exact), len(rows)))
+    own = np.reshape([*exact.values()], (len(exact), units)).T
+    levelled = np.array([bool(roots[name].column.levels) for name in exact], bool)
+    spreads = np.where(levelled, 0.25, np.where(np.ptp(known, axis=1) > 0, known.var(axis=1), 1.0))
+    relevance, own = np.where(np.isnan(own), 0, relevance) / spreads, np.nan_to_num(own)
     nearest = min(len(rows) - 1, int(len(rows) ** 0.65))
-    donors = np.empty((units, each), int)
-    for unit in range(units):
-        distance = np.zeros(len(rows))
-        for name, values in exact.items():
-            gap = known[name] - values[unit]
-            distance += relevance[name] * (4.0 * (gap != 0) if roots[name].column.levels else gap**2 / spreads[name])
+    donors = np.zeros((units, each), int)
+    for unit in np.flatnonzero(np.any([*unknown.values()], axis=0)):
+        apart = (known - own[unit, :, None]) ** 2
+        apart[levelled] = apart[levelled] > 0
+        distance = np.sum(relevance[unit, :, None] * apart, axis=0)
         close = rows[distance <= np.partition(distance, nearest)[nearest]]
-        donors[unit] = np.resize(random.permutation(close), each)
+        donors[unit] = random.permutation(close)[np.arange(each) % len(close)]
     return donors.ravel()

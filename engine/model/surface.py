@@ -6,6 +6,7 @@ from functools import cached_property, reduce
 from typing import NamedTuple
 
 import numpy as np
+from scipy.interpolate import PPoly
 
 from ..basics import Floats
 from ..stats.basis import Basis
@@ -63,17 +64,36 @@ class Surface:
     intercepts: Sequence[Intercepts] = ()
 
     def __call__(self, inputs: InputValues, count: int) -> Floats:
+        # Draws of one unit follow each other and often share their inputs. One evaluation then serves a whole run.
+        names, starts = {*self.used, *(own.name for own in self.intercepts)}, np.arange(count) == 0
+        for name in names:
+            starts[1:] |= inputs[name][1:] != inputs[name][:-1]
+        if 2 * len(first := np.flatnonzero(starts)) >= count:
+            return self._at(inputs, count)
+        return self._at({name: inputs[name][first] for name in names}, len(first)).repeat(np.diff(first, append=count))
+
+    def _at(self, inputs: InputValues, count: int) -> Floats:
         total = np.full(count, self.coefficients[0])
         for start in range(0, count, _BLOCK_ROWS):
             block = slice(start, start + _BLOCK_ROWS)
-            curves = {name: self.bases[name](_collapsed(inputs[name][block])).T for name in self.used}
-            curves |= {name: self.bases[name](ridge.along(curves)).T for name, ridge in self.ridges.items()}
+            curves = {name: self._curves[name](_collapsed(inputs[name][block])).T for name in self.used}
+            curves |= {name: self._curves[name](ridge.along(curves)).T for name, ridge in self.ridges.items()}
             place = 1
             for term in self.terms:
                 rows = term_rows(term, curves)
                 total[block] += self.coefficients[place : place + len(rows)] @ rows
                 place += len(rows)
         return sum((own(inputs[own.name]) for own in self.intercepts), total)
+
+    @cached_property
+    def _curves(self) -> dict[str, PPoly]:
+        """Each basis as far as the terms read it, which is often only its line."""
+        runs = [run for term in (*self.terms, *(ridge.lines for ridge in self.ridges.values())) for run in term]
+        stops = {name: max((run.stop for run in runs if run.name == name), default=1) for name in self.bases}
+        return {
+            name: PPoly.construct_fast(basis.curves.c[..., : stops[name]].copy(), basis.curves.x)
+            for name, basis in self.bases.items()
+        }
 
     def stretched(self, factor: float) -> "Surface":
         intercepts = [replace(own, heights=own.heights * factor) for own in self.intercepts]

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from ..basics import DEFAULT_SEED, Floats, Progress, no_progress
-from ..model.abduction import abduct_rows
+from ..model.abduction import abduct_rows, solves_equations
 from ..model.continuous import Continuous
 from ..model.evidence import encoded
 from ..model.model import Model
@@ -17,7 +17,8 @@ from ..table.table import Data, plain_table
 from .counterfactual import intervention, supposed_world
 
 _DRAWS_IN_ALL, _DRAWS_AT_ONCE = 4_000_000, 100_000
-_TRIED_WITH_GAPS = 200
+#: Each row's draws are stratified and keep their weights, so these are worth several times as many plain ones.
+_DRAWS_PER_ROW, _FEWEST_DRAWS = 128, 10
 
 
 def counterfactual_rows(
@@ -50,23 +51,27 @@ def counterfactual_rows(
     values = np.array([_recoded(column, model.columns[column.name]) for column in columns])
     moving = [name for name in model.order if name in model.graph.descendants(do) or name in do]
     sampled = any(not _invertible(model, name) for name in moving if name not in do)
-    draws = int(np.clip(_DRAWS_IN_ALL // max(values.shape[1], 1), 10, 400))
+    draws = int(np.clip(_DRAWS_IN_ALL // max(values.shape[1], 1), _FEWEST_DRAWS, _DRAWS_PER_ROW))
     results = {name: np.full((2, values.shape[1]), np.nan) for name in moving}
 
     order = shuffled_rows(columns, seed)
-    patterns = pd.DataFrame(np.isnan(values.T[order])).groupby(list(range(len(values)))).indices
+    missing = np.isnan(values.T[order])
+    alike = (
+        missing if solves_equations(model, model.order) else np.column_stack([missing.any(axis=1), missing.all(axis=1)])
+    )
     done = 0
-    for positions in patterns.values():
-        group = order[positions]
-        known = np.flatnonzero(~np.isnan(values[:, group[0]]))
-        complete = len(known) == len(values)
-        kept = draws if sampled or not complete else 1
-        tried = kept if complete else max(kept, _TRIED_WITH_GAPS)
-        for rows in np.array_split(group, -(-len(group) * tried // _DRAWS_AT_ONCE)) if len(known) else ():
-            noise, possible = abduct_rows(model, {model.order[k]: values[k, rows] for k in known}, tried, kept, seed)
+    for positions in pd.DataFrame(alike).groupby(list(range(alike.shape[1]))).indices.values():
+        lacking = missing[positions[0]]
+        tried = _DRAWS_PER_ROW if lacking.any() else draws if sampled else 1
+        parts = 0 if lacking.all() else -(-len(positions) * tried // _DRAWS_AT_ONCE)
+        for rows in np.array_split(order[positions], parts) if parts else ():
+            known = dict(zip(model.order, values[:, rows], strict=True))
+            noise, weights, possible = abduct_rows(model, known, tried, seed + done)
             world = supposed_world(model, noise, changes, target) if len(possible) else {}
             for name in results.keys() & world:
-                results[name][:, rows[possible]] = _summary(model.columns[name], world[name].reshape(-1, kept))
+                results[name][:, rows[possible]] = _summary(
+                    model.columns[name], world[name].reshape(-1, tried), weights
+                )
             done += len(rows)
             progress(done / values.shape[1])
 
@@ -98,8 +103,12 @@ def _recoded(column: Column, fitted: Column) -> Floats:
     return np.array([*(encoded(fitted, value) for value in distinct), np.nan])[codes]
 
 
-def _summary(column: Column, draws: Floats) -> tuple[Floats, Floats]:
+def _summary(column: Column, draws: Floats, weights: Floats) -> tuple[Floats, Floats]:
+    weights = weights / weights.sum(axis=1, keepdims=True)
     if not column.levels:
-        return draws.mean(axis=1), draws.std(axis=1)
-    shares = np.array([np.mean(draws == level, axis=1) for level in range(len(column.levels))])
-    return shares.argmax(axis=0), shares.max(axis=0)
+        # From the first draw, so that draws which agree give exactly their value.
+        offsets = draws - draws[:, :1]
+        mean = np.vecdot(offsets, weights)
+        return draws[:, 0] + mean, np.sqrt(np.vecdot((offsets - mean[:, None]) ** 2, weights))
+    shares = np.array([np.vecdot(draws == level, weights) for level in range(len(column.levels))])
+    return shares.argmax(axis=0), shares.max(axis=0).round(12)

@@ -66,3 +66,16 @@ def test_a_mechanism_shows_its_curves_its_fit_and_dependent_noise(model):
     assert sound.explained == pytest.approx(1 - 1 / TRUTH.columns["Y"].values.var(), abs=0.08)
     assert min(*sound.noise_p_values.values(), *check_mechanism(model, "B").noise_p_values.values()) > 0.01
     assert check_mechanism(model, "Odd").noise_p_values["X"] < 0.001
+
+
+def test_rows_with_many_patterns_of_missing_values_get_the_normal_posterior():
+    truth = engine.parse_model("A = normal(); B = 0.8*A + normal(); X = B + normal(); Y = X + A + normal()")
+    rows = engine.counterfactual(truth, draws=3_000).draws
+    model, asked = engine.fit(rows, truth.graph), rows[:200].mask(np.random.default_rng(0).uniform(size=(200, 4)) < 0.3)
+    found = counterfactual_rows(model, asked, {"X": 0})["Y (what if)"]
+    covariance, errors = truth.frame({name: column.values for name, column in truth.columns.items()}).cov(), []
+    for label, row in asked.dropna(how="all").iterrows():
+        known = row.dropna()
+        expected = covariance[known.index] @ np.linalg.solve(covariance.loc[known.index, known.index], known)
+        errors.append(found[label] - (expected["Y"] - expected["X"]))
+    assert np.sqrt(np.mean(np.square(errors))) < 0.12
