@@ -23,8 +23,8 @@ _MOST_DRAWS = 1_000_000
 _MOST_TRIED, _MOST_CELLS = 400_000, 4_000_000
 #: Solving an equation for a draw costs about a hundred evaluations.
 _MOST_SOLVED = 40_000
-#: Each row's draws are stratified, and rows take turns among this many sets of them.
-_SETS_OF_DRAWS = 8
+#: Rows with enough draws each take turns among a few stratified sets of them.
+_FEWEST_STRATIFIED, _SETS_OF_DRAWS = 100, 8
 
 
 def observed_bounds(model: Model, evidence: Evidence | None) -> dict[str, tuple[float, float]]:
@@ -95,6 +95,8 @@ def _resampled(weights: Floats, count: int, seed: int) -> Integers:
 
 
 def _fresh_terms(model: Model, units: int, each: int, seed: int) -> dict[str, Floats]:
+    if each < _FEWEST_STRATIFIED:
+        return draw_terms(model, units * each, seed)
     sets = [draw_terms(model, each, seed + turn) for turn in range(min(units, _SETS_OF_DRAWS))]
     turns = np.arange(units) % len(sets)
     stacks = {name: np.array([one[name] for one in sets]) for name in model.order}

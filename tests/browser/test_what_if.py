@@ -57,7 +57,7 @@ def test_a_drag_needs_no_server_and_the_server_confirms_it(homework):
     assert previewed.startswith(f"Had encouragement been {value} instead of 0.5 and homework been 2 instead of 1")
     page.mouse.up()
     page.evaluate("deliver()")
-    expect(page.locator(".ew-sentence").last).to_contain_text("encouragement is within")
+    expect(page.get_by_text("encouragement is within").first).to_be_visible()
     expect(page.locator(".st-key-live")).to_have_attribute("data-sliders", "")
     assert sentence.inner_text() == previewed
 

@@ -7,6 +7,7 @@ import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from scipy.interpolate import PPoly
 from scipy.special import logit
 
 import engine
@@ -17,6 +18,7 @@ from engine.model.parsing import with_equations
 from engine.model.roots import Root
 from engine.model.surface import CurveRun, Surface
 from engine.queries.counterfactual import Relative
+from engine.stats.basis import Basis
 from engine.table.column import Column
 from tests.model.worlds import World
 
@@ -97,7 +99,7 @@ def switching(p, q, kind):
     """T = 0 gives the classes probabilities p, and T = 1 gives q."""
 
     def line(start, end):
-        basis = {"T": lambda values: values[:, None]}
+        basis = {"T": Basis(PPoly([[[1.0]], [[0.0]]], [0, 1]), np.zeros(1))}
         return Surface(basis, [(CurveRun("T", 0, 1),)], np.array([start, end - start]), np.zeros((2, 2)))
 
     cuts = logit(np.cumsum(p)[:-1])

@@ -114,6 +114,11 @@ def test_advice_says_when_the_graphs_disagree(doubted_shop):
     assert question.ways(doubted_shop).options[0].checked.low == 0
 
 
+def test_the_neighbours_change_spans_the_open_graphs(doubted_shop):
+    answer = WhatIfQuestion(row=0, do={"ads": 35.0}).resolved(doubted_shop).lewis(doubted_shop)
+    assert "anywhere from +0 to" in answer.uncertainty and "agrees" not in answer.uncertainty
+
+
 def test_a_chance_has_the_uncertainty_of_the_fit_in_it(staff):
     response = WhatIfQuestion(row=0, do={"staff": 800.0}).resolved(staff).response(staff)
     low, high = response.model_interval

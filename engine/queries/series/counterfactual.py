@@ -268,7 +268,7 @@ def _cautions(
 
 def _propagated(series: SeriesModel, model: Model, rows: Integers, held: World, seed: int) -> World:
     """One step after another, with all units at once."""
-    noise, possible = abduct_rows(model, {name: own[rows] for name, own in series.values.items()}, 1, 1, seed)
+    noise, _, possible = abduct_rows(model, {name: own[rows] for name, own in series.values.items()}, 1, seed)
     rows, world = rows[possible], {name: series.values[name].copy() for name in series.graph.nodes}
     farthest = {name: _FARTHEST * np.ptp(model.ranges[name]) for name in world}
     for _, places in sorted(pd.Series(rows).groupby(series.line.steps[rows]).indices.items()):

@@ -25,6 +25,19 @@ def _compared(columns: tuple[str, ...]) -> str:
     return f"Rows that are alike in {listing(columns)} differ in no other cause of both the change and the outcome."
 
 
+def _over_graphs(change: float, margin: float, pearl: UnitResponse) -> str:
+    """The neighbours' interval, joined to those of the rival graphs where these widen the model's."""
+    effect, own = pearl.effect, pearl.effect.on_best_graph
+    if (effect.low, effect.high) == (own.low, own.high):
+        return ""
+    if not effect.is_bounded:
+        return " Some of the graphs that the data leave open put no limit on the change."
+    low, high = (
+        signed(pearl.outcome, end) for end in (min(change - margin, effect.low), max(change + margin, effect.high))
+    )
+    return f" Over the graphs that the data leave open, the change is anywhere from {low} to {high}."
+
+
 def closest_answer(found: ClosestWorlds, table: Table, pearl: UnitResponse | None) -> Answer:
     outcome, near, column = found.outcome, found.supposed, table.column(found.outcome.name)
     sentence = (
@@ -54,6 +67,8 @@ def closest_answer(found: ClosestWorlds, table: Table, pearl: UnitResponse | Non
             comparison += " Both methods follow the best graph, so they cannot check each other where graphs disagree."
         elif pearl:
             comparison += f" The model's change{whose}, {signed(outcome, pearl.change)}, agrees with it."
+        if pearl:
+            comparison += _over_graphs(found.change, found.change_margin, pearl)
     charts = [_neighbours_chart(found, column)]
     if pearl and found.change is not None and np.isfinite(found.change_margin + pearl.change_margin):
         charts.append(_changes_chart(found, pearl))
