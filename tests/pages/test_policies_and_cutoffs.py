@@ -62,6 +62,12 @@ def test_failed_overlap_names_the_cutoff_and_offers_it():
     assert "Where score is near 60" in page_text(app)
 
 
+def test_the_cutoff_is_named_before_the_timing_of_its_score_is_known():
+    app = sent(cutoff(0)[0], "aid", assignment="choice", before=("age",))
+    assert "aid is 1 above a cutoff of 60" in page_text(app)
+    assert "Estimate the effect at the cutoff" in [button.label for button in app.button]
+
+
 @pytest.mark.parametrize(("name", "truth"), [("delivery", 54), ("scholarship", 6)])
 def test_the_examples_find_their_truth_in_a_saved_file_its_report_and_its_script(name, truth, tmp_path):
     table, analysis = engine.load_example(name)

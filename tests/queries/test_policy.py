@@ -96,6 +96,11 @@ def test_a_series_that_grows_by_a_percentage_is_forecast_in_logarithms():
     assert not effect(series(0)[0]).is_logged
 
 
+def test_the_line_before_the_start_follows_a_drifting_series():
+    earlier = effect(series(0, drift=3)[0]).paths.loc[:-1]
+    assert (earlier["actual"] - earlier["expected"]).std() == pytest.approx(3.2, rel=0.25)
+
+
 def test_two_groups_that_were_already_parting_are_not_taken_as_parallel():
     table, truth = groups(0, rows=20_000, periods=9)
     table["y"] += 0.5 * table["north"] * table["period"]

@@ -68,20 +68,20 @@ def _mixes(periods: int) -> _Mixes:
 def _filtered(columns: Floats, seen: Mask, mixes: _Mixes) -> tuple[Floats, Floats, Floats, Floats]:
     """Kalman's filter over every column at once, for each mix.
 
-    Gives the cross-products of the scaled one-step errors, their mean log variance, the next state and its variance.
+    Gives the scaled one-step errors, their standard deviations, the next state and its variance.
     """
     count, added = len(mixes.names), mixes.shocks[:, None] * np.eye(3)
     state, spread = np.zeros((count, 3, columns.shape[1])), np.tile(np.diag([1.0, 0, 0]), (count, 1, 1))
-    errors, logs = np.zeros((count, *columns.shape)), np.zeros(count)
+    errors, spreads = np.zeros((count, *columns.shape)), np.ones((count, len(columns)))
     for period, row in enumerate(columns):
         if seen[period]:
             link = spread[:, 0] + spread[:, 1]
             variance = link[:, 0] + link[:, 1] + mixes.noise
             error, gain = row - state[:, 0] - state[:, 1], (link / variance[:, None])[:, :, None]
             state, spread = state + gain * error[:, None], spread - gain * link[:, None]
-            errors[:, period], logs = error / np.sqrt(variance)[:, None], logs + np.log(variance)
+            errors[:, period], spreads[:, period] = error / np.sqrt(variance)[:, None], np.sqrt(variance)
         state, spread = mixes.step @ state, mixes.step @ spread @ mixes.step.mT + added
-    return errors.mT @ errors, logs / seen.sum(), state, spread
+    return errors, spreads, state, spread
 
 
 def _waves(cycles: tuple[float, ...], length: int, before: int) -> list[tuple[float, Floats]]:
@@ -173,7 +173,8 @@ def _project(measured: Floats, seen: Mask, cycles: tuple[float, ...]) -> _Projec
     waves = _waves(cycles, length, before)
     columns = np.vstack([measured, np.ones(length), np.arange(length) / before, *(pair for _, pair in waves)]).T
     mixes = _mixes(before)
-    grams, logs, state, spread = _filtered(columns[:before], seen, mixes)
+    misses, sizes, state, spread = _filtered(columns[:before], seen, mixes)
+    grams, logs = misses.mT @ misses, 2 * np.log(sizes).sum(axis=1) / count
 
     def deviance(terms: list[int]) -> float:
         penalty = _COST_OF_A_TERM * len(terms) * count / (count - len(terms) - 1)
@@ -197,6 +198,10 @@ def _project(measured: Floats, seen: Mask, cycles: tuple[float, ...]) -> _Projec
     reach = np.stack(np.broadcast_arrays(mixes.step[:, 0, :1] ** ahead, 1.0, ahead), axis=2)
     left = state[:, :, 0] - np.einsum("gsk,gk->gs", state[:, :, terms], slopes)
     lines = slopes @ columns[:, terms].T
+    # Before the start, the line is each period's forecast from those before it.
+    lines[:, :before] = measured[0, :before] - sizes * (
+        misses[:, :, 0] - np.einsum("gtk,gk->gt", misses[:, :, terms], slopes)
+    )
     lines[:, before:] += np.einsum("ghs,gs->gh", reach, left)
     line, shifts = chances @ lines, (lines - chances @ lines)[:, before:]
 

@@ -39,11 +39,13 @@ class Inquiry:
         return self.study.run(summarise, self.response(), self.change)
 
     def cutoff_rule(self) -> Rule | None:
-        """The cutoff that explains why overlap fails, if one does."""
-        study, route = self.study, self.route
-        if study.loaded is None or len(route.treatments) > 1 or not self.estimate().poor_overlap:
+        """The cutoff that explains why overlap fails, or why it would if an open edge pointed at the treatment."""
+        study, route, effect = self.study, self.route, self.estimate()
+        if study.loaded is None or len(route.treatments) > 1 or not (effect.poor_overlap or effect.is_disputed):
             return None
-        scores = tuple(name for name in possible_scores(study.table, ()) if name in route.covariates)
+        linked = {name for edge in study.graph.edges if route.treatments[0] in edge for name in edge}
+        near = {*route.covariates, *(linked if effect.is_disputed else ())} - {route.outcome}
+        scores = tuple(name for name in possible_scores(study.table, route.treatments) if name in near)
         return study.run(find_rule, study.table, route.treatments[0], scores)
 
     def _crude(self) -> Adjusted | None:
