@@ -73,17 +73,17 @@ def speed():
 def unrelated():
     rows = []
     for kind in UNRELATED:
-        frames = [unrelated_series(seed, kind) for seed in seeds(100)]
+        frames = [unrelated_series(seed, kind) for seed in seeds(60)]
         false = [sum(cause != effect for cause, effect, _ in engine.discover(frame).links) for frame in frames]
         named = [engine.direction(frame, "v0", "v1").verdict in ("forward", "backward") for frame in frames]
         empty = engine.Graph(nodes=frames[0].columns[:-1])
         rejected = [engine.check_graph(frame, empty).rejected for frame in frames]
         shares = {"Direction names a cause": np.mean(named), "true graph rejected": np.mean(rejected)}
         rows.append({"series": kind, "false links": np.mean(false), **shares})
-    print_table("Six unrelated series of 500 steps, 100 seeds", rows)
-    worlds = [linked_series(seed, kind) for kind in KINDS for seed in seeds(30)]
+    print_table("Six unrelated series of 500 steps, 60 seeds", rows)
+    worlds = [linked_series(seed, kind) for kind in KINDS for seed in seeds(20)]
     rejected = [engine.check_graph(frame, graph_of(true, frame.columns[:-1])).rejected for frame, true in worlds]
-    print_table("The check on linked series, 90 worlds", [{"true graph rejected": np.mean(rejected)}])
+    print_table("The check on linked series, 60 worlds", [{"true graph rejected": np.mean(rejected)}])
 
 
 def coverage():
@@ -103,7 +103,7 @@ def coverage():
 
 def replay():
     errors, covered = [], []
-    for seed in seeds(60):
+    for seed in seeds(40):
         frame = Shop(seed).run()
         start, end = frame.date[[300, 320]]
         total = engine.counterfactual_series(frame, SHOP, {"ads": engine.Relative(plus=1)}, start, end).totals["sales"]
@@ -111,7 +111,7 @@ def replay():
         true = (supposed.sales - frame.sales)[300:351].sum()
         errors.append(abs(total.value / true - 1))
         covered.append(total.low <= true <= total.high)
-    print_table("The summed change in a replay, 60 seeds", [{"error": np.mean(errors), "covered": np.mean(covered)}])
+    print_table("The summed change in a replay, 40 seeds", [{"error": np.mean(errors), "covered": np.mean(covered)}])
 
 
 if __name__ == "__main__":
