@@ -3,6 +3,8 @@
 import pandas as pd
 from playwright.sync_api import expect
 
+from tests.queries.test_change import chain
+
 from .driver import ROOT, choose, click, go_to, sentences, settle, upload, visit
 from .sharing import share
 from .test_walks import figure
@@ -52,3 +54,25 @@ def test_an_experiments_file_is_recounted_after_a_change_of_tab(page, tmp_path):
     choose(page, "Outcome: ", "0")
     expect(page.get_by_role("spinbutton", name="Treated, with the outcome")).to_have_value("40")
     expect(page.locator(".ew-sentence").first).to_contain_text("“ill” is 0, the data cannot tell")
+
+
+def test_a_second_file_is_compared_travels_in_a_link_and_can_be_removed(page, browser, tmp_path):
+    chain(0, 400).to_csv(tmp_path / "spring.csv", index=False)
+    chain(1, 400, y=2).to_csv(tmp_path / "autumn.csv", index=False)
+    chain(1, 400).drop(columns="z").to_csv(tmp_path / "short.csv", index=False)
+    upload(page, tmp_path / "spring.csv")
+    build(page, "m", "y", ["z"])
+    click(page, "Why did it change?", role="tab")
+    click(page, "Compare with another file")
+    page.locator('input[type="file"]').set_input_files(tmp_path / "short.csv")
+    expect(page.locator(".ew-error")).to_contain_text("no values of “z”")
+    page.locator('input[type="file"]').set_input_files(tmp_path / "autumn.csv")
+    expect(page.locator(".ew-sentence").first).to_contain_text("where file is autumn.csv")
+    settle(page)
+    (answer,) = sentences(page)
+    assert 1.8 < figure(r"y responds differently \(\+#", answer) < 2.2
+    expect(visit(browser, share(page)[0]).locator(".ew-sentence").first).to_have_text(answer)
+    page.keyboard.press("Escape")
+    click(page, "Remove the second file")
+    expect(page.get_by_role("button", name="Compare with another file")).to_be_visible()
+    assert sentences(page) == []
