@@ -161,13 +161,12 @@ score = 3*tanh(dose - 2) + 0.02*age*dose - 2*side_effect + 0.3*visits + (0.5 + 0
 # From a move of the pointer to the end of the first frame that shows another headline.
 _STOPWATCH = """() => {
   const headline = () => document.querySelector(".st-key-what-if-answer .ew-sentence")?.textContent;
-  window.lap = null;
-  document.addEventListener("pointermove", ({timeStamp}) => {
+  window.lap = new Promise(done => document.addEventListener("pointermove", ({timeStamp}) => {
     const before = headline();
     const look = () => headline() === before
-      ? requestAnimationFrame(look) : setTimeout(() => window.lap = performance.now() - timeStamp);
+      ? requestAnimationFrame(look) : setTimeout(() => done(performance.now() - timeStamp));
     requestAnimationFrame(look);
-  }, {once: true, capture: true});
+  }, {once: true, capture: true}));
 }"""
 _DELAY = """ms => {
   const send = WebSocket.prototype.send;
@@ -176,10 +175,17 @@ _DELAY = """ms => {
 
 
 def _dragged(page, outcome):
-    """The laps of three drags, and how far each last preview was from the answer that confirmed it."""
+    """The laps of three drags, the CPU time of the page's thread in each, and how far each last preview was off."""
     from tests.browser import driver
 
-    box, laps, misses = page.get_by_role("slider", name="dose").bounding_box(), [], []
+    def busy():
+        return next(
+            one["value"] for one in tools.send("Performance.getMetrics")["metrics"] if one["name"] == "ThreadTime"
+        )
+
+    tools = page.context.new_cdp_session(page)
+    tools.send("Performance.enable")
+    box, laps, work, misses = page.get_by_role("slider", name="dose").bounding_box(), [], [], []
     answer = page.locator(".st-key-what-if-answer .ew-sentence")
     for start, end in (0.2, 0.8), (0.75, 0.3), (0.35, 0.65):
         page.wait_for_function("window.elsewisePreviews?.get('dose')?.frames.length")
@@ -187,15 +193,17 @@ def _dragged(page, outcome):
         page.mouse.down()
         for share in np.linspace(start, end, 16)[1:]:
             page.evaluate(_STOPWATCH)
+            before = busy()
             page.mouse.move(box["x"] + share * box["width"], box["y"] + box["height"] / 2)
-            laps.append(page.wait_for_function("window.lap", polling=100).json_value())
+            laps.append(page.evaluate("window.lap"))
+            work.append(1000 * (busy() - before))
         previewed = answer.inner_text()
         page.mouse.up()
         page.locator('.st-key-live[data-sliders=""]').wait_for()
         driver.settle(page)
         numbers = [re.findall(r"-?[\d.]*\d", text.replace("−", "-")) for text in (previewed, answer.inner_text())]
         misses.append(np.abs(np.subtract(*np.array(numbers, float))).max() / outcome.std())
-    return laps, misses
+    return laps, work, misses
 
 
 def slider():
@@ -216,7 +224,7 @@ def slider():
             analysis = engine.Analysis(graph=graph, treatment="dose", outcome="score", what_if=question, page="what_if")
             page = driver.visit(browser, f"{server.url}/what_if?link={stored(store, Snapshot(analysis, table)).token}")
             page.evaluate(_DELAY, delay)
-            laps, misses = _dragged(page, table.frame["score"])
+            laps, work, misses = _dragged(page, table.frame["score"])
             rows.append(
                 {
                     "rows": f"{size:,}",
@@ -224,6 +232,7 @@ def slider():
                     "graph": "with doubt" if graph.has_doubt else "drawn",
                     "median (ms)": statistics.median(laps),
                     "slowest (ms)": float(max(laps)),
+                    "page's CPU for a move (ms)": statistics.median(work),
                     "preview's error (% of sd)": 100 * max(misses),
                 }
             )

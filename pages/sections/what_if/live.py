@@ -1,12 +1,8 @@
 """The sliders and all that follows them."""
 
-import json
-import time
-import uuid
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
-from typing import Any
 
 import streamlit as st
 
@@ -18,21 +14,20 @@ from engine.topics.common.graph_svg import node_positions, to_svg
 from engine.topics.common.study import Study
 from engine.topics.what_if.live_charts import with_fixed_margins
 from engine.topics.what_if.question import Scenario, WhatIfQuestion
-from engine.topics.what_if.sliders import controls, preview, track
+from engine.topics.what_if.sliders import controls, track
 from pages.common import headlines
-from pages.common.components.sliders import Move, packed, send_preview, sliders
+from pages.common.components.sliders import Move, sliders
 from pages.common.display import bullets, explained_errors, plot, show, text
 from pages.common.questions import ask_about_graph
 
 from . import closest, every_row
 from .asking import ask, current, up_to_date
+from .previews import Previews
 
 TAB = "What if?"
 _SETTLED, _DRAGGED = "sliders settled", "slider in hand"
 _PINNING, _RESETTING = "pin asked for", "reset asked for"
 _NOTE_ROOM = 16
-#: Previews are sent ahead for this many sliders, or until they take this much CPU. The rest go when first moved.
-_MOST_AHEAD, _SECONDS_AHEAD = 12, 1.5
 
 
 def section() -> None:
@@ -61,7 +56,10 @@ def section() -> None:
         _pinned(study, question)
     if study.loaded is not None:
         closest.section(study, question)
-    _send_previews(study, question)
+    # Last, so that nothing on view waits for them.
+    listed = controls(question.prepared_unit(study), {}, None, study.treatment, question.outcome(study).name)
+    names = sorted((one["name"] for one in listed if not one["folded"]), key=lambda name: name != question.curve)
+    Previews(study, question).send(names, "previews")
 
 
 @st.fragment
@@ -71,6 +69,7 @@ def _sliders_and_answer() -> None:
         st.rerun()
     study, question = current()
     unit, response, confirmed = question.prepared_unit(study), None, None
+    previews = Previews(study, question)
     left, right = st.columns([3, 7], gap="medium")
     with right, explained_errors():
         response, answer = question.response(study), question.pearl(study)
@@ -94,7 +93,7 @@ def _sliders_and_answer() -> None:
             st.image(picture, alt="The graph, with each variable's actual and what-if value")
     with left:
         drawn = [
-            control | study.run(track, unit, control["name"]) | {"preview": _label(study, question, control["name"])}
+            control | study.run(track, unit, control["name"]) | {"preview": previews.label(control["name"])}
             for control in controls(unit, question.changes, response, study.treatment, question.outcome(study).name)
         ]
         moved = partial(_moved, unit.model, up_to_date(question))
@@ -105,44 +104,7 @@ def _sliders_and_answer() -> None:
             st.button("Pin", icon=":material/push_pin:", on_click=pin, help=hint)
             st.button("Reset all", icon=":material/restart_alt:", on_click=reset)
     if (dragged := st.session_state.pop(_DRAGGED, None)) in unit.model.columns:
-        with st.container(key="preview-in-hand"):
-            _send_preview(study, question, dragged, "in hand")
-
-
-def _asked(study: Study, question: WhatIfQuestion, name: str) -> tuple[Any, ...]:
-    """The arguments of a slider's preview. It does not depend on where that slider is."""
-    others = {other: question.changes[other] for other in sorted(question.changes) if other != name}
-    return question.prepared_unit(study), others, name, question.outcome(study), question.threshold(study)
-
-
-def _label(study: Study, question: WhatIfQuestion, name: str) -> str:
-    """Differs whenever the preview would, so that the browser never shows one that is out of date."""
-    unit, others, _, *measure = _asked(study, question, name)
-    return json.dumps([study.run(_new_name, unit, *measure), others])
-
-
-def _new_name(*remembered_by: object) -> str:
-    return uuid.uuid4().hex
-
-
-def _packed_preview(*asked: Any) -> str:
-    return packed(preview(*asked))
-
-
-def _send_preview(study: Study, question: WhatIfQuestion, name: str, key: str) -> None:
-    frames = study.run(_packed_preview, *_asked(study, question, name))
-    send_preview(name, _label(study, question, name), frames, f"preview {key}")
-
-
-def _send_previews(study: Study, question: WhatIfQuestion) -> None:
-    """After all that can be seen, and one at a time, so that a new request interrupts them."""
-    listed = controls(question.prepared_unit(study), {}, None, study.treatment, question.outcome(study).name)
-    names = sorted((one["name"] for one in listed if not one["folded"]), key=lambda name: name != question.curve)
-    until = time.thread_time() + _SECONDS_AHEAD
-    with st.container(key="previews"):
-        for place, name in enumerate(names[:_MOST_AHEAD]):
-            if time.thread_time() < until:
-                _send_preview(study, question, name, str(place))
+        previews.send([dragged], "preview-in-hand")
 
 
 def _picture(study: Study, drawing: Drawing) -> str:

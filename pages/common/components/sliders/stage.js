@@ -34,6 +34,7 @@ function replaceMarkers(chart, replaced) {
 class Stage {
   constructor(host) {
     this.echo = add(host, "div", { className: "echo", ariaHidden: true });
+    this.echoed = ["span", "small"].map((tag) => add(this.echo, tag));
     this.marks = add(host, "div", { className: "marks", ariaHidden: true });
   }
 
@@ -47,7 +48,7 @@ class Stage {
     const marks = [this.outcomeMarks(plotArea(outcome), frame), this.curveMarks(plotArea(curve), frame, at)];
     this.repeat(frame, input);
     this.say(frame.sentence, [...frame.cautions, frame.uncertainty].join(" "));
-    this.marks.replaceChildren(...marks.flat());
+    this.place(marks.flat());
     [outcome, curve].forEach((chart, place) => chart && replaceMarkers(chart, marks[place].length > 0));
     this.mode(frame.cautions.length ? "cautioned" : "previewed");
   }
@@ -58,7 +59,7 @@ class Stage {
     else if (input) this.echo.classList.remove("shown");
     if (this.altered && confirmed) this.say(confirmed.sentence, confirmed.uncertainty);
     this.altered = false;
-    this.marks.replaceChildren();
+    this.place([]);
     for (const chart of document.querySelectorAll("[data-marked]")) replaceMarkers(chart, false);
     this.mode(behind ? "behind" : "");
   }
@@ -80,17 +81,26 @@ class Stage {
     const inView = box && box.top >= TOP_BAR && box.bottom <= innerHeight;
     this.echo.classList.toggle("low", input.getBoundingClientRect().top < innerHeight / 2);
     this.echo.classList.toggle("shown", !inView);
-    this.echo.replaceChildren(sentence);
-    if (cautions.length) add(this.echo, "small", { textContent: cautions[0] });
+    write(this.echoed[0], sentence);
+    write(this.echoed[1], cautions[0] ?? "");
     clearTimeout(this.fading);
     this.fading = setTimeout(() => this.echo.classList.remove("shown"), ECHO_MS);
   }
 
-  mark(kind, { box }, x, y) {
-    const mark = Object.assign(document.createElement("div"), { className: kind });
-    mark.style.cssText = `left: ${box.left + x * box.width}px; top: ${box.bottom - y * box.height}px`;
-    if (kind !== "dot") mark.style.height = `${y * box.height}px`;
-    return mark;
+  // Elements are kept and only shifted, so that a frame costs little to draw.
+  place(marks) {
+    while (this.marks.children.length > marks.length) this.marks.lastChild.remove();
+    marks.forEach(({ kind, style }, place) => {
+      const element = this.marks.children[place] ?? add(this.marks, "div");
+      if (element.className !== kind) element.className = kind;
+      Object.assign(element.style, style);
+    });
+  }
+
+  mark(kind, { box }, x, y, width) {
+    const translate = `${box.left + x * box.width}px ${box.bottom - y * box.height}px`;
+    const height = kind === "dot" ? "" : `${y * box.height}px`;
+    return { kind, style: { translate, height, width: width ? `${width * box.width}px` : "" } };
   }
 
   outcomeMarks(area, { outcome, shares }) {
@@ -100,11 +110,7 @@ class Stage {
       return x >= 0 && x <= 1 ? ["stem", "dot"].map((kind) => this.mark(kind, area, x, area.y(1))) : [];
     }
     // Of a level's two bars, the supposed one is on the right.
-    return shares.map((share, level) => {
-      const bar = this.mark("bar", area, area.x(level), area.y(share));
-      bar.style.width = `${(area.x(0.4) - area.x(0)) * area.box.width}px`;
-      return bar;
-    });
+    return shares.map((share, level) => this.mark("bar", area, area.x(level), area.y(share), area.x(0.4) - area.x(0)));
   }
 
   curveMarks(area, { outcome }, at) {
