@@ -52,6 +52,8 @@ def _title(analysis: Analysis, study: Study) -> str:
     pages = {TOPICS[name].page for name in analysis.asked()}
     if analysis.design == "experiment" and analysis.experiment.outcomes:
         return f"What does {analysis.experiment.arm} do to {listing(analysis.experiment.outcomes, 4)}?"
+    if "intervene" in pages and analysis.awaits_question("intervene") and not analysis.design:
+        return f"What drives {study.outcome}?"
     if study.treatment and study.outcome and "intervene" in pages:
         return f"What does {study.treatment} do to {study.outcome}?"
     if study.outcome and "what_if" in pages:

@@ -42,7 +42,8 @@ def _add(name: str, content: bytes) -> None:
 def _second_file(study: Study) -> None:
     earlier = st.session_state.get(_ONE_FILE)
     if earlier and earlier[2] == session.analysis().fingerprint:
-        st.button("Remove the second file", icon=":material/undo:", on_click=session.start, args=earlier[:2])
+        hint = "Goes back to your work as it was before you added it."
+        st.button("Remove the second file", icon=":material/undo:", help=hint, on_click=session.start, args=earlier[:2])
     elif FILE not in study.table.kinds:
         with st.popover("Compare with another file", icon=":material/upload_file:"), explained_errors():
             file = st.file_uploader("A file with the same columns", key="second file")

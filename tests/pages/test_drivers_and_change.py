@@ -11,6 +11,7 @@ import engine
 from engine.analysis import Analysis
 from engine.export import saved_file
 from engine.export.findings import findings
+from engine.export.report import report
 from engine.export.snapshot import Snapshot
 from engine.table.table import as_table
 from engine.topics.change.question import ChangeQuestion
@@ -75,6 +76,7 @@ def test_a_link_a_report_and_a_script_give_the_same_figures(capsys):
     study = snapshot.analysis.study(snapshot.table)
     answers = [finding.answers[0] for finding in findings(snapshot)]
     assert [answer.title for answer in answers] == ["What drives it?", "Why did it change?"]
+    assert "<title>What drives y?" in report(snapshot, [])
     for answer, question in zip(answers, snapshot.analysis.asked().values(), strict=True):
         exec("\n".join(question.script(study)), {"engine": engine, "table": study.table, "graph": CHAIN, "seed": 0})
         assert repr(float(list(answer.headline.values())[-1])) in capsys.readouterr().out
