@@ -49,7 +49,7 @@ def test_the_replay_reaches_the_saved_file_the_report_and_the_script(tmp_path, c
     path.write_bytes(saved_file.save(snapshot))
     response, replay = (finding.answers[0] for finding in findings(engine.read_saved(path)))
     assert replay.sentence in page_text(app)
-    # The true response peaks at 29.1.
-    assert response.tables["The response at each step"].set_index("step").loc[2, "value"] == pytest.approx(29.1, abs=4)
+    # The true response peaks at 14.6.
+    assert response.tables["The response at each step"].set_index("step").loc[2, "value"] == pytest.approx(14.6, abs=2)
     exec(script(snapshot, path), {})
     assert str(replay.headline["mean change"]) in capsys.readouterr().out
