@@ -1,19 +1,36 @@
-"""The graph search: accuracy, honesty and speed. Sections: families, wide, others, real, speed, peers.
+"""The graph search: accuracy, honesty and speed. `python -m benchmarks.search [section ...]`.
 
-The peers need lingam and causal-learn. Seeds from 1,000 up were not used in development.
+The peers need lingam and causal-learn. Seeds from 2,000 up were not used in development.
 """
 
 import resource
+from functools import partial
 from importlib.util import find_spec
 
 import numpy as np
 import pandas as pd
 
 from benchmarks.measure import REFERENCE_DATA, print_table, run_sections, timed
-from engine import Graph, discover
+from engine import Graph, Preparation, Roles, discover, prepare, stability
 from tests.discovery.graph_simulator import FAMILIES, f1, shd, simulate
+from tests.queries.doubt_worlds import World
 
-FIRST_SEED = 1000
+FIRST_SEED = 2000
+#: Real tables and their columns from earliest to latest, with a semicolon between tiers. Those outside `ordered/` are
+#: model-labelled, and were not used in development.
+TIERS = {
+    "ordered/fires": "Region day month; Temperature RH Ws Rain; FFMC DMC DC; ISI BUI; FWI",
+    "ordered/watch": "age gender height weight device activity; steps heart_rate calories distance entropy_heart "
+    "entropy_setps resting_heart corr_heart_steps norm_heart intensity_karvonen sd_norm_heart steps_times_distance",
+    "ordered/students": "school sex age address Medu Fedu Mjob Fjob nursery; G1; G2; G3",
+    "ordered/concrete": "cement blast_furnace_slag fly_ash water superplasticizer coarse_aggregate fine_aggregate age; "
+    "compressive_strength",
+    "studies/gbsg": "age; meno; size grade nodes pgr er; hormon; rfstime",
+    "studies/rotterdam": "year age; meno; size grade nodes pgr er; hormon chemo; rtime",
+    "effects/card": "age black fatheduc motheduc; south66 smsa66 nearc4; IQ KWW; educ; lwage",
+    "effects/framing": "age gender; educ; income; tone eth; emo p_harm; immigr cong_mesg",
+    "effects/nsw_experiment": "age black hispanic; education; re74; re75; treat; re78",
+}
 
 
 def cases(family, seeds, columns=10, rows=1000):
@@ -46,11 +63,80 @@ def wide():
 
 
 def others():
-    rows = [averaged("gaussian", 10), averaged("discrete", 10), averaged("sensor", 3, columns=20, rows=3000)]
+    rows = [averaged("gaussian", 10), averaged("discrete", 10), averaged("sensor", 5, columns=20, rows=3000)]
     print_table("Graph search on other systems", rows)
     noise = (np.random.default_rng(FIRST_SEED + seed).normal(size=(1000, 25)) for seed in range(20))
     edges = [len(discover(pd.DataFrame(values)).graph.edges) for values in noise]
     print_table("25 columns of noise, 20 seeds", [{"mean edges": np.mean(edges), "most edges": max(edges)}])
+
+
+def as_numbers(frame):
+    return frame.apply(lambda column: column if column.dtype.kind in "fi" else column.factorize()[0]).to_numpy(float)
+
+
+def hidden_pairs(method, frame):
+    """The pairs said to share a hidden cause, and the edges said to be sure."""
+    if method == "Elsewise":
+        found = discover(frame)
+        return found.possibly_confounded, set(found.graph.edges) - set(found.unsure)
+    import lingam
+    from causallearn.search.ConstraintBased.FCI import fci
+
+    if method == "RCD":
+        weights = lingam.RCD().fit(as_numbers(frame)).adjacency_matrix_.T
+        marked = np.isnan(weights), np.nan_to_num(weights) != 0
+    else:
+        ends = fci(as_numbers(frame), show_progress=False)[0].graph
+        marked = (ends == 1) & (ends.T == 1), (ends == -1) & (ends.T == 1)
+    return [{(frame.columns[first], frame.columns[second]) for first, second in np.argwhere(one)} for one in marked]
+
+
+def hidden():
+    runs = [("Elsewise", *kind, 30) for kind in [("skewed", 2), ("skewed", 0), ("gaussian", 2), ("gaussian", 0)]]
+    if find_spec("lingam"):
+        runs += [(method, "skewed", 2, seeds) for method, seeds in [("FCI", 30), ("Elsewise", 3), ("RCD", 3)]]
+    rows = []
+    for method, family, causes, seeds in runs:
+        counts = []
+        for world in (World(family, causes, FIRST_SEED + seed) for seed in range(seeds)):
+            (pairs, sure), seconds = timed(partial(hidden_pairs, method, world.frame))
+            found, true = set(map(frozenset, pairs)), set(map(frozenset, world.graph.confounded))
+            counts.append([*map(len, (found & true, found, true, sure - set(world.graph.edges), sure)), seconds])
+        right, found, true, wrong, sure, seconds = np.mean(counts, axis=0)
+        rows.append(
+            {
+                "method": method,
+                "noise": family,
+                "hidden causes": causes,
+                "seeds": seeds,
+                "pairs named": found,
+                "F1 of the pairs": 2 * right / (found + true) if true else "",
+                "sure edges": sure,
+                "of them wrong": f"{wrong / sure:.1%}",
+                "CPU seconds": seconds,
+            }
+        )
+    print_table("Hidden causes among 8 columns of 1,000 rows", rows)
+
+
+def ordered():
+    rows = []
+    for name, tiers in TIERS.items() if REFERENCE_DATA.exists() else ():
+        tier = {column: place for place, columns in enumerate(tiers.split(";")) for column in columns.split()}
+        frame = pd.read_csv(REFERENCE_DATA / f"{name}.csv")[list(tier)][:2000]
+        found, seconds = timed(partial(discover, prepare(frame, Preparation(roles=Roles()))))
+        agrees = {(a, b): tier[a] < tier[b] for a, b in found.graph.edges if tier[a] != tier[b]}
+        sure = [right for edge, right in agrees.items() if edge not in found.unsure]
+        row = {"table": name, "columns": len(tier), "rows": len(frame), "CPU seconds": seconds}
+        row |= {"edges in order": f"{sum(agrees.values())} of {len(agrees)}", "sure": f"{sum(sure)} of {len(sure)}"}
+        if find_spec("lingam"):
+            peer_edges("PC", frame.dropna().iloc[:, :2])  # so that imports are not timed
+            edges, row["PC's seconds"] = timed(partial(peer_edges, "PC", frame.dropna()))
+            theirs = [tier[a] < tier[b] for a, b in edges if tier[a] != tier[b] and (b, a) not in edges]
+            row["PC's edges in order"] = f"{sum(theirs)} of {len(theirs)}"
+        rows.append(row)
+    if rows:
+        print_table("Real tables with a known order in time", rows)
 
 
 def real():
@@ -76,14 +162,26 @@ def speed():
     print(f"\nPeak memory: {resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 2**20:.2f} GB")
 
 
+def resampling():
+    rows = [
+        {"family": family, "CPU seconds": np.mean([timed(partial(stability, frame))[1] for frame, _ in cases(family, 2)])}
+        for family in (*FAMILIES[:5], "gaussian")
+    ]
+    print_table("Stability, 30 resamples of 10 columns and 1,000 rows", rows)
+
+
 def peer_distance(peer, frame, truth):
     """An edge that PC or BOSS leaves undirected counts as one error, like a reversed one."""
+    return len({frozenset(edge) for edge in peer_edges(peer, frame) ^ set(truth.edges)})
+
+
+def peer_edges(peer, frame):
     import lingam
     from causallearn.search.ConstraintBased.PC import pc
     from causallearn.search.PermutationBased.BOSS import boss
     from sklearn.ensemble import RandomForestRegressor
 
-    values = frame.apply(lambda column: column if column.dtype.kind in "fi" else column.factorize()[0]).to_numpy(float)
+    values = as_numbers(frame)
     if peer == "PC":
         arrows = pc(values, show_progress=False).G.graph == -1
     elif peer == "BOSS":
@@ -92,8 +190,7 @@ def peer_distance(peer, frame, truth):
         forest = RandomForestRegressor(20, min_samples_leaf=10, random_state=0)
         model = lingam.RESIT(forest) if peer == "RESIT" else lingam.DirectLiNGAM()
         arrows = model.fit(values).adjacency_matrix_.T != 0
-    edges = {(frame.columns[cause], frame.columns[effect]) for cause, effect in np.argwhere(arrows)}
-    return len({frozenset(edge) for edge in edges ^ set(truth.edges)})
+    return {(frame.columns[cause], frame.columns[effect]) for cause, effect in np.argwhere(arrows)}
 
 
 def peers():
@@ -110,7 +207,7 @@ def peers():
 
 
 def main():
-    run_sections(families, wide, others, real, speed, peers)
+    run_sections(families, wide, others, hidden, ordered, real, speed, resampling, peers)
 
 
 if __name__ == "__main__":

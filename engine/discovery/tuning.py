@@ -38,6 +38,8 @@ SMOOTHING_STEPS, SPREAD_STEPS, LOGIT_STEPS = 4, 3, 7
 NEARLY_ADDITIVE = 0.015
 #: Refits of the mean under new weights. Each gains less than the one before, and one under this a row is the last.
 MOST_REWEIGHTINGS, WORTH_A_REFIT = 3, 0.15
+#: Products and unequal spread seldom make up more than this a row, so a column's own scale is given up there.
+SCALE_SLACK = 0.05
 #: Dirichlet priors for a table's rows, from nearly deterministic to nearly even. The evidence averages over them.
 CONCENTRATIONS = np.array([0.05, 0.15, 0.4, 1.0, 3.0, 30.0])
 #: With this many rows for each of its parameters, a table leaves a regression little to save.
@@ -71,11 +73,11 @@ MOST_PAIRED_FACTORS = 150
 NEAR_COPY = 0.98
 #: Unrelated settings stay below this z, even as the largest among hundreds of pairs of factors.
 CHANCE_Z = 4.5
-#: With this much more entropy, a column is fully expected to be the effect. The greedy start heeds a fifth of that.
+#: With this much more entropy, a column is three-quarters expected to be the effect. The greedy start heeds a fifth.
 FULL_LEANING, LEAST_LEANING = 0.5, 0.2
-#: An edge points the expected way unless the data object by this many standard errors. To be sure of one that points
-#: the other way takes the second figure more than usual.
-LEANING_ERRORS, SURPRISE_ERRORS = 2.0, 1.5
+#: An edge points the expected way unless the data object by this many standard errors. To be sure of it takes the second
+#: figure fewer than usual, and that many more if it points the other way.
+LEANING_ERRORS, SURPRISE_ERRORS = 1.25, 1.0
 
 # The search
 
@@ -93,8 +95,8 @@ NUDGE = 0.2
 PLAIN_LEAD = 25.0
 #: The thorough search uses this many rows. Samples then grow by at most this factor, so that little changes at once.
 FIRST_ROWS, MOST_GROWTH = 1_000, 10
-#: Rows for `direction` in a close call, and for the test of siblings. Both run once for each edge in question.
-CLOSE_CALL_ROWS, SIBLING_ROWS = 2_000, 5_000
+#: Rows for `direction` in a close call, which runs once for each edge in question.
+CLOSE_CALL_ROWS = 2_000
 
 # What is drawn, and what is called sure
 
@@ -110,7 +112,19 @@ EXACT_CORRELATION = 0.9999
 #: An edge's evidence must be this many of its own standard errors, or it only patches a few rows. Any misfit shows in
 #: the spread or as a product, so an edge that rests on these alone needs the second figure.
 STANDARD_ERRORS, OBLIQUE_STANDARD_ERRORS = 0.75, 2.0
-#: The hint of a hidden cause: its level over all pairs, and the degree of its polynomials, which reaches the tails.
+
+# Hidden causes
+
+#: Settings that leave less of a column's spread than this all but fix it.
+SENSOR_NOISE = 0.25
+#: A hidden cause among lines lets curves and unequal spread gain up to about 0.2 a row. More than this is a true bend.
+NEARLY_STRAIGHT = 0.3
+#: Lines are the rule in a table if this share of its numeric columns are nearly straight, and if its edges that fail
+#: the test as lines outnumber those that pass by no more than this, as one hidden cause of three columns can make them.
+STRAIGHT_SHARE, MOST_BENT_EXCESS = 0.9, 3
+#: An edge gives way to a hidden cause only if it then fails a test at 5%: to drop it is the stronger claim.
+LINE_COST = 2.0
+#: The test for a hidden cause: its level over all pairs, and the degree of its polynomials, which reaches the tails.
 CONFOUNDING_LEVEL, CONFOUNDING_DEGREE = 0.05, 4
 #: The noise that is added to residuals before they are ranked, in interquartile ranges.
 CONFOUNDING_BLUR = 0.1

@@ -11,7 +11,7 @@ from ...stats.rows import without_gaps
 from ...stats.units import difference_p_value
 from ...table.column import Column
 from .. import tuning
-from .orders import Arrow, State
+from .orders import Arrow
 from .orientation import Rules
 from .problem import SearchProblem
 from .scores import Scores
@@ -36,22 +36,16 @@ def _differs_by(column: Column, unit: Column) -> bool:
     return bool(curves.size) and difference_p_value(curves[:, 0], groups) < tuning.CHECK_LEVEL
 
 
-def dependent_across_units(scores: Scores, state: State, pairs: Sequence[Arrow]) -> list[Arrow]:
+def dependent_across_units(scores: Scores, noises: Floats, pairs: Sequence[Arrow]) -> list[Arrow]:
     """Of these pairs with dependent noises, those that a test on whole units confirms."""
     if scores.units is None:
         return list(pairs)
-    units, count = scores.units, len(state.order)
-
-    def noise(child: int) -> Floats:
-        family, values = state.families[child], np.full(scores.rows, np.nan)
-        values[~np.isnan(family.logs)] = scores.conditional(child, family.parents).noise
-        return values
-
-    noises = {child: Column("", "continuous", noise(child)) for child in set().union(*pairs)}
+    units, count = scores.units, len(noises)
+    columns = [Column("", "continuous", noise) for noise in noises]
 
     def p_value(pair: Arrow) -> float:
-        shared = without_gaps([noises[child] for child in pair])
-        curves = [probe(noises[child])[shared, : tuning.CONFOUNDING_DEGREE] for child in pair]
+        shared = without_gaps([columns[child] for child in pair])
+        curves = [probe(columns[child])[shared, : tuning.CONFOUNDING_DEGREE] for child in pair]
         return unit_test(curves, units[shared]).p_value
 
     return [pair for pair in pairs if p_value(pair) < tuning.CONFOUNDING_LEVEL / (count * (count - 1) / 2)]

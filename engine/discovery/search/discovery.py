@@ -11,11 +11,10 @@ from ...stats.series.row_order import order_cautions
 from ...stats.threads import one_thread
 from ...table.table import Data, as_table
 from ..series.graph import series_graph
-from .by_units import dependent_across_units
-from .honesty import Conflict, conflicts, dependent_residuals, unsure_edges
+from .hidden import with_hidden_causes
+from .honesty import Conflict, conflicts, unsure_edges
 from .orders import Arrow
 from .problem import SetAside, pose
-from .pruning import pruned
 from .stages import best_state
 
 
@@ -24,7 +23,7 @@ class Discovery:
     graph: Graph
     #: The edges whose direction the data cannot tell.
     unsure: tuple[Edge, ...]
-    #: Pairs whose residuals stay dependent, as when they share a hidden cause.
+    #: Pairs that show signs of a hidden common cause, which joins them instead of an edge or as well as one.
     possibly_confounded: tuple[Edge, ...]
     conflicts: tuple[Conflict, ...]
     set_aside: tuple[SetAside, ...]
@@ -72,10 +71,8 @@ def discover(
         return as_edges((names[first], names[second]) for first, second in pairs)
 
     unsure = unsure_edges(scores, search, state)
-    drawn, hidden = pruned(problem, scores, search, state)
-    hidden += dependent_across_units(scores, drawn, dependent_residuals(scores, drawn))
-    # Where the model does not hold, neither does its evidence for a direction.
-    unsure |= {edge for pair in hidden for edge in (pair, pair[::-1]) if search.rules.may_turn(*edge)}
+    drawn, hidden, doubtful = with_hidden_causes(scores, search, state, problem.density)
+    unsure |= doubtful
     edges = named(drawn.edges())
     graph = Graph(
         edges,

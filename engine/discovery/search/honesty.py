@@ -1,16 +1,13 @@
-"""What the best graph does not show: directions that are guesses, hints of hidden causes, disputed knowledge."""
+"""What the best graph does not show: directions that are guesses, and disputed knowledge."""
 
 from collections import deque
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
-from numpy.polynomial.legendre import legvander
-from scipy.special import chdtrc
 
 from ...graph.dag import Edge
 from ...graph.knowledge import Knowledge
-from ...stats.scaling import shares_below
 from .. import tuning
 from .local_score import as_bits, lead, members
 from .orders import Arrow, OrderSearch, State
@@ -48,10 +45,13 @@ def unsure_edges(scores: Scores, search: OrderSearch, best: State) -> set[Arrow]
         if state is best and all(_fits_worse(rival, best) for rival in rivals):
             shaped.add(edge)
         for rival in rivals:
-            if rival.parents not in seen and search.rules.may_turn(*edge) and _as_good(scores, search, rival, best):
+            if rival.parents in seen or not search.rules.may_turn(*edge):
+                continue
+            turned = {edge, *(other for other in edges if rival.has_edge(*other[::-1]))}
+            if in_doubt := _in_doubt(scores, search, rival, best, turned):
                 seen.add(rival.parents)
                 visits[edge] += 1
-                unsure |= {edge, *(other for other in edges if rival.has_edge(*other[::-1]))}
+                unsure |= in_doubt
                 queue.extend((rival, other) for other in rival.edges(as_bits(rival.differences(state))))
     return unsure
 
@@ -68,18 +68,19 @@ def _fits_worse(rival: State, best: State) -> bool:
     return gain > max(tuning.SHAPE_MARGIN[0], tuning.SHAPE_MARGIN[1] * error)
 
 
-def _as_good(scores: Scores, search: OrderSearch, rival: State, best: State) -> bool:
+def _in_doubt(scores: Scores, search: OrderSearch, rival: State, best: State, turned: set[Arrow]) -> set[Arrow]:
+    """Of the edges that the rival turns, those that its loss is too small to vouch for."""
     changed = rival.differences(best)
     ours, theirs = ([state.families[place] for place in changed] for state in (best, rival))
     denser = sum(a.parents.bit_count() - b.parents.bit_count() for a, b in zip(theirs, ours, strict=True)) > 0
     involved = as_bits([*changed, *(parent for family in ours + theirs for parent in members(family.parents))])
     # Tables of shares fit a graph's Markov equivalents equally well; only their priors would differ.
     if all(scores.variables[place].levelled for place in members(involved)) and _equivalent(rival, best):
-        return True
+        return turned
     error = lead(ours, theirs)[1]
     margin, errors = tuning.EDGE_MARGIN if denser else tuning.SHAPE_MARGIN
-    errors += tuning.SURPRISE_ERRORS * max(search.leaning(rival, best), 0)
-    return best.advantage(rival) < max(margin, errors * error)
+    leanings, loss = search.orientation.leanings, best.advantage(rival)
+    return {edge for edge in turned if loss < max(margin, (errors - tuning.SURPRISE_ERRORS * leanings[edge]) * error)}
 
 
 def _equivalent(first: State, second: State) -> bool:
@@ -94,32 +95,6 @@ def _equivalent(first: State, second: State) -> bool:
         return links, colliders
 
     return pattern(first) == pattern(second)
-
-
-def dependent_residuals(scores: Scores, state: State) -> list[Arrow]:
-    """Pairs whose noises fail a smooth test of independence (Kallenberg and Ledwina 1999), corrected for all pairs."""
-    degree = tuning.CONFOUNDING_DEGREE
-    count, rows = len(state.order), min(scores.rows, tuning.MOST_CONFOUNDING_ROWS)
-    ranks, random = np.full((count, scores.rows), np.nan), np.random.default_rng(0)
-    for child, family in enumerate(state.families):
-        if (known := ~np.isnan(family.logs)).any():
-            noise = scores.conditional(child, family.parents).noise
-            # Where noise has a sharp edge, the least error of the fit would reorder the rows along it.
-            blur = tuning.CONFOUNDING_BLUR * np.subtract(*np.quantile(noise, [0.75, 0.25]))
-            ranks[child, known] = shares_below(noise + blur * random.standard_normal(len(noise)))
-    present = np.isfinite(ranks[:, :rows]).astype(float)
-    polynomials = legvander(2 * ranks[:, :rows] - 1, degree) * np.sqrt(2 * np.arange(degree + 1) + 1)
-    shapes = np.nan_to_num(polynomials[..., 1:]).transpose(0, 2, 1)
-    flat, shared = shapes.reshape(count * degree, -1), present @ present.T
-    squares = ((flat @ flat.T) ** 2).reshape(count, degree, count, degree).transpose(0, 2, 1, 3)
-    z_squares = squares.reshape(count, count, -1) / np.maximum(shared, 1)[..., None]
-    # Dependence may be spread over many products of polynomials, or sit in one.
-    spread, single = chdtrc(degree**2, z_squares.sum(axis=2)), degree**2 * chdtrc(1, z_squares.max(axis=2))
-    p_values = 2 * np.minimum(spread, single)
-    dependent = (p_values < tuning.CONFOUNDING_LEVEL / (count * (count - 1) / 2)) & (
-        shared >= tuning.FEWEST_CONFOUNDING_ROWS
-    )
-    return [(first, second) for first, second in np.argwhere(np.triu(dependent, 1)).tolist()]
 
 
 def conflicts(

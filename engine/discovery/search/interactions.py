@@ -51,7 +51,7 @@ def with_interactions(solution: Solution, factors: Floats, response: Floats, wei
         blocks = blocks[: np.count_nonzero(np.cumsum([len(features) for features, _ in blocks]) <= room)]
         if not blocks:
             break
-        richer = least_squares(design.extended(blocks), response, weights, steps=2)
+        richer = least_squares(design.extended(blocks), response, weights, steps=3)
         if richer.evidence < solution.evidence + tuning.OPTION_COST:
             break
         gain, solution = richer.evidence - solution.evidence, richer

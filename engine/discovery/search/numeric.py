@@ -38,15 +38,19 @@ def numeric_conditional(
     marginal_logs, marginal_cost = marginal
     logs, shape_cost = log_density(response - plain.coefficients @ plain.design.features)
     plain_evidence = logs.sum() - shape_cost - plain.cost
-    # Only the scale that starts ahead is refined.
+    models, lead, slack = [], -np.inf, tuning.SCALE_SLACK * len(response)
+    # A scale that starts far behind is not refined.
     if marginal_cost:
         jacobian = marginal_logs - normal_log_density(scores)
         ranked, cost = least_squares(design, scores, None, 3), marginal_cost + tuning.OPTION_COST
-        if ranked.evidence - len(scores) / 2 * (np.log(2 * np.pi) + 1) + jacobian.sum() - cost > plain_evidence:
+        lead = ranked.evidence - len(scores) / 2 * (np.log(2 * np.pi) + 1) + jacobian.sum() - cost - plain_evidence
+        if lead > 0:
             model = _refined(ranked, factors, scores, None)
-            return replace(model, logs=model.logs + jacobian, cost=model.cost + cost)
-    model = _refined(plain, factors, response, weights, (logs, shape_cost))
-    return replace(model, additive=model.evidence < plain_evidence + tuning.NEARLY_ADDITIVE * len(response))
+            models.append(replace(model, logs=model.logs + jacobian, cost=model.cost + cost))
+    if lead < slack:
+        model = _refined(plain, factors, response, weights, (logs, shape_cost))
+        models.append(replace(model, additive=model.evidence < plain_evidence + tuning.NEARLY_ADDITIVE * len(response)))
+    return max(models, key=lambda model: model.evidence)
 
 
 def _refined(

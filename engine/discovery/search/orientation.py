@@ -72,4 +72,4 @@ def _leanings(variables: Sequence[Variable]) -> Floats:
     # The rows that a column has cap its entropy, so a pair is compared under the lower cap.
     caps = np.log([count.sum() for count in counts])
     entropies = np.minimum(np.array([entropy(count) for count in counts])[:, None], caps)
-    return np.clip((entropies.T - entropies) / tuning.FULL_LEANING, -1, 1)
+    return np.tanh((entropies.T - entropies) / tuning.FULL_LEANING)

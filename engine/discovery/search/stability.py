@@ -14,10 +14,12 @@ from ...stats.threads import one_thread
 from ...table.table import Data
 from .. import tuning
 from .budget import Budget
-from .local_score import Scored, members
+from .hidden import MixedGraph, with_hidden_causes
+from .local_score import Scored, as_bits, members
 from .orders import Arrow, OrderSearch, State
+from .orientation import Rules
 from .problem import SearchProblem, pose
-from .pruning import pruned, without_fragile_edges
+from .pruning import without_fragile_edges
 from .scores import Scores
 from .stages import best_state
 
@@ -74,19 +76,33 @@ def stability(
         raise InputError(f"The number of resamples runs from 1 to {MOST_RESAMPLES:,}, so it cannot be {resamples!r}.")
     problem = pose(data, knowledge, columns, density, seed)
     scores, search, state = best_state(problem, lambda done: progress(done * _FIRST_SEARCH))
-    hidden = pruned(problem, scores, search, state)[1]
-    again = partial(
-        _resampled_edges,
-        problem,
-        scores,
-        replace(search, local_score=scores.local_score, budget=Budget(problem.names, problem.rows)),
-        state,
+    drawn = with_hidden_causes(scores, search, state, problem.density)
+    # The models are shared, and the budget and the caller's progress are not.
+    first = replace(
+        search,
+        local_score=scores.local_score,
+        budget=Budget(problem.names, problem.rows),
+        rules=_keeping(search.rules, state, drawn),
     )
+    again = partial(_resampled_edges, problem, scores, first, drawn.state)
     names, counts = sorted(problem.names), np.zeros((len(problem.names),) * 2)
     for edges in parallel_map(again, range(resamples), lambda done: progress(1 - (1 - done) * (1 - _FIRST_SEARCH))):
-        for edge in edges.difference(hidden):
+        for edge in edges:
             counts[tuple(names.index(problem.names[end]) for end in edge)] += 1
     return Stability(tuple(names), counts / resamples, resamples, problem.rows)
+
+
+def _keeping(rules: Rules, best: State, drawn: MixedGraph) -> Rules:
+    """The hidden causes hold in every resample: no edge may take the place of one."""
+    allowed, parents = list(rules.allowed), drawn.state.parents
+    roots = as_bits(place for place, own in enumerate(parents) if not own)
+    for pair in drawn.hidden:
+        if not any(drawn.state.has_edge(*edge) for edge in (pair, pair[::-1])):
+            for other, child in (pair, pair[::-1]):
+                allowed[child] &= ~(1 << other)
+                if best.has_edge(other, child):
+                    allowed[child] &= parents[child] | roots & ~best.parents[child]
+    return replace(rules, allowed=allowed)
 
 
 @one_thread()

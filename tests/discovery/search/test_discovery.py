@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from engine import Graph, InputError, Knowledge, discover
+from engine import Graph, InputError, Knowledge, discover, stability
 from engine.discovery.search import problem
 from engine.discovery.search.hints import Hints
 from engine.discovery.search.scores import Scores
@@ -138,6 +138,50 @@ def test_siblings_that_share_noise_are_not_joined():
     assert found.possibly_confounded == (("a", "b"),)
 
 
+def skewed(count, rows=1500):
+    return np.random.default_rng(0).exponential(size=(count, rows))
+
+
+@pytest.mark.parametrize("effect", [0, 1])
+def test_a_skewed_hidden_cause_joins_a_pair_instead_of_an_edge_or_as_well(effect):
+    hidden, p, q, a, b = skewed(5)
+    x = p + q + hidden + a
+    found = discover(pd.DataFrame({"p": p, "q": q, "x": x, "y": effect * x + hidden + b}))
+    assert set(found.graph.edges) == {("p", "x"), ("q", "x"), *[("x", "y")] * effect}
+    assert found.possibly_confounded == found.graph.possibly_confounded == (("x", "y"),)
+
+
+def test_skewed_lines_without_a_hidden_cause_show_none():
+    x, a, b = skewed(3)
+    found = discover(pd.DataFrame({"x": x, "y": x + a, "z": x + a + b}))
+    assert (found.graph.edges, found.unsure, found.possibly_confounded) == (CHAIN, (), ())
+
+
+def test_with_normal_noise_a_hidden_cause_of_two_columns_is_an_unsure_edge():
+    hidden, a, b = normals(3)
+    found = discover(pd.DataFrame({"a": hidden + a, "b": hidden + b}))
+    assert (len(found.unsure), found.possibly_confounded) == (1, ())
+
+
+def test_a_sensor_does_not_stand_in_for_its_settings():
+    red, green, blue = np.random.default_rng(1).random((3, 800))
+    flicker, a, b = 0.02 * normals(3, 800)
+    frame = pd.DataFrame({"red": red, "green": green, "blue": blue})
+    frame["a"], frame["b"] = red + green + blue + flicker + a, 2 * red + green + 0.4 * blue + flicker + b
+    found = discover(frame)
+    assert set(found.graph.edges) == {(lamp, sensor) for lamp in ("red", "green", "blue") for sensor in "ab"}
+    assert found.possibly_confounded == (("a", "b"),)
+    stable = stability(frame, resamples=4)
+    assert (stable.share("green", "b"), stable.linked("a", "b")) == (1, 0)
+
+
+def test_a_close_call_points_to_the_column_with_more_values_and_stays_unsure():
+    x, noise = normals(2)
+    for coarse, fine in ["ab", "ba"]:
+        found = discover(pd.DataFrame({coarse: np.round(5 * x), fine: x + 2 * noise}))
+        assert found.graph.edges == found.unsure == ((coarse, fine),)
+
+
 @pytest.mark.parametrize("family", ["gaussian", "mixed"])
 def test_units_names_and_order_do_not_matter(family):
     frame, _ = simulate(family, columns=6, rows=300, seed=501)
@@ -238,6 +282,7 @@ def test_progress_rises_to_one_and_can_cancel():
     assert reports == sorted(reports)
     assert reports[0] < 0.5
     assert reports[-1] == 1
+    assert (reports[0].edges, set(reports[-2].edges)) == ((), set(CHAIN))
     with pytest.raises(ZeroDivisionError):
         discover(curved_chain(), progress=lambda done: 1 / 0)
 
