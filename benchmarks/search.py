@@ -92,7 +92,7 @@ def hidden_pairs(method, frame):
 
 
 def hidden():
-    runs = [("Elsewise", *kind, 30) for kind in [("skewed", 2), ("skewed", 0), ("gaussian", 2), ("gaussian", 0)]]
+    runs = [("Elsewise", "skewed", 2, 30), ("Elsewise", "skewed", 0, 15), ("Elsewise", "gaussian", 2, 15)]
     if find_spec("lingam"):
         runs += [(method, "skewed", 2, seeds) for method, seeds in [("FCI", 30), ("Elsewise", 3), ("RCD", 3)]]
     rows = []
@@ -164,7 +164,10 @@ def speed():
 
 def resampling():
     rows = [
-        {"family": family, "CPU seconds": np.mean([timed(partial(stability, frame))[1] for frame, _ in cases(family, 2)])}
+        {
+            "family": family,
+            "CPU seconds": np.mean([timed(partial(stability, frame))[1] for frame, _ in cases(family, 2)]),
+        }
         for family in (*FAMILIES[:5], "gaussian")
     ]
     print_table("Stability, 30 resamples of 10 columns and 1,000 rows", rows)

@@ -75,8 +75,8 @@ NEAR_COPY = 0.98
 CHANCE_Z = 4.5
 #: With this much more entropy, a column is three-quarters expected to be the effect. The greedy start heeds a fifth.
 FULL_LEANING, LEAST_LEANING = 0.5, 0.2
-#: An edge points the expected way unless the data object by this many standard errors. To be sure of it takes the second
-#: figure fewer than usual, and that many more if it points the other way.
+#: An edge points the expected way unless the data object by this many standard errors. To be sure of it takes the
+#: second figure fewer than usual, and that many more if it points the other way.
 LEANING_ERRORS, SURPRISE_ERRORS = 1.25, 1.0
 
 # The search

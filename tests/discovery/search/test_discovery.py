@@ -142,13 +142,24 @@ def skewed(count, rows=1500):
     return np.random.default_rng(0).exponential(size=(count, rows))
 
 
-@pytest.mark.parametrize("effect", [0, 1])
-def test_a_skewed_hidden_cause_joins_a_pair_instead_of_an_edge_or_as_well(effect):
+def confounded(effect):
     hidden, p, q, a, b = skewed(5)
     x = p + q + hidden + a
-    found = discover(pd.DataFrame({"p": p, "q": q, "x": x, "y": effect * x + hidden + b}))
+    return pd.DataFrame({"p": p, "q": q, "x": x, "y": effect * x + hidden + b})
+
+
+@pytest.mark.parametrize("effect", [0, 1])
+def test_a_skewed_hidden_cause_joins_a_pair_instead_of_an_edge_or_as_well(effect):
+    found = discover(confounded(effect), Knowledge(before=[("x", "y")]))
     assert set(found.graph.edges) == {("p", "x"), ("q", "x"), *[("x", "y")] * effect}
     assert found.possibly_confounded == found.graph.possibly_confounded == (("x", "y"),)
+
+
+def test_edges_that_a_hidden_cause_may_have_turned_or_added_are_unsure():
+    found = discover(confounded(1))
+    assert found.possibly_confounded == (("x", "y"),)
+    assert frozenset("xy") in links(found.graph)
+    assert set(found.graph.edges) - set(found.unsure) <= {("p", "x"), ("q", "x")}
 
 
 def test_skewed_lines_without_a_hidden_cause_show_none():
