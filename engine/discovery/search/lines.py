@@ -107,7 +107,7 @@ def without_shared_noise(
                 causes(1 << other) & ~trial.parents and (known >> other & 1 or causes(1 << other) & trial.parents)
                 for other in members(group)
             )
-            if testable and trial.score > best.score + tuning.LINE_COST / 2:
+            if testable and trial.score > best.score + (tuning.LINE_COST / 2 if group & siblings else tuning.TOLERANCE):
                 best = trial
         if best.shared:
             families[child], noises[child] = search.local_score(child, best.parents), best.noise
