@@ -13,12 +13,13 @@ from ...queries.change.switching import TwoCurves
 from ...table.conditions import Condition
 from ..common.answer import Answer
 from ..common.bounded import drawable
-from ..common.charts import ACTUAL, BLUE, ESTIMATED, GREY, ORANGE, PURPLE, chart, error_bars, label
+from ..common.charts import ACTUAL, BLUE, ESTIMATED, GREY, ORANGE, PURPLE, chart, error_bars, label, translucent
 from ..common.firmness import capitalised, open_question
 from ..common.outcome_scale import OutcomeScale
 
 TITLE = "Why did it change?"
 _MOST_CURVES = _MOST_NAMED = 3
+_FAINT = translucent(GREY, 0.35)
 
 
 def change_answer(found: ExplainedChange, before: Condition, after: Condition, graph: Graph) -> Answer:
@@ -110,11 +111,11 @@ def _about_splitter(name: str, graph: Graph, outcome: str) -> Iterator[str]:
 
 def _waterfall(found: ExplainedChange, scale: OutcomeScale) -> go.Figure:
     rows: list[tuple[str, Estimate, str]] = [
-        (name, one.part, BLUE if one.diagnosis == "it moved by itself" else PURPLE if one.changed else GREY)
+        (name, one.part, BLUE if one.diagnosis == "it moved by itself" else PURPLE if one.changed else _FAINT)
         for name, one in found.shares.items()
         if one.changed or one.part.is_disputed
     ]
-    rows.append((CHANCE, found.chance, GREY))
+    rows.append(("Not explained" if found.chance.excludes_zero else CHANCE, found.chance, _FAINT))
     starts = [*accumulate((part.value for _, part, _ in rows[:-1]), initial=0.0), 0.0]
     rows.append(("Whole difference", found.change, ORANGE))
     parts, legend = (

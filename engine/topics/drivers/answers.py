@@ -158,16 +158,21 @@ def _chart(found: Drivers, scale: OutcomeScale) -> go.Figure:
     title = "Effects with 95% intervals; filled where clear"
     if (count := sum(not one.refusal for one in found.ranked)) > len(shown):
         title += f" ({len(shown)} of {count})"
-    figure = chart(
-        effects, correlations, title=title, x=f"Effect on {found.outcome.text}", height=130 + 32 * len(shown)
-    )
+    figure = chart(effects, correlations, title=title, x="Effect", height=130 + 32 * len(shown))
     ticks = [label(f"{one.name}: {one.doing}" + " (no limit)" * math.isinf(one.effect.high)) for one in shown]
     zero = {"zeroline": True, "zerolinecolor": GREY, "fixedrange": True}
     return figure.update_layout(
         showlegend=False,
         margin_t=32,
         xaxis={"domain": [0, 0.72], "rangemode": "tozero", "tickformat": scale.ticks, **zero},
-        xaxis2={"domain": [0.78, 1], "range": [-1, 1], "title": {"text": "Correlation"}, "automargin": True, **zero},
+        xaxis2={
+            "domain": [0.78, 1],
+            "range": [-1, 1],
+            "dtick": 1,
+            "title": {"text": "Correlation"},
+            "automargin": True,
+            **zero,
+        },
         yaxis={"tickvals": places, "ticktext": ticks, "range": [len(shown) - 0.5, -0.5], "zeroline": False}
         | {"fixedrange": True},
     )
