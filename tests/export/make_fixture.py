@@ -13,6 +13,7 @@ from engine.export.findings import findings
 from engine.export.snapshot import FORMAT, Snapshot, figures_of
 from engine.table.conditions import Condition
 from engine.table.table import as_table
+from engine.topics.change.question import ChangeQuestion
 from engine.topics.data.question import DataQuestion
 from engine.topics.direction.question import DirectionQuestion
 from engine.topics.graph.question import GraphQuestion
@@ -26,8 +27,8 @@ AGE, COURSE = "age'); raise SystemExit #", '</script><img src="http://127.0.0.1:
 PRACTICE, PASSED = "=practice {{ 7 * 7 }}", "passed\\"
 UNUSED = ["secret salary", "secret name", "secret ward"]
 
-#: The form builds the graph, and has no answer of its own.
-ANSWERING = [topic.title for name, topic in TOPICS.items() if name != "intake" and not topic.is_design]
+#: The form builds the graph, and has no answer of its own. These rows are no series.
+ANSWERING = [one.title for name, one in TOPICS.items() if name != "intake" and not (one.is_design or one.of_series)]
 
 
 def every_question():
@@ -61,6 +62,7 @@ def every_question():
         data=DataQuestion(PASSED, (Condition(AGE, low=0.0),)),
         direction=DirectionQuestion(AGE, PRACTICE),
         structure=GraphQuestion(searched=True, search_columns=(AGE, COURSE, PRACTICE)),
+        change=ChangeQuestion(COURSE),
         what_if=WhatIfQuestion(row=17, do={PRACTICE: 2.5}),
     )
     return Snapshot(analysis).with_table(as_table(frame))

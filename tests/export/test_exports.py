@@ -21,6 +21,7 @@ from engine.export.script import script
 from engine.export.snapshot import FORMAT, Snapshot, figures_of, to_json
 from engine.export.tables import tables
 from engine.table.table import as_table
+from engine.topics.change.question import ChangeQuestion
 from engine.topics.common.study import Runner
 from engine.topics.direction.question import DirectionQuestion
 from engine.topics.direction.verdict import TRACK_RECORD
@@ -121,6 +122,7 @@ def test_the_script_prints_every_figure_on_data_direction_and_graph(snapshot, cr
         page="data",
         visited=(),
         what_if=WhatIfQuestion(),
+        change=ChangeQuestion(),
         direction=DirectionQuestion(
             AGE, PRACTICE, compared=columns, all_pairs=True, playground=Recipe("wave", rows=80)
         ),
@@ -220,7 +222,8 @@ def lost_fields(stored, current, path=""):
 def test_the_fixture_of_every_format_opens_and_answers(version):
     path = FIXTURES / f"format-{version}.elsewise"
     opened = saved_file.read_saved(path)
-    assert [each.topic for each in findings(opened) if each.answers] == ANSWERING
+    later = [TOPICS[name].title for name in ("drivers", "change") if version == 1]
+    assert [each.topic for each in findings(opened) if each.answers] == [one for one in ANSWERING if one not in later]
     if version == FORMAT:
         with zipfile.ZipFile(path) as archive:
             stored = json.loads(archive.read("analysis.json"))

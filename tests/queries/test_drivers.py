@@ -45,7 +45,7 @@ def test_a_bounded_number_is_changed_within_its_range():
     frame = pd.DataFrame({"age": age, "y": 0.3 * age + random.normal(size=2_000)})
     (row,) = engine.drivers(frame, engine.Graph([("age", "y")]), "y").itertuples()
     assert 25 < row.control < row.treated < 34 and row.clear
-    assert row.low < 0.3 * age.std() < row.high < row.low + 0.4
+    assert row.treated - row.control == 3 and row.low < 0.9 < row.high < row.low + 0.4
 
 
 def test_the_widest_switch_of_categories_is_found_and_picking_it_invents_nothing():
