@@ -1,13 +1,14 @@
 """What the user knows before the search runs."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from itertools import combinations, product
 
 import networkx as nx
 
 from ..errors import InputError
+from ..table.column import level_name
 from .edges import Edge, as_edges, name_set, without_cycle
 
 
@@ -22,6 +23,8 @@ class Knowledge:
         no_cause: Variables that have no cause in the table.
         no_effect: Variables that cause nothing in it.
         before: Pairs of an earlier and a later variable, for an order that is known only in part.
+        targets: For a batch, by its value in the batch column, the variables that it set. An empty list marks a batch
+            in which nothing was done. The search finds any other changes itself.
     """
 
     tiers: Sequence[Sequence[str]] = ()
@@ -30,6 +33,7 @@ class Knowledge:
     no_cause: Sequence[str] = ()
     no_effect: Sequence[str] = ()
     before: Sequence[Edge] = ()
+    targets: Mapping[str, Sequence[str]] = field(default_factory=dict, hash=False)
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "tiers", tuple(tuple(sorted(name_set(tier))) for tier in self.tiers))
@@ -38,6 +42,10 @@ class Knowledge:
         object.__setattr__(self, "no_cause", tuple(sorted(name_set(self.no_cause))))
         object.__setattr__(self, "no_effect", tuple(sorted(name_set(self.no_effect))))
         object.__setattr__(self, "before", as_edges(self.before))
+        if not isinstance(self.targets, Mapping):
+            raise InputError(f"The targets must be like {{'trial 1': ['dose']}}, not {self.targets!r}.")
+        targets = {level_name(batch): tuple(sorted(name_set(names))) for batch, names in self.targets.items()}
+        object.__setattr__(self, "targets", dict(sorted(targets.items())))
         for name, count in Counter(name for tier in self.tiers for name in tier).items():
             if count > 1:
                 raise InputError(f"“{name}” is in more than one tier. Keep it in one.")
@@ -53,7 +61,8 @@ class Knowledge:
 
     @property
     def names(self) -> set[str]:
-        return set().union(*self.tiers, *self.required, *self.forbidden, self.no_cause, self.no_effect, *self.before)
+        pairs = *self.required, *self.forbidden, *self.before
+        return set().union(*self.tiers, *pairs, self.no_cause, self.no_effect, *self.targets.values())
 
     def precedences(self) -> list[Edge]:
         """Every pair of an earlier and a later variable."""
@@ -108,4 +117,5 @@ class Knowledge:
             sorted(kept.intersection(self.no_cause)),
             sorted(kept.intersection(self.no_effect)),
             [pair for pair in self.before if kept.issuperset(pair)],
+            {batch: sorted(kept.intersection(names)) for batch, names in self.targets.items()},
         )

@@ -10,7 +10,7 @@ from .copies import without_copies
 from .dating import with_likely_time
 from .grouping import numbered_groups
 from .kinds import MOST_NOMINAL_LEVELS
-from .roles import Roles
+from .roles import MOST_BATCHES, Roles
 
 if TYPE_CHECKING:
     from .table import Table
@@ -39,6 +39,9 @@ def with_roles(table: "Table", roles: Roles | None) -> "Table":
     if roles is not None:
         table = replace(table, roles=roles, roles_inferred=False, notes=notes)
         _check_roles(table)
+        # Batches 1, 2 and 3 are names, and no amounts.
+        if roles.batch not in (None, roles.time) and table.kinds[roles.batch] not in ("binary", "nominal"):
+            return table.changed({}, {roles.batch: "nominal"})
         return table
     best = next((grouping for grouping in table.likely_units() if grouping.is_sure), None)
     roles = Roles(best.unit if best else None)
@@ -65,6 +68,8 @@ def _check_roles(table: "Table") -> None:
     if roles.weight in (*roles.unit_columns, roles.time, roles.batch) and roles.weight is not None:
         raise InputError(f"“{roles.weight}” cannot be the weight and have another role too.")
     table.weights()
+    if roles.batch is not None and not 1 <= (count := table.frame[roles.batch].nunique()) <= MOST_BATCHES:
+        raise InputError(f"“{roles.batch}” cannot be the batch: that takes 1 to {MOST_BATCHES} values, not {count:,}.")
     if (units := table.units()) is not None and units.max() < 1:
         raise InputError(f"{quoted(roles.unit_columns)} cannot be the unit: it must tell at least two groups apart.")
     if roles.time in roles.unit_columns:

@@ -6,9 +6,8 @@ import pandas as pd
 
 from .grouping import Grouping
 from .names import is_named_as_batch, is_named_as_weight, name_words
+from .roles import MOST_BATCHES
 from .table import Table
-
-_MOST_BATCHES = 100
 
 
 @dataclass(frozen=True)
@@ -28,7 +27,7 @@ def role_offers(table: Table) -> RoleOffers:
     batches = (
         name
         for name in free
-        if not roles.batch and is_named_as_batch(name) and 2 <= table.frame[name].nunique() <= _MOST_BATCHES
+        if not roles.batch and is_named_as_batch(name) and 2 <= table.frame[name].nunique() <= MOST_BATCHES
     )
     return RoleOffers(units[0] if units else None, next(weights, None), next(batches, None))
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 #: As the time in a `Preparation`, it adds this column: the order of the file.
 ROW_NUMBER = "row number"
+MOST_BATCHES = 100
 
 
 @dataclass(frozen=True)

@@ -15,8 +15,10 @@ def work_of(rows: int, parents: int, coefficients: int, levelled: bool) -> float
 
 
 class Budget:
-    def __init__(self, names: Sequence[str], rows: int = 0, progress: Progress = no_progress) -> None:
-        self._usual = tuning.WORK_AT_LEAST + tuning.WORK_PER_COLUMN * len(names)
+    def __init__(
+        self, names: Sequence[str], rows: int = 0, progress: Progress = no_progress, effort: float = 1
+    ) -> None:
+        self._usual = effort * (tuning.WORK_AT_LEAST + tuning.WORK_PER_COLUMN * len(names))
         self._names, self._progress = names, progress
         self._so_far: tuple[tuple[str, str], ...] = ()
         #: A long table earns its later steps more work, since each fit costs more and can tell more.

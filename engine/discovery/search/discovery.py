@@ -11,6 +11,8 @@ from ...stats.series.row_order import order_cautions
 from ...stats.threads import one_thread
 from ...table.table import Data, as_table
 from ..series.graph import series_graph
+from .batch_changes import BatchChange, batch_arrows, batch_changes
+from .batches import disputable
 from .hidden import with_hidden_causes
 from .honesty import Conflict, conflicts, unsure_edges
 from .orders import Arrow
@@ -32,6 +34,8 @@ class Discovery:
     rows_used: int
     #: As (cause, effect, lag), a series' own past included. Without series, they are the edges, at lag 0.
     links: tuple[Link, ...] = ()
+    #: With a batch, what each one changed. None without.
+    changes: tuple[BatchChange, ...] | None = None
 
 
 @one_thread()
@@ -73,7 +77,7 @@ def discover(
     unsure = unsure_edges(scores, search, state)
     drawn, hidden, doubtful = with_hidden_causes(scores, search, state, problem.density)
     unsure |= doubtful
-    edges = named(drawn.edges())
+    edges = named([*drawn.edges(), *batch_arrows(scores, drawn)])
     graph = Graph(
         edges,
         nodes=names,
@@ -87,11 +91,12 @@ def discover(
         graph=graph,
         unsure=graph.unsure,
         possibly_confounded=tuple(graph.possibly_confounded),
-        conflicts=tuple(conflicts(scores, search, state, problem.knowledge, names)),
+        conflicts=tuple(conflicts(scores, search, state, disputable(problem.knowledge, problem.columns), names)),
         set_aside=problem.set_aside,
         notes=problem.notes + order_cautions(table, names),
         rows_used=problem.rows,
         links=tuple((*edge, 0) for edge in edges),
+        changes=batch_changes(problem.columns, scores, drawn),
     )
     progress(1.0)
     return found

@@ -35,6 +35,8 @@ def with_hidden_causes(scores: Scores, search: OrderSearch, best: State, density
     for child, family in enumerate(state.families):
         if (known := ~np.isnan(family.logs)).any():
             noises[child, known] = scores.conditional(child, family.parents).noise
+    if scores.interventions:  # Nothing causes the batch, hidden or not.
+        noises[scores.interventions.place] = np.nan
     dependent, tied = _dependent(scores, noises), set[Arrow]()
     # A normal noise has normal parts (Cramér 1936), and those leave no dependence once lines are fitted.
     if len(lines) >= tuning.STRAIGHT_SHARE * len(numeric):

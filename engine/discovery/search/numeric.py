@@ -20,9 +20,8 @@ from .variables import Variable
 _Density = tuple[Floats, float]
 
 
-def numeric_marginal(child: Variable) -> Conditional:
-    values = child.response[child.present]
-    scores = child.normal_scores[child.present]
+def numeric_marginal(child: Variable, rows: Mask | slice) -> Conditional:
+    values, scores = child.response[rows], child.normal_scores[rows]
     return Conditional(*marginal_log_density(values), _generalised(scores, 1.0), scores)
 
 

@@ -1,7 +1,7 @@
 """From a user's table and knowledge to the columns that are searched."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -16,6 +16,7 @@ from ...table.column import Column
 from ...table.redundancy import resolve_redundancy
 from ...table.table import Data, as_table
 from .. import tuning
+from .batches import batch_of
 
 MOST_COLUMNS = 500
 MOST_ROWS = 20_000
@@ -70,11 +71,15 @@ def pose(
         for name, kind in table.kinds.items()
         if names is None and name not in chosen
     }
-    columns = with_units(table, [table.column(name) for name in sorted(chosen)])
+    batch = batch_of(table, knowledge)
+    measured = [table.column(name) for name in sorted(chosen) if batch is None or name != batch.name]
+    columns = with_units(table, [*measured, *filter(None, [batch])])
+    needed = {batch.name} if batch else set()
+    reasons = {name: reason for name, reason in reasons.items() if name not in needed}
     for column in columns:
         if (present := np.sum(~np.isnan(column.values))) < tuning.FEWEST_ROWS:
             reasons[column.name] = f"has only {counted(present, 'value')}"
-    redundancy = resolve_redundancy([column for column in columns if column.name not in reasons], required)
+    redundancy = resolve_redundancy([column for column in columns if column.name not in reasons], required | needed)
     reasons |= redundancy.set_aside
     set_aside = tuple(SetAside(name, f"“{name}” {reason}, so it is set aside.") for name, reason in reasons.items())
     if left_out := sorted(required - chosen):
@@ -86,7 +91,8 @@ def pose(
         raise InputError(f"The search needs at least two columns that vary. {why}".strip())
     kept = canonical(redundancy.kept, seed)
     notes = _notes(kept, len(table.frame)) + _group_notes(kept, table.roles.unit_columns)
-    knowledge = knowledge.completed(chosen).about(column.name for column in kept)
+    knowledge = replace(knowledge, no_cause=[*knowledge.no_cause, *needed])
+    knowledge = knowledge.completed(chosen - needed).about(column.name for column in kept)
     return SearchProblem(kept, knowledge, density, seed, set_aside, notes, table.roles.unit_columns)
 
 

@@ -11,6 +11,7 @@ from ...basics import Floats, Integers, Mask
 from ...stats.units import resemblance, typical_size
 from ...table.column import Column
 from .. import tuning
+from .batches import Interventions, has_batch
 from .budget import work_of
 from .conditional import Conditional
 from .levelled import levelled_conditional
@@ -61,7 +62,8 @@ class Scores:
             else _most_alike(variable.factors[:3, variable.present], self.units[variable.present])
             for column, variable in zip(columns, self.variables, strict=True)
         ]
-        self.marginals = [self.conditional(child, 0) for child in range(len(columns))]
+        self.marginals = [self.conditional_on(child, 0, self.rows_of(1 << child)) for child in range(len(columns))]
+        self.interventions = Interventions(columns, self.conditional_on) if has_batch(columns) else None
         self._scored: dict[tuple[int, int], Scored] = {}
         self._worths: dict[tuple[int, int], Worth] = {}
         self._residuals = LRUCache[tuple[int, int], Floats](_RESIDUAL_BYTES, attrgetter("nbytes"))
@@ -76,12 +78,18 @@ class Scores:
         return not parents or len(rows) >= fewest_rows(parents.bit_count())
 
     def conditional(self, child: int, parents: int) -> Conditional:
-        variable, given = self.variables[child], [self.variables[place] for place in members(parents)]
         rows = self.rows_of(parents | 1 << child)
+        if self.interventions:
+            return self.interventions.conditional(child, parents, rows)
+        return self.conditional_on(child, parents, rows) if parents else self.marginals[child]
+
+    def conditional_on(self, child: int, parents: int, rows: Mask | slice) -> Conditional:
+        """One mechanism for all these rows."""
+        variable, given = self.variables[child], [self.variables[place] for place in members(parents)]
         if variable.levelled:
             return levelled_conditional(variable, given, rows, self.marginals[child].cost if parents else 0)
         if not parents:
-            return numeric_marginal(variable)
+            return numeric_marginal(variable, rows)
         marginal = self.marginals[child]
         logs = marginal.logs[rows[variable.present]] if isinstance(rows, np.ndarray) else marginal.logs
         return numeric_conditional(variable, given, rows, (logs, marginal.cost))
@@ -105,7 +113,7 @@ class Scores:
         count, logs = parents.bit_count(), np.full(self.rows, np.nan, np.float32)
         if not self.can_fit(child, parents):
             return Scored(parents, logs, 1e9 * count, -1e9 * count, self._has_gaps, self.units)
-        model = self.conditional(child, parents) if parents else self.marginals[child]
+        model = self.conditional(child, parents)
         logs[self.rows_of(parents | 1 << child)] = model.logs
         self._residuals[child, parents] = model.residuals.astype(np.float32)
         size = len(model.solution.coefficients) if model.solution else 0

@@ -13,6 +13,7 @@ from ...stats.parallel import parallel_map
 from ...stats.threads import one_thread
 from ...table.table import Data
 from .. import tuning
+from .batch_changes import batch_arrows
 from .budget import Budget
 from .hidden import MixedGraph, with_hidden_causes
 from .local_score import Scored, as_bits, members
@@ -123,4 +124,5 @@ def _resampled_edges(
     state = search.settled(start.order, start.parents, budget.allowance(tuning.TURNING_SHARE * first.budget.length))
     most_work = budget.allowance(tuning.TURNING_SHARE * first.budget.length)
     state = search.escaped(search.descended(state, most_work=most_work), most_work)
-    return set(without_fragile_edges(scores, search, state, problem.density).edges())
+    state = without_fragile_edges(scores, search, state, problem.density)
+    return {*state.edges(), *batch_arrows(scores, state)}

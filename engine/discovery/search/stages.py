@@ -5,6 +5,7 @@ import numpy as np
 from ...basics import Progress
 from ...stats.rows import take
 from .. import tuning
+from .batches import EFFORT, has_batch
 from .budget import Budget
 from .by_units import make_units_causes
 from .close_calls import with_second_opinions
@@ -16,7 +17,8 @@ from .scores import Scores
 
 
 def best_state(problem: SearchProblem, progress: Progress) -> tuple[Scores, OrderSearch, State]:
-    budget, rules = Budget(problem.names, problem.rows, progress), Rules.of(problem.knowledge, problem.names)
+    effort = EFFORT if has_batch(problem.columns) else 1
+    budget, rules = Budget(problem.names, problem.rows, progress, effort), Rules.of(problem.knowledge, problem.names)
     make_units_causes(problem, rules)
 
     def search_on(rows: int) -> tuple[Scores, OrderSearch]:

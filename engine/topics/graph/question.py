@@ -15,6 +15,7 @@ from ...graph.knowledge import Knowledge
 from ...table.column import LEVELLED_KINDS
 from ..common.answer import Answer
 from ..common.study import Study
+from .batches import batches_answer
 from .check import Fault, check_answer, faults, new_conflicts, within
 from .ranking import Criterion, Ranking, obeying_graphs, obeying_orders, ranking_answer
 from .script import CHECK, edge_lines, ranking_lines, search_lines
@@ -161,6 +162,7 @@ class GraphQuestion:
     def _search_answers(self, study: Study) -> Iterator[Answer]:
         found, stable = self.discovery(study), self.stability(study)
         yield search_answer(found, stable, study.series)
+        yield from filter(None, [batches_answer(found)])
         if stable:
             yield stability_answer(found, stable)
         if shown := evidence(study, found.graph, self.found_edge):
@@ -194,6 +196,7 @@ class GraphQuestion:
         with suppress(InputError):
             if self.searched and list(self._search_answers(study)):
                 lines += search_lines(self.search_columns, self.density, self.resamples)
+                lines += ["print(*found.changes, sep='\\n')"] * bool(self.discovery(study).changes)
                 edge = _edge_in(self.discovery(study).graph, self.found_edge)
                 lines += ["print(*found.links)"] if study.series else edge_lines("found.graph", edge)
         with suppress(InputError):

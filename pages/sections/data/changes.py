@@ -9,6 +9,7 @@ from engine.analysis import Analysis
 from engine.errors import InputError
 from engine.table.preparation import Preparation
 from engine.topics.data.lag_tiers import with_lag_tiers
+from engine.topics.graph.batches import with_batches_of
 from pages.common import session
 from pages.common.cache import CachedRunner
 from pages.common.display import text
@@ -45,6 +46,7 @@ def _prepared(analysis: Analysis, after: Preparation) -> Analysis:
         knowledge = with_lag_tiers(knowledge, before.lags, after.lags)
     changed = replace(analysis, preparation=after, knowledge=knowledge)
     table = changed.study(source, CachedRunner()).table
+    changed = replace(changed, knowledge=with_batches_of(knowledge, table))
     return replace(changed, what_if=analysis.what_if.carried_over(analysis.study(source, CachedRunner()), table))
 
 

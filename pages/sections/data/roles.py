@@ -39,7 +39,11 @@ def roles_line(study: Study) -> None:
         sentence = f"“{offers.weight}” may be a sampling weight. With it, averages describe the sampled population."
         _offer(sentence, "Use as the weight", weight=offers.weight)
     if offers.batch:
-        _offer(f"“{offers.batch}” may name the batch that each row comes from.", "Use as the batch", batch=offers.batch)
+        sentence = (
+            f"“{offers.batch}” may name the site or experiment that each row comes from. With it, the graph search "
+            "learns directions from what changed between them."
+        )
+        _offer(sentence, "Use as the batch", batch=offers.batch)
     for note in table.notes:
         if note.startswith(COPIES_NOTE):
             with st.container(horizontal=True, vertical_alignment="center"):

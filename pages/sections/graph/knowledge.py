@@ -15,6 +15,7 @@ from pages.common.display import text
 from pages.common.widgets import bound
 
 from .picking import pick
+from .targets import targets_form
 
 _REFUSAL = "knowledge refusal"
 
@@ -98,7 +99,7 @@ def choose_outcomes(knowledge: Knowledge, names: Sequence[str]) -> None:
 
 def knowledge_form(knowledge: Knowledge, names: Sequence[str]) -> None:
     refusal = st.session_state.pop(_REFUSAL, "")
-    in_use = bool(refusal or replace(knowledge, no_effect=()).names)
+    in_use = bool(refusal or knowledge.targets or replace(knowledge, no_effect=()).names)
     with st.expander("What you already know", expanded=in_use, icon=":material/lightbulb:"):
         text(
             refusal or "The search always keeps to this, and says where the data disagree.",
@@ -113,3 +114,4 @@ def knowledge_form(knowledge: Knowledge, names: Sequence[str]) -> None:
             _choose_ends(
                 "no_cause", knowledge, "Has no cause here", names, help="Such as age, or a randomised treatment."
             )
+        targets_form(session.study().table, lambda: _in_use().targets, partial(_store, "targets"))

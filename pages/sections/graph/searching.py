@@ -8,6 +8,7 @@ from engine.discovery.search import Discovery
 from engine.graph.diagram import Diagram
 from engine.topics.common.graph_drawing import Drawing
 from engine.topics.common.study import Study
+from engine.topics.graph.batches import batches_answer
 from engine.topics.graph.question import GraphQuestion
 from engine.topics.graph.search import search_answer, stability_answer
 from pages.common import session
@@ -89,6 +90,9 @@ def tab() -> None:
     answer = search_answer(found, stable, study.series)
     with st.container():
         show(answer, partial(_result, question, study, found, answer.drawings[0]))
+    if changed := batches_answer(found):
+        st.divider()
+        show(changed)
     if stable:
         st.divider()
         show(stability_answer(found, stable))
