@@ -54,7 +54,8 @@ def search_answer(found: Discovery, stable: Stability | None = None, series: Tim
     if found.possibly_confounded:
         pairs = listing((f"{first} ↔ {second}" for first, second in found.possibly_confounded), 6)
         cautions.append(
-            f"Some variables stay related once their causes are allowed for, and may share a hidden cause: {pairs}."
+            f"Some variables stay related once their causes are allowed for, and may share a hidden cause: {pairs}. "
+            "Answers from this graph allow for that."
         )
     if found.unsure:
         cautions.append(
@@ -76,7 +77,8 @@ def search_answer(found: Discovery, stable: Stability | None = None, series: Tim
         uncertainty=_doubt(found),
         cautions=tuple(cautions),
         assumptions=(
-            "Every common cause of two of these columns is itself among them.",
+            "Every common cause of two of these columns is itself among them"
+            f"{', apart from the hidden causes drawn' if found.possibly_confounded else ''}.",
             "Nothing causes itself, even through others, and the rows, or their units, are independent cases.",
         ),
         rows_used=" ".join([f"{counted(found.rows_used, 'row')}.", *set_aside, *found.notes]),
@@ -85,6 +87,8 @@ def search_answer(found: Discovery, stable: Stability | None = None, series: Tim
             "ones that are worth their cost in predicting it. Curves, unequal spread, skewed noise and causes that "
             "interact all count as evidence of direction.",
             "An edge is unsure when a graph that fits about as well has it the other way.",
+            "In a close call, the column with the greater variety of values is taken for the effect. Where two columns "
+            "share noise that no edge explains, a hidden cause joins them, instead of an edge or as well as one.",
         ),
         headline={"edges": edges_text(graph)},
     )

@@ -67,7 +67,9 @@ def _result(question: GraphQuestion, study: Study, found: Discovery, drawing: Dr
         changes.adopt_button("Adopt this graph", diagram)
         if found.possibly_confounded:
             changes.adopt_button(
-                "Adopt it with the hidden causes", diagram.with_hidden_causes(found.possibly_confounded), primary=False
+                "Adopt it, and confirm the hidden causes",
+                diagram.with_hidden_causes(found.possibly_confounded),
+                primary=False,
             )
     picture, panel = picture_and_panel(found.graph)
     with picture:
