@@ -4,6 +4,7 @@ The peers need lingam and causal-learn. Seeds from 2,000 up were not used in dev
 """
 
 import resource
+from contextlib import redirect_stdout
 from functools import partial
 from importlib.util import find_spec
 
@@ -86,7 +87,8 @@ def hidden_pairs(method, frame):
         weights = lingam.RCD().fit(as_numbers(frame)).adjacency_matrix_.T
         marked = np.isnan(weights), np.nan_to_num(weights) != 0
     else:
-        ends = fci(as_numbers(frame), show_progress=False)[0].graph
+        with redirect_stdout(None):
+            ends = fci(as_numbers(frame), show_progress=False)[0].graph
         marked = (ends == 1) & (ends.T == 1), (ends == -1) & (ends.T == 1)
     return [{(frame.columns[first], frame.columns[second]) for first, second in np.argwhere(one)} for one in marked]
 
