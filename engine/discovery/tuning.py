@@ -89,6 +89,8 @@ WORK_AT_LEAST, WORK_PER_COLUMN = 300, 70
 TURNING_SHARE, MENDING_SHARE, ESCAPING_SHARE, DOUBTING_SHARE = 0.5, 0.25, 1.0, 0.6
 #: Up to these rows, an answer should come at once. Past them, the later steps' work grows with the rows.
 SHORT_TABLE = 2_000
+#: The part of a short table's work that the later steps lose if the search on the first rows was cut short.
+DENSE_CUT = 0.75
 #: The spread of a random cost on each edge in a resample, which breaks exact ties and nothing else.
 NUDGE = 0.2
 #: An edge that loses this much when turned is not tried again, which saves most of the work on large samples.

@@ -28,7 +28,7 @@ def unsure_edges(scores: Scores, search: OrderSearch, best: State) -> set[Arrow]
     edges = best.edges()
     unsure = {edge for edge in edges if _one_to_one(scores, *edge) and search.rules.may_turn(*edge)}
     visits = dict.fromkeys(edges, 0)
-    seen, queue = {best.parents}, deque((best, edge) for edge in search.likeliest_first(edges))
+    seen, queue = {best.parents}, deque((best, edge) for edge in search.easiest_first(best))
     shaped = set[Arrow]()
     most_work = search.budget.allowance(tuning.DOUBTING_SHARE * search.budget.length)
     settled = {edge for edge in edges if search.is_evident(best, edge) or not search.rules.may_turn(*edge)}

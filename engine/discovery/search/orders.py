@@ -65,11 +65,13 @@ class OrderSearch:
             gain, error = lead(state.families, other.families)
             return min(gain, state.advantage(other)) > max(tuning.PLAIN_LEAD, 3 * error)
 
-        tested = (edge for edge in self.likeliest_first(state.edges()) if self.budget.spent < most_work)
+        tested = (edge for edge in self.easiest_first(state) if self.budget.spent < most_work)
         return self.decided | {edge for edge in tested if all(map(far_worse, self.swaps(state, *edge)))}
 
-    def likeliest_first(self, edges: list[Arrow]) -> list[Arrow]:
-        return sorted(edges, key=lambda edge: -self.orientation.leanings[edge])
+    def easiest_first(self, state: State) -> list[Arrow]:
+        """The edges, with those that a test may soonest vouch for first: expected ones, whose turning moves least."""
+        places, leanings = np.argsort(state.order), self.orientation.leanings
+        return sorted(state.edges(), key=lambda edge: (-np.rint(leanings[edge]), places[edge[1]] - places[edge[0]]))
 
     def leaning(self, new: State, old: State) -> float:
         """From -1 to 1: how far the edges that `new` turns were expected to point its way."""
@@ -235,7 +237,8 @@ class OrderSearch:
 
     def descended(self, state: State, touching: int = -1, kept: Arrow | None = None, most_work: float = inf) -> State:
         """Reverse edges while that helps, first those `touching` these variables. The `kept` pair stays in order."""
-        queue, seen = deque(self.likeliest_first(state.edges(touching))[::-1]), {state.parents}
+        queue = deque(sorted(state.edges(touching), key=lambda edge: -self.orientation.leanings[edge])[::-1])
+        seen = {state.parents}
         while queue and self.budget.spent < most_work:
             edge = queue.popleft()
             if edge == kept or not state.has_edge(*edge):

@@ -30,9 +30,13 @@ def best_state(problem: SearchProblem, progress: Progress) -> tuple[Scores, Orde
     fewest = min(np.sum(~np.isnan(column.values[: tuning.FIRST_ROWS])) for column in problem.columns)
     first, *later = _sample_sizes(problem.rows) if fewest >= tuning.FEWEST_ROWS else [problem.rows]
     scores, search = search_on(first)
-    state = search.improved(search.greedy())
+    state, usual = search.greedy(), budget.allowance(tuning.TURNING_SHARE + tuning.MENDING_SHARE)
+    state = search.improved(state)
+    # What the first rows left unfinished, more rows would leave so too, at a higher cost.
+    if later and not search.decided and budget.spent > usual:
+        budget.length -= tuning.DENSE_CUT
     for rows in later:
-        decided = search.plain_edges(state, budget.allowance(tuning.MENDING_SHARE))
+        decided = search.plain_edges(state, budget.allowance(tuning.DOUBTING_SHARE))
         scores, search = search_on(rows)
         search.decided = decided
         state = search.settled(state.order, state.parents, budget.allowance(tuning.TURNING_SHARE * budget.length**2))

@@ -114,7 +114,7 @@ def _doubt(found: Discovery) -> str:
     graph, knowledge = found.graph, found.graph.knowledge
     sentences = credit_sentences(knowledge, graph)
     if found.unsure:
-        sentences.append(f"The data cannot tell the direction of the dashed edges: {arrows(found.unsure, 4)}.")
+        sentences.append(f"The search cannot tell the direction of the dashed edges: {arrows(found.unsure, 4)}.")
     elif len(set_by(knowledge, graph)) < len(graph.edges):
         start = "Given what you said, the" if knowledge.names else "The"
         which = "every other edge" if sentences else "every edge"
