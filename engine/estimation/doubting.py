@@ -27,7 +27,10 @@ SPANS_RIVALS = (
     "The interval spans the graphs that the data leave open. It trusts the edges that are not marked unsure, and "
     "allows for hidden causes only where the data show signs of one."
 )
-_INCOMPLETE = "There are too many ways to point the unsure edges to try them all, so the interval may be too narrow."
+_INCOMPLETE = (
+    "Too many columns could have come before or after the treatment to try every order, so the interval may be too "
+    "narrow. It helps to say which came first."
+)
 
 #: The quick estimate on the graph's own covariates, and each rival's. None where there is no telling.
 _Quick = tuple[Linearised | None, dict[Rival, Linearised | None]]

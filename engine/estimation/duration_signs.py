@@ -16,6 +16,8 @@ def _set(text: str) -> frozenset[str]:
 
 
 _TIMES = _set("time tenure duration dur followup fu surv survival lifetime spell stop tstop os pfs tte ttr lenfol")
+#: Old programs cut names short, as in "durat" and "survt".
+_TIME_STEMS = "durat", "survt", "survm", "survd", "survy", "lifesp"
 _TIME_UNITS = _set("times days weeks months years hours cycles")
 #: As a whole name only: "exit" is a time, and "exit_poll" or "day_charge" is not.
 _BARE_TIMES = _set("t day week month exit")
@@ -30,6 +32,8 @@ _BARE_STATES = _set("e d delta")
 _LASTING = _set("censored cnsr alive survived active")
 #: These are used both ways.
 _AMBIGUOUS = _set("cens censor censoring")
+#: Beside one of these, some column is a time, whatever its name.
+_CENSORING = _AMBIGUOUS | _set("censored cnsr")
 #: In a name with one of these, a time is a rate or a fact from before.
 _NO_DURATIONS = _set("per age education schooling marital smoking employment")
 _STARTS = _set("start tstart entry enter begin from t0")
@@ -48,7 +52,7 @@ def _holds_times(table: Table, name: str) -> bool:
 
 
 def _says_time(name: str) -> bool:
-    return any(word in _TIMES or word.endswith("time") for word in _words(name))
+    return any(word in _TIMES or word.endswith("time") or word.startswith(_TIME_STEMS) for word in _words(name))
 
 
 def _is_time(table: Table, name: str) -> bool:
@@ -100,6 +104,18 @@ def endings(table: Table, event: str) -> dict[Value, int]:
     return dict(zip(column.decode(places).tolist(), counts.tolist(), strict=True))
 
 
+def _lasting_value(table: Table, duration: Duration, values: list[Value]) -> tuple[Value, bool]:
+    """The value most typical of the longest times, and whether it plainly holds them, as when a study ends."""
+    column = table.column_as_stored(duration.event)
+    times = table.frame[duration.column].to_numpy(float) - (
+        table.frame[duration.start].to_numpy(float) if duration.start else 0
+    )
+    longest = times >= np.nanquantile(times, 0.9)
+    own = {value: column.values == column.encode(value) for value in values}
+    lasting = max(values, key=lambda value: longest[own[value]].sum() / own[value].sum())
+    return lasting, longest.sum() >= 10 and own[lasting][longest].mean() >= 0.9 and own[lasting].mean() <= 0.7
+
+
 def _censoring_value(table: Table, duration: Duration, values: list[Value]) -> Value:
     """By its own name, or else by convention. The end of a study shows in the data: it censors the longest times."""
     if named := [value for value in values if _words(value) & _LASTING]:
@@ -107,13 +123,7 @@ def _censoring_value(table: Table, duration: Duration, values: list[Value]) -> V
     if len(others := [value for value in values if not _words(value) & _EVENTS]) == 1:
         return others[0]
     event, column = duration.event, table.column_as_stored(duration.event)
-    times = table.frame[duration.column].to_numpy(float) - (
-        table.frame[duration.start].to_numpy(float) if duration.start else 0
-    )
-    longest = times >= np.nanquantile(times, 0.9)
-    own = {value: column.values == column.encode(value) for value in values}
-    lasting = max(values, key=lambda value: longest[own[value]].sum() / own[value].sum())
-    is_plain = longest.sum() >= 10 and own[lasting][longest].mean() >= 0.9 and own[lasting].mean() <= 0.7
+    lasting, is_plain = _lasting_value(table, duration, values)
     is_coded = says_yes_or_no(values) or not column.has_text_levels
     if is_plain or not is_coded or _words(event) & _AMBIGUOUS or (len(values) > 2 and values[0] != 0):
         return lasting
@@ -129,12 +139,26 @@ def paired(table: Table, time: str, event: str) -> Duration:
     return replace(found, happened=values[0] if len(values) == 1 else tuple(values))
 
 
+def _may_censor(table: Table, event: str, time: str) -> bool:
+    """For a time whose name does not say so: if no name does, it stands beside the censoring, or looks censored."""
+    if not (_words(event) & _CENSORING and _is_event(table, event)):
+        return False
+    if any(_is_time(table, name) for name in table.kinds):
+        return False
+    return (
+        _distance(table, time, event) == 1
+        or _lasting_value(table, Duration(time, event), list(endings(table, event)))[1]
+    )
+
+
 def _named_pair(table: Table, outcome: str) -> tuple[str, str] | None:
     pairs = []
     if outcome in table.kinds and _is_time(table, outcome):
         pairs = [(outcome, name) for name in table.kinds if name != outcome and _is_event(table, name)]
     elif outcome in table.kinds and _is_event(table, outcome):
         pairs = [(name, outcome) for name in table.kinds if _is_time(table, name)]
+    elif outcome in table.kinds and _holds_times(table, outcome):
+        pairs = [(outcome, name) for name in table.kinds if _may_censor(table, name, outcome)]
     return max(pairs, key=lambda pair: _closeness(table, *pair), default=None)
 
 

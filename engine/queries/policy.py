@@ -266,7 +266,8 @@ def _assumptions(panel: Panel, forecast: Forecast, outcome: str, controls: Seque
     }[forecast.method]
     found = [
         f"Without the policy, “{outcome}” would have {course}.",
-        "Nothing else began at the same time that reached only those under the policy.",
+        "Nothing else began at the same time that "
+        + ("reached only those under the policy." if forecast.compared.any() else f"bears on “{outcome}”."),
         "Nobody acted on the policy before it began.",
     ]
     if forecast.compared.any():

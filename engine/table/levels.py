@@ -7,8 +7,10 @@ from collections.abc import Sequence
 YES, NO = {"yes", "y", "true", "t", "ja", "oui", "si", "sí", "sim"}, {"no", "n", "false", "f", "nein", "non", "não"}
 _OFF = re.compile(
     r"(no|not|non|never|without)\b.*|un(treated|exposed|vaccinated|employed|married|insured)|non\w+|control( group)?|"
-    r"ctrl|placebo|sham|baseline|standard|usual care|holdout|absent|off|neg(ative)?|-|fail(ed|ure)?|before|pre|"
-    r"inactive|disabled|healthy|normal|benign|rejected|denied|lost|loss|old|bad"
+    r"ctrl|placebo|sham|baseline|standard|holdout|absent|off|neg(ative)?|-|fail(ed|ure)?|before|pre|"
+    r"inactive|disabled|healthy|normal|benign|rejected|denied|lost|loss|old|bad|"
+    r"(usual|standard|routine)( of)? (care|treatment|therapy)|(treatment|care|business) as usual|tau|bau|"
+    r"wait(ing)? ?list( control)?|vehicle|saline"
 )
 _ON = re.compile(r"treat(ed|ment)( group)?|drug|intervention|exposed|case|test|variant|present|on|pos(itive)?|\+|died")
 

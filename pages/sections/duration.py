@@ -165,4 +165,4 @@ def offer_duration(study: Study) -> None:
         plain = tuple(name for name in session.analysis().duration.plain if name != outcome)
         session.ask("duration", duration=duration, timing=None, plain=plain)
 
-    st.button("The outcome is a time until an event", on_click=begin, icon=":material/timer:", type="tertiary")
+    st.button("Is the outcome a time until an event?", on_click=begin, icon=":material/timer:", type="tertiary")

@@ -9,6 +9,7 @@ from pages.common.display import text
 from pages.common.questions import offer_to_take_back
 from pages.sections.data.codes import warn_of_codes
 from pages.sections.data.loading import offer_datasets
+from pages.sections.data.roles import offer_sampling_roles
 from pages.sections.data.row_order import ask_about_row_order
 from pages.sections.data.substitution import offer_substitutions
 from pages.sections.graph import changes
@@ -52,6 +53,8 @@ def require_graph() -> Study:
 def _ask_first(study: Study) -> None:
     text("What do you want to know?", "sentence")
     warn_of_codes(study, measures(study.table))
+    with st.container():
+        offer_sampling_roles(study)
     with st.container(border=True):
         intake_form(study)
     with st.container(horizontal=True, vertical_alignment="center"):

@@ -96,7 +96,7 @@ def test_an_unsure_edge_on_the_way_is_asked_about():
     table, analysis = load_example("framing")
     study = replace(analysis, graph=replace(analysis.graph, unsure=[("anxiety", "wrote to Congress")])).study(table)
     for answer in analysis.mediation.answers(study)[1], analysis.paths.along_chosen(study):
-        assert "depending on which comes first" in answer.sentence
+        assert "depending on which columns came first" in answer.sentence
         assert answer.question.pair == ("anxiety", "wrote to Congress")
 
 

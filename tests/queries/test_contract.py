@@ -182,7 +182,7 @@ def test_a_graphs_doubt_reaches_every_headline():
         *analysis.causation.answers(study),
         replace(analysis.what_if, unit={"t": 0}, do={"t": 1}).resolved(study).pearl(study),
     ]
-    assert [one.title for one in answers if "depending on which comes first" not in one.sentence] == []
+    assert [one.title for one in answers if "depending on which columns came first" not in one.sentence] == []
     assert {one.question.pair for one in answers} == {("t", "z")}
 
 

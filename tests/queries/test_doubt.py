@@ -132,7 +132,7 @@ def test_the_range_of_the_rivals_counts_those_that_agree_with_the_best_graph():
 def test_the_verdict_on_hidden_confounders_speaks_of_the_whole_interval():
     assert "erase" not in findings(system(), FOUND)
     outward = [("t", "z"), ("z", "y"), ("t", "y")]
-    assert "The best graph adjusts for nothing" in findings(system(), engine.Graph(outward, unsure=outward[:1]))
+    assert "The graph as drawn adjusts for nothing" in findings(system(), engine.Graph(outward, unsure=outward[:1]))
     assert "Nothing is adjusted for" in findings(system(), engine.Graph(outward))
 
 

@@ -182,6 +182,16 @@ def test_names_that_only_hold_a_word_for_time_or_start_are_passed_over():
     assert likely_duration(as_table(frame.rename(columns={"time": "day_charge"})), "died") is None
 
 
+@pytest.mark.parametrize("name", ["durat", "survt", "stay"])
+def test_a_censored_time_is_spotted_under_a_clipped_or_unknown_name(name):
+    rng = np.random.default_rng(0)
+    times, ends = rng.exponential(80, 400), rng.uniform(70, 81, 400)
+    frame = pd.DataFrame({name: np.minimum(times, ends), "pay": rng.gamma(2, size=400), "size": rng.gamma(2, size=400)})
+    table = as_table(frame.assign(male=np.arange(400) % 2, cens=1 * (times > ends)))
+    assert likely_duration(table, name) == engine.Duration(name, "cens", happened=0)
+    assert likely_duration(table, "pay") is None
+
+
 def test_several_endings_count_together_or_apart():
     frame = cohort()
     kinds = frame.assign(status=frame.died * (1 + np.arange(800) % 2)).drop(columns="died")

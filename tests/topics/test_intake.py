@@ -85,6 +85,31 @@ def test_other_forms_of_the_treatment_and_the_outcome_are_left_out():
     assert filled(programme().assign(arms=finer, school=finer))[0].after == ("arms",)
 
 
+def test_a_change_since_the_last_period_is_left_out_and_an_earlier_value_is_not():
+    rng = np.random.default_rng(0)
+    frame = pd.DataFrame({"city": np.repeat(np.arange(60), 3), "year": np.tile([2001, 2002, 2003], 60)})
+    frame = frame.assign(share=rng.normal(size=180), rent=rng.normal(size=180))
+    by_city = frame.groupby("city")
+    frame = frame.assign(cshare=by_city.share.diff(), crent=by_city.rent.diff(), old=by_city.share.shift())
+    assert filled(frame.sample(frac=1, random_state=0), treatment="share", outcome="rent")[0].after == (
+        "cshare",
+        "crent",
+    )
+
+
+def test_a_trial_with_visits_finds_its_treatment_and_its_baseline():
+    frame = with_columns("drug", "bdi.pre", "bdi.2m", "pre_treatment_weight", "preop_iron").iloc[:, ::-1]
+    question = filled(frame, outcome="bdi.2m")[0]
+    assert (question.treatment, question.before) == ("treat", ("pre_treatment_weight", "bdi.pre"))
+
+
+def test_the_graph_that_the_form_drew_is_not_called_the_best():
+    question, study = filled(programme(1))
+    analysis = Analysis(graph=question.graph(study), treatment="treat", outcome="outcome")
+    said = analysis.effect.answers(analysis.study(study.table))[0].uncertainty
+    assert "The graph as drawn, which adjusts for age, gives" in said
+
+
 def test_random_is_suggested_only_by_a_name_that_the_data_do_not_dispute():
     assert filled(programme())[0].assignment == "choice"
     assert filled(programme().rename(columns={"treat": "arm"}))[0].assignment == "random"

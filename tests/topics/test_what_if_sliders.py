@@ -71,7 +71,7 @@ def assert_previews_agree(study, question, name):
 def test_a_preview_is_the_answer_that_confirms_it(study, name, others, request):
     question = WhatIfQuestion(row=1, do=others, thresholds={"spend": 100})
     frames = assert_previews_agree(request.getfixturevalue(study), question, name)
-    assert (study, name) != ("doubted_shop", "ads") or "which comes first" in frames[0]["sentence"]
+    assert (study, name) != ("doubted_shop", "ads") or "which columns came first" in frames[0]["sentence"]
 
 
 def test_previews_of_a_chance_a_partly_known_unit_and_a_date(shop, staff):

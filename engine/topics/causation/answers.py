@@ -50,7 +50,7 @@ def causation_answer(found: Causation) -> Answer:
         f"Necessary means that it would not have happened otherwise. Where {no_cause} and {no_effect}, changing "
         f"{treatment} would be sufficient to bring it about in {_share(found.sufficiency)} of cases. For "
         f"{_share(found.both)} of {'this subgroup' if claim.subgroup else 'everyone'} it is both: {effect} if and only "
-        f"if {cause}." + " These two figures are for the best graph alone." * bool(doubt)
+        f"if {cause}." + " These two figures are for the graph as drawn." * bool(doubt)
     )
     cautions = [*found.contradictions, *found.cautions]
     if found.source == "no path":

@@ -45,7 +45,7 @@ def depending(doubt: Doubt) -> str:
     """What the rivals' disagreement turns on."""
     if all(one.rival.hidden and not one.rival.turned for one in doubt.dissenting):
         return "depending on whether there is a hidden cause"
-    return "depending on which comes first"
+    return "depending on which columns came first"
 
 
 def without_limit(doubt: Doubt) -> str | None:
@@ -111,4 +111,8 @@ class GraphWording:
             return ""
         interval = f" ({self.span(own.low, own.high)})" * (own.low < own.high)
         alone = f"{self.amount(own.value)}{self.unit}{interval}"
-        return f"That spans the graphs that the data leave open. The best graph alone gives {alone}."
+        # Where the form drew the graph, nothing makes it better than its rivals.
+        covariates = effect.doubt.best.rival.covariates if effect.doubt else ()
+        drawn = "The graph as drawn" + f", which adjusts for {listing(covariates, 4)}," * bool(covariates)
+        spans = "That spans the graphs that the data leave open. " * effect.is_bounded
+        return f"{spans}{drawn} gives {alone}."

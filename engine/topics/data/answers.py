@@ -39,15 +39,15 @@ def roles_sentence(table: Table) -> str:
 
 
 def row_cautions(found: RowDependence) -> tuple[str, ...]:
-    consequence = "Tests and intervals assume independent rows, so they will look surer than they should."
     cautions = []
     if found.rows < _FEW_ROWS:
         cautions.append(f"With only {counted(found.rows, 'row')}, expect most answers to be “the data cannot tell”.")
     if found.serial:
         cautions.append(
             f"Each row resembles the one before it in {quoted(found.serial, 4)} "
-            f"(correlation up to {number(max(found.serial.values()), 2)}), as rows in time order do. {consequence} "
-            "If the rows are a time series, name their time under Change, beside the line on how rows relate."
+            f"(correlation up to {number(max(found.serial.values()), 2)}). That is harmless if the file is only "
+            "sorted. If the rows are a time series, or come in groups such as households, intervals will be too "
+            "narrow until you name their time or unit under Change."
         )
     return tuple(cautions)
 

@@ -106,7 +106,8 @@ def _sentence(response: Response, change: Manipulation, effect: Effect) -> str:
 
 
 def _uncertainty(response: Response, change: Manipulation, effect: Effect, others: Mapping[str, Estimate]) -> str:
-    sentences = [f"95% interval: {span(response, effect)}."] * (response.has_estimate or effect.low < effect.high)
+    has_interval = effect.is_bounded and (response.has_estimate or effect.low < effect.high)
+    sentences = [f"95% interval: {span(response, effect)}."] * has_interval
     sentences += filter(None, [graph_wording(response, change).best_alone(effect)])
     for name, ratio in (("Risk ratio", effect.risk_ratio), ("Odds ratio", effect.odds_ratio)):
         if ratio and response.has_estimate:

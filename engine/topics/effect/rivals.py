@@ -22,7 +22,7 @@ def rivals_answer(response: Response, effect: Effect) -> Answer:
     bounded = [name for name, one in others.items() if one.is_bounded]
     extremes = [pick(bounded, key=lambda name: others[name].value) for pick in (min, max) if bounded]
     drawn = list(dict.fromkeys([*extremes, *bounded]))[:_MOST_DRAWN]
-    shown = {"The best graph": effect.on_best_graph} | {name: others[name] for name in bounded if name in drawn}
+    shown = {"The graph as drawn": effect.on_best_graph} | {name: others[name] for name in bounded if name in drawn}
     values = [effect.value, *(one.value for one in doubt.rivals if one.is_bounded)]
     sentence = (
         f"On the graphs that the data leave open, the estimate runs from {size(response, min(values))} to "
@@ -31,7 +31,7 @@ def rivals_answer(response: Response, effect: Effect) -> Answer:
     reason = without_limit(doubt)
     rows = [
         (name, listing(one.rival.covariates, 12), one.value if one.is_bounded else None, one.low, one.high)
-        for name, one in {"The best graph": doubt.best, **named}.items()
+        for name, one in {"The graph as drawn": doubt.best, **named}.items()
     ]
     return Answer(
         "Rival graphs",
@@ -40,7 +40,7 @@ def rivals_answer(response: Response, effect: Effect) -> Answer:
         else sentence,
         (forest(response, shown, "The effect on each graph, with its interval"),),
         uncertainty=f"Of {counted(len(doubt.rivals) + 1, 'reading')} of the graph, {len(doubt.dissenting):,} clearly "
-        f"{'differs' if len(doubt.dissenting) == 1 else 'differ'} from the best one.",
+        f"{'differs' if len(doubt.dissenting) == 1 else 'differ'} from the one drawn.",
         question=open_question(effect),
         tables={"By graph": pd.DataFrame(rows, columns=["Graph", "Adjusted for", "Effect", "Low", "High"])},
         method=(

@@ -24,7 +24,7 @@ def _doubt_lines(inquiry: Inquiry) -> list[str]:
     if effect.contradiction:
         return [printed('"Against the graph, the data show:"', "effect.contradiction")]
     rivals = [
-        printed('"Best graph alone:"', "effect.doubt.best"),
+        printed('"The graph as drawn:"', "effect.doubt.best"),
         "for other in effect.doubt.rivals:",
         "    " + printed('"Rival graph:", other.rival.verdict, other.rival.covariates', "other"),
     ]

@@ -70,7 +70,7 @@ def _confounding(inquiry: Inquiry) -> Iterator[Check]:
         finding = f"Nothing is adjusted for, so anything that affects both {both} would bias the answer."
         if effect.doubt and any(one.rival.covariates for one in effect.doubt.rivals):
             finding = (
-                f"The best graph adjusts for nothing. The interval allows for some columns that may affect both "
+                f"The graph as drawn adjusts for nothing. The interval allows for some columns that may affect both "
                 f"{both}, but any other such cause would bias the answer."
             )
         yield Check(title, "caution", f"{finding} Random assignment would rule that out.")

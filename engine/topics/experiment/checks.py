@@ -76,7 +76,7 @@ def _precision(results: Sequence[Result]) -> Check:
     clear = (
         f"Clear after the correction for their number: {len(results) - len(unclear)} of the {len(results)} comparisons."
     )
-    rest = " Where none shows, there may still be an effect: see “Could miss” in the table." * bool(unclear)
+    rest = " Where none shows, there may still be an effect: see “Detectable effect” in the table." * bool(unclear)
     return Check("Precision", "caution" if len(unclear) == len(results) else "passed", clear + rest)
 
 

@@ -234,7 +234,7 @@ class ExperimentQuestion:
         arguments = ", ".join(f"{name}={spelled(value)}" for name, value in self._arguments(study).items())
         return [
             f"for (outcome, arm), effect in engine.experiment(table, {arguments}, seed=seed).items():",
-            '    print(outcome, "in arm", arm, "corrected p:", effect.p_value, "could miss:", effect.detectable)',
+            '    print(outcome, "in arm", arm, "corrected p:", effect.p_value, "detectable:", effect.detectable)',
             '    figures = {"Difference": effect, "Corrected": effect.corrected, "Lift": effect.lift}',
             '    figures |= {"Treated": effect.means[0], "Control": effect.means[1], "Compliers": effect.compliers}',
             "    for name, figure in figures.items():",

@@ -131,7 +131,7 @@ def _table(results: Sequence[Result]) -> pd.DataFrame:
             "Corrected interval": result.span(effect.corrected),
             "Lift": _lift(effect.lift),
             "Corrected p" if len(results) > 1 else "p": p_value(effect.p_value),
-            "Could miss": result.size(effect.detectable),
+            "Detectable effect": result.size(effect.detectable),
         }
         rows.append({name: text.replace(" percentage points", " pts") for name, text in row.items()})
     frame = pd.DataFrame(rows)
@@ -189,8 +189,8 @@ def results_answer(results: Sequence[Result]) -> Answer:
         method=(
             *_joined(paragraph for effect in effects for paragraph in effect.method),
             *["Intervals and p-values are corrected by Šidák's rule."] * (len(results) > 1),
-            "“Could miss” is the true effect that such a study finds four times in five. It misses smaller ones more "
-            "often. “pts” are percentage points.",
+            "The minimum detectable effect is the true effect that such a study finds four times in five. It misses "
+            "smaller ones more often. “pts” are percentage points.",
         ),
         headline={f"{result.measure}, {result.arm_name}": result.effect.value for result in results},
     )

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Collection, Sequence
+from itertools import pairwise
 
 from ...table.names import name_words
 
@@ -18,16 +19,23 @@ _TREATMENTS = _set(
     "treat treatment treated trt tx arm arms variant intervention exposure exposed drug dose policy law program "
     "programme randomised randomized randomisation randomization assignment assigned"
 )
+#: A table with one of these beside "treatment" more likely records what else was taken, or how much.
+_SIDE_TREATMENTS = _set("drug dose exposure exposed")
 _RANDOM = _set("arm arms random randomised randomized randomisation randomization")
 _FROM_BIRTH = _set("age sex gender male female race ethnicity black white nonwhite hispanic asian dob birthyear")
 _PLACES = _set("region country county province district")
 _CALENDAR = _set("year quarter month season weekday date")
 #: These leave the meaning of the word beside them as it is, unlike "gestational" in "gestational age".
 _NEUTRAL = _set("is was has group band category cat code flag status years yrs patient customer user participant")
-_BASELINE = _set("baseline pretest pretreatment")
+_BASELINE = _set("baseline pretest pretreatment preintervention prerandomisation prerandomization")
 _EARLIER, _LATER = _set("pre before prior previous initial"), _set("post after final later")
 #: Numbers after these only count the columns.
 _NUMBERED = _set("var col column item feature question dim unnamed")
+
+
+#: When a measure was taken again, as in "bdi.2m" and "pain_week6".
+_PERIOD = "(?:[hdwmy]|hrs?|hours?|days?|wks?|weeks?|mos?|months?|yrs?|years?)"
+_VISIT = re.compile(rf"[\W_](?:\d+[\W_]?{_PERIOD}|{_PERIOD}[\W_]?\d+)$", re.IGNORECASE)
 
 
 def words(name: str) -> list[str]:
@@ -46,6 +54,10 @@ def is_outcome(name: str) -> bool:
 
 def is_treatment(name: str) -> bool:
     return _is_just(name, _TREATMENTS | {"random"})
+
+
+def may_be_side_treatment(name: str) -> bool:
+    return _is_just(name, _SIDE_TREATMENTS)
 
 
 def may_name_arms(name: str) -> bool:
@@ -68,7 +80,7 @@ def _has_counterpart(name: str, markers: Collection[str], others: Sequence[str])
     """As "pre_score" has in "score" or "post_score", and "pre_tax_income" has not in "income"."""
 
     def stem(text: str) -> set[str]:
-        return set(words(text)) - _EARLIER - _LATER
+        return set(words(_VISIT.sub("", text))) - _EARLIER - _LATER
 
     marked = any(word in markers for word in words(name))
     return marked and bool(stem(name)) and any(stem(other) == stem(name) for other in others if other != name)
@@ -81,7 +93,8 @@ def _has_twin(name: str, prefix: str, other_prefix: str, others: Sequence[str]) 
 
 
 def is_baseline(name: str, others: Sequence[str]) -> bool:
-    named = not _BASELINE.isdisjoint(words(name)) or _is_just(name, _PLACES)
+    said = words(name)
+    named = not _BASELINE.isdisjoint([*said, *map("".join, pairwise(said))]) or _is_just(name, _PLACES)
     return named or _has_counterpart(name, _EARLIER, others) or _has_twin(name, "pre", "post", others)
 
 

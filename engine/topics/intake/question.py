@@ -97,7 +97,7 @@ class IntakeQuestion:
         found = {field: one.grounds for field, (one, held) in suggested.items() if {*one.columns} == {*(held or ())}}
         if self.assignment == "random" == self._suggested_assignment(study):
             found["assignment"] = "Suggested by its name. Keep it only if you know that chance alone decided."
-        elif self.assignment == "choice":
+        elif self.assignment == "choice" and treatment:
             found["assignment"] = "The data cannot show that it was random. Say so only if you know."
         return found
 

@@ -4,6 +4,8 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
+import numpy as np
+
 from ...estimation.duration_signs import follow_up_columns
 from ...estimation.route import has_too_many_levels
 from ...phrasing import listing
@@ -65,7 +67,9 @@ def suggest_outcome(table: Table, treatment: str) -> Suggestion:
 
 def suggest_treatment(table: Table, outcome: str) -> Suggestion:
     named = [name for name in measures(table) if name != outcome and names.is_treatment(name)]
-    return Suggestion((named[0],), "Suggested by its name.") if named else Suggestion()
+    return (
+        Suggestion((min(named, key=names.may_be_side_treatment),), "Suggested by its name.") if named else Suggestion()
+    )
 
 
 def suggest_before(table: Table, treatment: str, outcome: str) -> Suggestion:
@@ -104,10 +108,26 @@ def _explained(columns: Iterable[str], grounds: str) -> Suggestion:
     return Suggestion(found, grounds) if (found := tuple(columns)) else Suggestion()
 
 
+def _is_change_in(table: Table, name: str, end: str) -> bool:
+    """Since the unit's previous row. An earlier value alone may be a confounder, but a change holds the present one."""
+    line = table.timeline
+    if line is None or any(table.frame[one].dtype.kind not in "iuf" for one in (name, end)):
+        return False
+    order = line.order[:_ROWS_COMPARED]
+    own, values = (table.frame[one].to_numpy(float)[order] for one in (name, end))
+    own, changes = own[1:], np.diff(values)
+    known = (np.diff(line.units[order]) == 0) & np.isfinite(own + changes)
+    if known.sum() < _FEWEST_COMPARED:
+        return False
+    return bool(np.var(own[known] - changes[known]) < (1 - _SAME) * np.var(changes[known]))
+
+
 def _restates(table: Table, name: str, ends: Sequence[str]) -> bool:
     """As a logarithm does, or the same groups under other labels, or the arms that a treatment pools."""
     rows = table.frame.iloc[:: len(table.frame) // _ROWS_COMPARED + 1]
     for end in filter(None, ends):
+        if _is_change_in(table, name, end):
+            return True
         pair = rows[[name, end]].dropna()
         if len(pair) < _FEWEST_COMPARED or pair.nunique().min() < 2:
             continue

@@ -86,7 +86,8 @@ def _claim(found: pd.DataFrame, words: GraphWording, step: str, lasting: bool) -
     if not (clear := np.flatnonzero(np.abs(value) > margin)).size:
         within = counted(len(found) - 1, step)
         doing = words.doing[0].lower() + words.doing[1:]
-        return f"The data cannot tell whether {doing} raises or lowers {words.measure} within {within}."
+        reason = ", because the answer depends on what the graph leaves open" * bool(len(found.attrs["disputed"]))
+        return f"The data cannot tell whether {doing} raises or lowers {words.measure} within {within}{reason}."
     shown = int(clear[-1] if lasting else clear[np.abs(value[clear]).argmax()])
     when = f"{counted(shown, step)} later" if shown else f"in the same {step}"
     size = words.span(*sorted(np.abs([low[shown], high[shown]])))

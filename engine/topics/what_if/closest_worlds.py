@@ -64,7 +64,9 @@ def closest_answer(found: ClosestWorlds, table: Table, pearl: UnitResponse | Non
                 "The neighbours may not be close enough, the model may fit badly here, or the unit's noise may matter."
             )
         elif pearl and pearl.effect.is_disputed:
-            comparison += " Both methods follow the best graph, so they cannot check each other where graphs disagree."
+            comparison += (
+                " Both methods follow the graph as drawn, so they cannot check each other where graphs disagree."
+            )
         elif pearl:
             comparison += f" The model's change{whose}, {signed(outcome, pearl.change)}, agrees with it."
         if pearl:

@@ -146,7 +146,7 @@ def _doubts(unit: Unit, response: UnitResponse) -> list[str]:
     if response.effect.is_disputed:
         error = response.simulation_error(response.after)
         after = amount(response.outcome, float(response.after.mean()), response.change, error)
-        best = f"By the best graph alone, {measure(response.outcome)} would be {after}."
+        best = f"By the graph as drawn, {measure(response.outcome)} would be {after}."
         return [
             best,
             *(

@@ -37,7 +37,7 @@ def recourse_answer(found: Recourse, unit: Unit) -> Answer:
         if best.effect.is_disputed and best.checked.low < found.confidence:
             sentence = (
                 f"The data cannot tell what would reach the goal ({goal}), because the graphs that fit them disagree. "
-                f"On the best graph, the smallest change found moves {described(best)}."
+                f"On the graph as drawn, the smallest change found moves {described(best)}."
             )
         fit = ", allowing for the uncertainty of the fit" * bool(model.rows and not model.columns[found.target].levels)
         works = "for certain" if best.chance == 1 else f"with a chance of {odds(best)}{fit}"

@@ -111,4 +111,4 @@ def over_graphs(found: GoalChance) -> str:
     if found.high - found.low < _AGREEING:
         return ""
     low, high = (chance(share, max(found.error, 0.01)).removeprefix("about ") for share in (found.low, found.high))
-    return f"That is on the best graph. Over the graphs that the data leave open, it runs from {low} to {high}."
+    return f"That is on the graph as drawn. Over the graphs that the data leave open, it runs from {low} to {high}."

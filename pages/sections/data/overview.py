@@ -5,7 +5,7 @@ import streamlit as st
 from engine.examples import examples
 from engine.phrasing import counted
 from engine.table.copies import COPIES_NOTE
-from engine.table.examination import UNIT_NOTE
+from engine.table.examination import TIME_NOTE, UNIT_NOTE
 from engine.table.missing_codes import code_note
 from engine.topics.common.study import Study
 from pages.common import session
@@ -42,9 +42,8 @@ def overview(study: Study) -> None:
         for caution in answer.cautions:
             if caution not in shown:
                 text(caution, "caution")
-        _notes(
-            [note for note in study.table.notes if note not in shown and not note.startswith((UNIT_NOTE, COPIES_NOTE))]
-        )
+        in_roles_line = UNIT_NOTE, TIME_NOTE, COPIES_NOTE
+        _notes([note for note in study.table.notes if note not in shown and not note.startswith(in_roles_line)])
 
 
 def _notes(notes: list[str]) -> None:

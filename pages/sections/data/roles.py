@@ -27,17 +27,8 @@ def roles_line(study: Study) -> None:
             st.button("They are independent", on_click=_set, kwargs={"unit": None, "time": None})
         with st.popover("Change", key="roles"):
             _editor(table)
+    offer_sampling_roles(study)
     offers = study.run(role_offers, table)
-    if offers.unit:
-        names = quoted(Roles(offers.unit.unit).unit_columns)
-        sentence = (
-            f"The rows fall into {counted(offers.unit.groups, 'group')} by {names}. If those of one group resemble "
-            "each other, intervals are too narrow until you say so."
-        )
-        _offer(sentence, "Use as the unit", unit=offers.unit.unit)
-    if offers.weight:
-        sentence = f"“{offers.weight}” may be a sampling weight. With it, averages describe the sampled population."
-        _offer(sentence, "Use as the weight", weight=offers.weight)
     if offers.batch:
         sentence = (
             f"“{offers.batch}” may name the site or experiment that each row comes from. With it, the graph search "
@@ -49,6 +40,21 @@ def roles_line(study: Study) -> None:
             with st.container(horizontal=True, vertical_alignment="center"):
                 text(note, "caution")
                 st.button("Count every row", on_click=change, kwargs={"keep_copies": True})
+
+
+def offer_sampling_roles(study: Study) -> None:
+    """Those that change every answer."""
+    offers = study.run(role_offers, study.table)
+    if offers.unit:
+        names = quoted(Roles(offers.unit.unit).unit_columns)
+        sentence = (
+            f"The rows fall into {counted(offers.unit.groups, 'group')} by {names}. If those of one group resemble "
+            "each other, intervals are too narrow until you say so."
+        )
+        _offer(sentence, "Use as the unit", unit=offers.unit.unit)
+    if offers.weight:
+        sentence = f"“{offers.weight}” may be a sampling weight. With it, averages describe the sampled population."
+        _offer(sentence, "Use as the weight", weight=offers.weight)
 
 
 def _offer(sentence: str, title: str, **role: Any) -> None:
