@@ -10,13 +10,13 @@ import pandas as pd
 from ..basics import DEFAULT_SEED, Floats, Mask
 from ..errors import InputError
 from ..graph.rivals import Rivalry
-from ..phrasing import cell, counted, listing, quoted
+from ..phrasing import cell, counted, listing, percent, quoted
 from ..stats.regression.cross_fitting import FOLDS, cross_fit
 from ..stats.rows import shuffled_rows, take, without_gaps
 from ..stats.units import is_period, with_lone_rows
 from ..table.column import Column
 from ..table.table import Table
-from ..table.wild_values import wild_cells
+from ..table.wild_values import dominant_cell, wild_cells
 from .censoring import with_censored_filled
 from .events import as_input, as_numbers, is_amount
 from .hazards import with_duration_scored
@@ -140,7 +140,15 @@ def _without_wild_cells(sample: Sample, parts: Sequence[str] = ("treatments", "c
         warnings.append(f"Far beyond every other value of “{column.name}”: {places}. {consequence}; check for a slip.")
         return replace(column, values=np.where(wild, np.nan, column.values))
 
-    tamed(sample.outcome, "It is counted")
+    tamed(outcome := sample.outcome, "It is counted")
+    # A duration's longest times are cut off at the horizon.
+    if not (warnings or sample.follow_up) and (dominant := dominant_cell(outcome)):
+        row, share = dominant
+        warnings.append(
+            f"One outlier, {cell(float(outcome.values[row]))} in row {row + 1:,}, holds {percent(share)} of the "
+            f"variance of “{outcome.name}”, so it sways the estimate and widens its interval. It is counted; filter "
+            "it out if it is a different kind of case."
+        )
     inputs: dict[str, Any] = {part: tuple(map(tamed, getattr(sample, part))) for part in parts}
     return replace(sample, **inputs, warnings=tuple(dict.fromkeys([*sample.warnings, *warnings])))
 

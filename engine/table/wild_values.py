@@ -11,6 +11,7 @@ from .table import Table
 #: A wild value is this many times further from the median than any ordinary one. Long tails leave no such void.
 _VOID = 25.0
 _LEAST_ROWS = 20
+_LEAST_ROWS_TO_DOMINATE = 50
 
 
 def wild_cells(column: Column) -> Mask:
@@ -23,6 +24,16 @@ def wild_cells(column: Column) -> Mask:
     furthest = np.sort(np.partition(np.abs(present - centre), -most - 1)[-most - 1 :])
     voids = np.flatnonzero((furthest[1:] > _VOID * furthest[:-1]) & (furthest[0] > 0))
     return np.abs(column.values - centre) >= (furthest[1 + voids[0]] if len(voids) else np.inf)
+
+
+def dominant_cell(column: Column) -> tuple[int, float] | None:
+    """The row that alone holds most of the column's variance, and its share. It may well be real."""
+    if column.levels or np.count_nonzero(~np.isnan(column.values)) < _LEAST_ROWS_TO_DOMINATE:
+        return None
+    distances = np.nan_to_num(np.abs(column.values - np.nanmean(column.values)))
+    row = int(distances.argmax())
+    share = float(1 / np.sum((distances / distances[row]) ** 2)) if distances[row] else 0.0
+    return (row, share) if share > 0.5 else None
 
 
 def wild_values(table: Table) -> dict[str, pd.Series]:

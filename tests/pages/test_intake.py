@@ -24,8 +24,15 @@ def test_a_claim_of_randomness_that_the_data_dispute_is_shown_above_the_answer()
     app.radio("intake.assignment").set_value("random").run()
     assert "does not look random" in page_text(app)
     press(app, "Get the answer")
-    folded = "".join(element.proto.body for element in app.expander[0].get("html"))
-    assert page_text(app).count("does not look random") == folded.count("does not look random") + 1
+    assert "This may not be a fair comparison." in page_text(app)
+    assert "was assigned at random, yet it goes with age" in page_text(app)
+
+
+def test_a_likely_sampling_weight_is_offered_with_the_form():
+    app = open_page("intervene", as_table(programme().assign(finalwgt=lambda rows: 50 + rows.skill**2)), UPLOAD)
+    press(app, "Use as the weight")
+    press(app, "Get the answer")
+    assert "Each row counts as much as its “finalwgt” says." in page_text(app)
 
 
 def test_odd_names_stay_text_in_the_form():

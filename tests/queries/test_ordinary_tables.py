@@ -213,6 +213,16 @@ def test_a_wild_cell_is_pointed_out_and_left_out():
     assert found.value == pytest.approx(replace(study, frame=study.frame.drop(17)).effect().value, abs=0.05)
 
 
+def test_an_outlier_that_holds_most_of_the_outcomes_variance_is_named_and_counted():
+    frame = pd.DataFrame({"t": np.arange(140) % 2, "y": seeded().normal(50, 9, 140)})
+    assert engine.effect(frame, PAIR, "t", "y").cautions == ()
+    frame.loc[19, "y"] = 326.5
+    found = engine.effect(frame, PAIR, "t", "y")
+    share = (326.5 - frame.y.mean()) ** 2 / (140 * frame.y.var(ddof=0))
+    assert f"in row 20, holds {share:.0%} of the variance" in found.cautions[0]
+    assert found.value == pytest.approx(frame.y[1::2].mean() - frame.y[::2].mean())
+
+
 def test_no_number_lies_beyond_what_the_outcome_can_be():
     for seed in range(8):
         random = seeded(seed)

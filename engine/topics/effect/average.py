@@ -33,8 +33,8 @@ class EffectContext:
 
 def effect_answer(response: Response, change: Manipulation, effect: Effect, context: EffectContext) -> Answer:
     estimates = {response.label: effect, **context.others}
-    title = "The effect (blue) beside simpler estimates" if context.others else "The effect"
-    charts = [forest(response, estimates, f"{title}, with 95% interval{'s' * bool(context.others)}")]
+    title = "The effect and simpler estimates (95% intervals)" if context.others else "The effect, with 95% interval"
+    charts = [forest(response, estimates, title)]
     # The two worlds are the best graph's alone.
     spread = None if effect.is_disputed or effect.contradiction else context.spread
     if spread and not response.sample.is_chance:
