@@ -185,9 +185,9 @@ def pygam_and_hyppo(frame):
 def speed():
     pygam_and_hyppo(curved_pair(200))  # hyppo compiles on first use
     table = []
-    for rows, repeats in ((1_000, 3), (5_000, 1)):
+    for rows, repeats in ((1_000, 5), (5_000, 1)):
         frame = curved_pair(rows)
-        ours = median_seconds(lambda frame=frame: engine.direction(frame, "x", "y"), repeats=5)
+        ours = median_seconds(lambda frame=frame: engine.direction(frame, "x", "y"), repeats=15)
         theirs = np.median([timed(lambda frame=frame: pygam_and_hyppo(frame))[1] for _ in range(repeats)])
         table.append({"rows": rows, "Elsewise, s": ours, "pyGAM and hyppo, s": theirs, "times faster": theirs / ours})
     print_table("The whole verdict against two pyGAM grid searches and two hyppo Hsic tests (warm)", table)

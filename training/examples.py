@@ -35,9 +35,8 @@ SUBSAMPLES = (150, 400, 1_200)
 
 def simulated_block(block):
     """Two frames of features, indexed by family: of the true directions, and of the false ones."""
-    reuse = Reuse(rows=4_000)
     pairs = [(family, block * count + place) for family, count in BLOCK.items() for place in range(count)]
-    found = [features(pair_of(simulate(*pair)), reuse) for pair in pairs]
+    found = [features(pair_of(simulate(*pair))) for pair in pairs]
     return tuple(pd.DataFrame(way, [family for family, _ in pairs]) for way in zip(*found, strict=True))
 
 

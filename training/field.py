@@ -13,12 +13,14 @@ FOLDS = 10
 LOOSENESS, VOTE_SCALE = 0.02, 5
 #: The weight of the simulated pairs against that of the real ones. They keep the textbook cases right.
 SIMULATED_WEIGHT = 0.5
+#: The weight of one table. The few whose directions people vouch for would otherwise be lost among the model-labelled.
+TRUST = {"Tübingen": 4, "Ordered tables": 2, "Rdatasets": 1}
 
 
 def learning_weights(about):
-    """A pair's subsamples share its weight. Model-labelled pairs count half, and unlinked ones not at all."""
+    """A pair's subsamples share its weight. A pair that shows no link has none."""
     shared = about.weight / about.groupby("pair").pair.transform("size")
-    return (shared * about.linked * np.where(about.collection == "Rdatasets", 1, 2)).to_numpy()
+    return (shared * about.linked * about.collection.map(TRUST)).to_numpy()
 
 
 def fit_adjustment(real, about, simulated, simulated_weights):

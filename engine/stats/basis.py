@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.interpolate import CubicSpline, PPoly
+from scipy.interpolate import PPoly
 
 from ..basics import Floats
 from ..table.column import Column
@@ -52,11 +52,13 @@ def level_basis(codes: Floats) -> Basis:
 
 
 def spline_basis(values: Floats, size: int = DEFAULT_SIZE) -> Basis:
-    ordered = evenly_ranked(np.sort(values), _MOST_ROWS)
+    ordered = np.sort(values)
+    if len(ordered) > _MOST_ROWS:
+        ordered = evenly_ranked(ordered, _MOST_ROWS)
     knots = _knots(np.unique(ordered), size + _SPARE_KNOTS)
     if len(knots) < 2:
         return Basis(PPoly(np.zeros((1, 1, 0)), [0.0, 1.0]), np.zeros(0))
-    cardinal = CubicSpline(knots, np.eye(len(knots)), bc_type="natural")
+    cardinal = _cardinal(knots)
     design = cardinal(ordered)
     means = design.mean(axis=0)
     design -= means
@@ -77,7 +79,22 @@ def _knots(distinct: Floats, count: int) -> Floats:
         distinct = distinct[np.unique((levels * (len(distinct) - 1)).round().astype(int))]
     # Values that differ by rounding error alone would make the spline singular.
     gaps = np.diff(distinct)
+    if len(gaps) and gaps.min() > 1e-6 * gaps.max():
+        return distinct
     return distinct[np.concatenate([[True], gaps > 1e-6 * np.median(gaps)])] if len(gaps) else distinct
+
+
+def _cardinal(knots: Floats) -> PPoly:
+    """For each knot, the natural cubic spline that is 1 there and 0 at the others. SciPy's is far slower to set up."""
+    widths, heights = knots[1:] - knots[:-1], np.eye(len(knots))
+    slopes, bends = (heights[1:] - heights[:-1]) / widths[:, None], np.zeros_like(heights)
+    spans, inner = widths[:-1] + widths[1:], np.arange(len(knots) - 2)
+    system = 2 * np.eye(len(inner))
+    system[inner[1:], inner[:-1]], system[inner[:-1], inner[1:]] = widths[1:-1] / spans[1:], widths[1:-1] / spans[:-1]
+    bends[1:-1] = np.linalg.solve(system, 6 * (slopes[1:] - slopes[:-1]) / spans[:, None])
+    start, end, steps = bends[:-1], bends[1:], widths[:, None]
+    pieces = [(end - start) / (6 * steps), start / 2, slopes - steps * (2 * start + end) / 6, heights[:-1]]
+    return PPoly.construct_fast(np.array(pieces), knots)
 
 
 def _whitening(covariance: Floats) -> Floats:
@@ -86,7 +103,7 @@ def _whitening(covariance: Floats) -> Floats:
     return directions[:, 1:] / np.sqrt(np.maximum(variances[1:], 1e-14 * variances[-1]))
 
 
-def _penalty(cardinal: CubicSpline) -> Floats:
+def _penalty(cardinal: PPoly) -> Floats:
     """Squared curvature, with each knot interval as the unit of length, so that skew does not distort it."""
     widths = np.diff(cardinal.x)[:, None]
     start = 2 * cardinal.c[1] * widths**2
@@ -95,11 +112,11 @@ def _penalty(cardinal: CubicSpline) -> Floats:
 
 
 def _straight_beyond(pieces: Floats, knots: Floats) -> PPoly:
-    inner = PPoly(pieces, knots)
-    width = knots[-1] - knots[0]
-    heights, slopes = inner(knots[[0, -1]]), inner(knots[[0, -1]], 1)
+    width, last = knots[-1] - knots[0], knots[-1] - knots[-2]
+    heights = pieces[3, 0], np.array([last**3, last**2, last, 1]) @ pieces[:, -1]
+    slopes = pieces[2, 0], np.array([3 * last**2, 2 * last, 1, 0]) @ pieces[:, -1]
     ends = np.zeros((4, 2, pieces.shape[2]))
     ends[2] = slopes
     ends[3] = heights[0] - width * slopes[0], heights[1]
     breaks = np.concatenate([[knots[0] - width], knots, [knots[-1] + width]])
-    return PPoly(np.concatenate([ends[:, :1], pieces, ends[:, 1:]], axis=1), breaks)
+    return PPoly.construct_fast(np.concatenate([ends[:, :1], pieces, ends[:, 1:]], axis=1), breaks)

@@ -50,6 +50,8 @@ def with_copies(table: "Table") -> "Table":
 
 def original_rows(frame: pd.DataFrame, names: Sequence[str]) -> Integers | None:
     """For each row, the position of the row that it is a copy of, or its own. None if any repeats may be honest."""
+    if len(names) and len(frame) <= _FEW_ROWS and frame[names[-1]].is_unique:
+        return None
     frame = frame[list(names)]
     if len(names) < 2 or len(frame) <= 2 * _MANY_VALUES or not _may_be_copied(frame):
         return None
@@ -80,8 +82,6 @@ def _too_fine_to_repeat(fine: pd.DataFrame, counts: list[int]) -> bool:
 
 def _may_be_copied(frame: pd.DataFrame) -> bool:
     """A glance that clears most tables: some rows' values in the finest columns must all occur again."""
-    if len(frame) <= _FEW_ROWS and frame.iloc[:, -1].is_unique:
-        return False
     glance = frame.iloc[np.random.default_rng(0).choice(len(frame), min(len(frame), _GLANCE_ROWS), replace=False)]
     counts = glance.select_dtypes("number").nunique().nlargest(_GLANCE_COLUMNS)
     if counts.empty or counts.iloc[0] <= _MANY_VALUES / 2:

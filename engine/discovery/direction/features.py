@@ -5,6 +5,7 @@ noise is from independent of the cause: both are lower in the true direction whe
 """
 
 from dataclasses import dataclass
+from functools import lru_cache
 
 import numpy as np
 from scipy.special import chdtrc, gammaincc, ndtri
@@ -34,9 +35,8 @@ Features = dict[str, float]
 class _Ranks:
     """What depends on the number of rows alone, in the order of the ranks."""
 
-    def __init__(self, ranks: Column) -> None:
-        rows = len(ranks.values)
-        shares = (ranks.values + 0.5) / rows
+    def __init__(self, rows: int) -> None:
+        shares = (np.arange(rows) + 0.5) / rows
         scores = standardised(ndtri(shares))
         basis = spline_basis(scores, min(CURVES, rows // 5))
         #: The ranks as the quantiles of a Gaussian.
@@ -47,6 +47,9 @@ class _Ranks:
         #: Cosines, one frequency per column.
         self.waves = np.sqrt(2) * np.cos(np.pi * np.outer(shares, np.arange(1, _WAVES + 1)))
         self.tie_breaks = 1e-10 * np.random.default_rng(0).uniform(size=rows)
+
+
+_ranks_of = lru_cache(8)(_Ranks)
 
 
 class _Profile:
@@ -69,7 +72,7 @@ class _PairEnd:
 def features(pair: Pair, reuse: Reuse | None = None) -> tuple[Features, Features]:
     """For x → y and for y → x. Both columns must vary."""
     reuse = reuse or Reuse()
-    ranks = reuse.sorted(_Ranks, Column("", "continuous", np.arange(pair.rows, dtype=float)))
+    ranks = _ranks_of(pair.rows)
 
     def end(column: Column) -> _PairEnd:
         upturned = Column(column.name, column.kind, upright(column.values))

@@ -58,7 +58,9 @@ def is_too_fine(cause: Column, effect: Column, reuse: Reuse) -> bool:
         kept = np.sort(np.unique(x + 1j * y, return_index=True)[1])
         x, y = x[kept], y[kept]
     cause, effect = Column("x", "continuous", x), Column("y", "continuous", standardised(y))
-    return variance_left(cause, effect.values, reuse, CURVES) > 2 * _left_by_neighbours(cause, effect) + 0.05
+    enough = 2 * _left_by_neighbours(cause, effect) + 0.05
+    left_by_line = 1 - (standardised(x) @ effect.values / len(x)) ** 2
+    return bool(left_by_line > enough and variance_left(cause, effect.values, reuse, CURVES) > enough)
 
 
 def _left_by_neighbours(cause: Column, effect: Column) -> float:
