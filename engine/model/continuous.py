@@ -10,7 +10,7 @@ from ..stats.population import representative_rows
 from ..stats.regression.families import Gaussian, Spread
 from ..table.column import Column
 from .expansion import Expansion
-from .mechanism import InputValues, Limits, broken_line, confine, normal_noise
+from .mechanism import InputValues, Limits, broken_line, confine, normal_noise, tamed
 from .ridges import search_with_ridges
 from .surface import Surface
 from .surface_search import SurfaceSearch
@@ -61,12 +61,15 @@ class Continuous:
     shape: NoiseShape
     #: The mean and the spread are those of the logarithm.
     logged: bool = False
+    #: In the data. Only a logged mean is held back beyond it.
+    largest: float = np.inf
     #: Values are rounded, and values under the floor are raised to it.
     whole: bool = False
     floor: float = -np.inf
 
     def _mean_and_spread(self, inputs: InputValues, count: int) -> tuple[Floats, Floats]:
-        return self.mean(inputs, count), np.exp(np.clip(self.log_spread(inputs, count), *self.spread_limits))
+        mean, log_spread = self.mean(inputs, count), np.clip(self.log_spread(inputs, count), *self.spread_limits)
+        return tamed(mean, self.largest) if self.logged else mean, np.exp(log_spread)
 
     def draw(self, random: np.random.Generator, count: int) -> Floats:
         return normal_noise(random, count)
@@ -112,7 +115,7 @@ def continuous_forms(column: Column, inputs: Expansion) -> list[tuple[Continuous
     # `effect` adds its intercepts to the values as they are, and one question should have one answer.
     if is_skewed and not (inputs.absorbed and _stays_positive(plain, inputs)):
         logged, freedom = _location_and_scale(np.log(values), inputs)
-        forms.append((replace(logged, logged=True, whole=whole), freedom))
+        forms.append((replace(logged, logged=True, largest=values.max(), whole=whole), freedom))
     return forms
 
 

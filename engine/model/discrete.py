@@ -11,12 +11,11 @@ import numpy as np
 from scipy.special import betainc, gammainc, log_expit, log_ndtr, ndtr, ndtri, ndtri_exp
 
 from ..basics import Floats, Integers
-from .mechanism import FARTHEST, InputValues, Limits, confine, normal_noise
+from .mechanism import FARTHEST, InputValues, Limits, confine, normal_noise, tamed
 from .surface import Surface
 
 #: No level is ever taken to be impossible, however far its inputs are from the data.
 _LARGEST_LOGIT = 30.0
-_LARGEST_LOG_COUNT = 30.0
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,9 +59,11 @@ class Count:
     inputs: tuple[str, ...]
     log_mean: Surface
     dispersion: float
+    #: In the data.
+    largest: float
 
     def _mean(self, inputs: InputValues, count: int) -> Floats:
-        return np.exp(np.clip(self.log_mean(inputs, count), -_LARGEST_LOGIT, _LARGEST_LOG_COUNT))
+        return np.exp(np.maximum(tamed(self.log_mean(inputs, count), self.largest), -_LARGEST_LOGIT))
 
     def _above(self, count: Floats, mean: Floats) -> Floats:
         if self.dispersion == 0:

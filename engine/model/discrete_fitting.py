@@ -33,7 +33,7 @@ def fit_count(column: Column, inputs: Expansion) -> tuple[Count, float]:
         search.step(family, searching)
         search.fitted = np.minimum(search.fitted, np.log(10 * counts.max()))
         family = Poisson(counts, _dispersion(counts, np.exp(search.fitted), family.dispersion))
-    return Count(tuple(inputs.values), search.converged(family), family.dispersion), search.freedom
+    return Count(tuple(inputs.values), search.converged(family), family.dispersion, counts.max()), search.freedom
 
 
 def _dispersion(counts: Floats, mean: Floats, previous: float) -> float:

@@ -57,6 +57,15 @@ def within(values: Floats, bounds: Limits) -> Floats:
     return np.where(matches | ((values >= low) & (values <= high)), 0.0, -np.inf)
 
 
+def tamed(logs: Floats, largest: float) -> Floats:
+    """The logarithm of a mean that grows exponentially up to the largest value seen, and straight on from there.
+
+    A curve that continues straight on the log scale explodes, most of all where causes meet as they never did.
+    """
+    top = np.log(largest)
+    return np.minimum(logs, top) + np.log1p(np.maximum(logs - top, 0))
+
+
 def broken_line(at: Floats, knots: Floats, heights: Floats) -> Floats:
     """Straight between the knots, and straight on beyond them."""
     piece = np.clip(np.searchsorted(knots, at) - 1, 0, len(knots) - 2)

@@ -123,6 +123,14 @@ def test_values_stay_legal_far_from_the_data(model, name, far):
         assert values.min() >= 0
 
 
+@pytest.mark.parametrize("name", ["logged", "poisson", "spread count"])
+def test_growth_is_exponential_within_the_data_and_straight_beyond(model, name):
+    noise = draw_noise(model, 2_000)
+    means = {x: simulate(model, noise, [Set("x", x)])[name].mean() for x in (0, 2, 20, 30, 40)}
+    assert np.log(means[2] / means[0]) == pytest.approx(2 if name == "logged" else 1, abs=0.15)
+    assert means[40] - means[30] == pytest.approx(means[30] - means[20], rel=0.05) and means[30] > means[20]
+
+
 @every_mechanism
 def test_a_redrawn_model_is_near_and_pickles(model, name):
     other = pickle.loads(pickle.dumps(model.redrawn(1)))

@@ -19,7 +19,7 @@ from ...model.discrete import Count, Nominal, Ordered
 from ...model.fitting import fit
 from ...model.mechanism import World
 from ...model.model import Model
-from ...model.simulation import draw_terms
+from ...model.simulation import draw_terms, evaluate
 from ...stats.population import representative_rows
 from ...stats.rows import without_gaps
 from ...stats.scaling import untied_ranks
@@ -34,8 +34,6 @@ _MOST_CELLS = 4_000_000
 #: A variable with levels moves few units, and those by a whole step.
 _MORE_FOR_LEVELS = 4
 _CURVE_POINTS, _CURVE_UNITS = 12, 200
-#: How far past the data a simulated value may lie, as a share of their range.
-_BEYOND = 0.25
 
 
 @dataclass(frozen=True, eq=False)
@@ -146,27 +144,6 @@ class Switchboard:
         first = np.concatenate([rows[:_PROBES] for rows in self._pools(name, self._noise[name][:, 0])])
         return np.isin(np.arange(len(self._samples.weights)), first)
 
-    def _value(self, model: Model, name: str, inputs: World, noise: Floats) -> Floats:
-        """A count or a logged variable explodes where its causes meet as they never did, so it is held back."""
-        low, high = self._model.ranges[name]
-        slack = _BEYOND * (high - low)
-        return np.clip(model.mechanisms[name].evaluate(inputs, noise), low - slack, high + slack)
-
-    def _world(self, model: Model, terms: World, count: int) -> World:
-        """Pass after pass of `count` units. A value is worked out only where something differs from the pass before."""
-        world: World = {}
-        for name in self._model.order:
-            inputs, noise = model.mechanisms[name].inputs, terms[name]
-            if not inputs:
-                world[name] = noise[:, 0]
-                continue
-            given = np.array([*(world[other] for other in inputs), *noise.T[:1]])
-            is_new = np.append(np.ones(count, bool), (given[:, count:] != given[:, :-count]).any(axis=0))
-            values = self._value(model, name, {other: world[other][is_new] for other in inputs}, noise[is_new])
-            latest = np.maximum.accumulate((np.cumsum(is_new) * is_new).reshape(-1, count))
-            world[name] = values[latest.ravel() - 1]
-        return world
-
     def _redrawn(self, random: np.random.Generator) -> Model:
         """A spread that adds to the mean hardly moves an average, and redrawing it would double the time."""
         mechanisms = dict(self._model.mechanisms)
@@ -181,9 +158,7 @@ class Switchboard:
         """Each unit throws the switches in an order of its own, and each variable gets the step that its own makes."""
         passes = np.arange(len(self._changed) + 1)[:, None]
         terms = self._terms(model, units, weights, {name: turn < passes for name, turn in units.turns.items()})
-        scores = _expected(model, outcome, self._world(model, terms, units.count), terms[outcome.name]).reshape(
-            len(passes), -1
-        )
+        scores = _expected(model, outcome, evaluate(model, terms), terms[outcome.name]).reshape(len(passes), -1)
         return np.take_along_axis(np.diff(scores, axis=0), np.array([*units.turns.values()]), axis=0).mean(axis=1)
 
     def shares(self, outcome: Outcome, progress: Progress) -> dict[str, tuple[float, float]]:
@@ -212,7 +187,7 @@ class Switchboard:
         model, units, found = self._model, self._units(_CURVE_UNITS), {}
         for name, switch in self._switches.items():
             halves = dict.fromkeys(self._changed, np.arange(units.count)[None] % 2 == 0)
-            world = self._world(model, self._terms(model, units, self._samples.weights, halves), units.count)
+            world = evaluate(model, self._terms(model, units, self._samples.weights, halves))
             thrown = dict.fromkeys(self._changed, np.repeat([[False], [True]], units.count, axis=1))
             noise = np.split(self._terms(model, units, self._samples.weights, thrown)[name], 2)
             measure = outcome if name == outcome.name else Outcome.of(self._samples.columns[name])
@@ -223,7 +198,7 @@ class Switchboard:
                 inputs[cause.name] = np.repeat(at, units.count)
                 for side, own in enumerate(noise):
                     inputs[switch], own = np.full(len(at) * units.count, 1.0 * side), np.tile(own, (len(at), 1))
-                    given = inputs | {name: self._value(model, name, inputs, own)}
+                    given = inputs | {name: model.mechanisms[name].evaluate(inputs, own)}
                     means.append(_expected(model, measure, given, own).reshape(len(at), -1).mean(axis=1))
                 options.append(TwoCurves(measure, replace(cause, values=at, units=None), *means))
             found[name] = max(options, key=lambda one: np.ptp(one.after - one.before) + np.ptp(one.before) / 20)
