@@ -6,37 +6,32 @@ from dataclasses import replace
 import numpy as np
 
 from ..basics import Value
-from ..table.names import name_words
+from ..table.names import name_words, word_set
 from ..table.table import Table
 from .duration import Duration, grows_with_follow_up, says_yes_or_no
 
-
-def _set(text: str) -> frozenset[str]:
-    return frozenset(text.split())
-
-
-_TIMES = _set("time tenure duration dur followup fu surv survival lifetime spell stop tstop os pfs tte ttr lenfol")
+_TIMES = word_set("time tenure duration dur followup fu surv survival lifetime spell stop tstop os pfs tte ttr lenfol")
 #: Old programs cut names short, as in "durat" and "survt".
 _TIME_STEMS = "durat", "survt", "survm", "survd", "survy", "lifesp"
-_TIME_UNITS = _set("times days weeks months years hours cycles")
+_TIME_UNITS = word_set("times days weeks months years hours cycles")
 #: As a whole name only: "exit" is a time, and "exit_poll" or "day_charge" is not.
-_BARE_TIMES = _set("t day week month exit")
-_EVENTS = _set(
+_BARE_TIMES = word_set("t day week month exit")
+_EVENTS = word_set(
     "event events died death dead deceased churn churned arrest arrested recur recurrence relapse relapsed fail "
     "failed failure exited attrition cancelled canceled defaulted progression fustat"
 )
 #: By convention, the higher of their two numbers is the event.
-_STATES = _set("status observed fstat")
-_BARE_STATES = _set("e d delta")
+_STATES = word_set("status observed fstat")
+_BARE_STATES = word_set("e d delta")
 #: Here it is the lower.
-_LASTING = _set("censored cnsr alive survived active")
+_LASTING = word_set("censored cnsr alive survived active")
 #: These are used both ways.
-_AMBIGUOUS = _set("cens censor censoring")
+_AMBIGUOUS = word_set("cens censor censoring")
 #: Beside one of these, some column is a time, whatever its name.
-_CENSORING = _AMBIGUOUS | _set("censored cnsr")
+_CENSORING = _AMBIGUOUS | word_set("censored cnsr")
 #: In a name with one of these, a time is a rate or a fact from before.
-_NO_DURATIONS = _set("per age education schooling marital smoking employment")
-_STARTS = _set("start tstart entry enter begin from t0")
+_NO_DURATIONS = word_set("per age education schooling marital smoking employment")
+_STARTS = word_set("start tstart entry enter begin from t0")
 _AMOUNTS = "continuous", "count", "ordinal"
 #: Censoring, and up to four events that rule each other out.
 _MOST_ENDINGS = 5

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..basics import Floats, Value
+from ..table.column import all_whole
 from .model import Model
 
 _STEPS, _MARGIN, _CURVE_POINTS = 150, 0.15, 31
@@ -43,7 +44,7 @@ def dial(model: Model, name: str, actual: float) -> Dial:
     low, high = min(model.ranges[name][0], actual), max(model.ranges[name][1], actual)
     width = (high - low) or 4 * max(1.0, abs(low))
     step = round_size(width / _STEPS)
-    whole = column.kind == "count" or (high > low and not np.any(column.values % 1 > 0))
+    whole = column.kind == "count" or (high > low and all_whole(column.values))
     step = max(step, 1.0) if whole else step
     start, end = max(low - _MARGIN * width, 0 if low >= 0 else -math.inf), high + _MARGIN * width + step
     return Dial(on_step(start, step), on_step(end, step), step, whole)

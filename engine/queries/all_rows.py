@@ -12,7 +12,7 @@ from ..model.continuous import Continuous
 from ..model.evidence import encoded
 from ..model.model import Model
 from ..stats.rows import shuffled_rows
-from ..table.column import Column, moments
+from ..table.column import Column, all_whole, moments
 from ..table.table import Data, plain_table
 from .counterfactual import intervention, supposed_world
 
@@ -85,7 +85,7 @@ def counterfactual_rows(
 
 
 def _dates(column: Column, days: Floats) -> pd.Series:
-    return pd.Series(moments(column.origin, days if np.any(column.values % 1 > 0) else days.round()))
+    return pd.Series(moments(column.origin, days.round() if all_whole(column.values) else days))
 
 
 def _invertible(model: Model, name: str) -> bool:

@@ -25,7 +25,7 @@ from ..graph.dag import Graph
 from ..model.model import Model
 from ..phrasing import cell
 from ..table.code_values import UnsettledCode
-from ..table.column import Column
+from ..table.column import Column, all_whole, date_text
 from ..table.table import Data, Table
 from ..table.wild_values import wild_cells
 
@@ -48,13 +48,18 @@ class Driver:
     #: In a series: the step that the effect falls within, and whether the graph lets more of it follow.
     step: str = ""
     acts_later: bool = False
+    #: For a date, that from which the `change` counts days.
+    origin: pd.Timestamp | None = None
+
+    def spelled(self, value: Value) -> str:
+        return cell(value) if self.origin is None else date_text(self.origin, float(value))
 
     @property
     def doing(self) -> str:
         """As in "+2.5" and "no → yes"."""
         if isinstance(self.change, Contrast):
-            return f"{cell(self.change.control[0])} → {cell(self.change.treated[0])}"
-        return f"+{cell(self.change.by)}" if self.change else ""
+            return f"{self.spelled(self.change.control[0])} → {self.spelled(self.change.treated[0])}"
+        return f"+{cell(self.change.by)}" + " days" * (self.origin is not None) if self.change else ""
 
     @property
     def note(self) -> str:
@@ -71,7 +76,7 @@ class Drivers:
 
     @property
     def step(self) -> str:
-        return next((one.step for one in self.ranked if one.step), "")
+        return next((one.step or "step" for one in self.ranked if one.step or one.acts_later), "")
 
     @cached_property
     def clear(self) -> tuple[Driver, ...]:
@@ -115,8 +120,8 @@ def drivers(
     Returns:
         By variable, largest in size first: the effect (`value`), its 95% interval (`low`, `high`), the plain
         `correlation`, whether the effect is `clear` among so many, the `change` in words and a `note` of any cautions.
-        The change is also given as `by`, for `shift_effect`, or as `treated` and `control`, for `effect`. An effect
-        that cannot be estimated is NaN, and its note says why.
+        The change is also given as `by`, for `shift_effect`, or as `treated` and `control`, for `effect`; for a date,
+        these count days from its first. An effect that cannot be estimated is NaN, and its note says why.
     """
     return rank_drivers(as_source(data), graph, outcome, approach or Approach(), seed, progress).frame()
 
@@ -163,7 +168,7 @@ class _Trials:
         try:
             column = self._column(name)
             change = self._usual_change(column)
-            levels, found = _common_levels(column), replace(found, change=change)
+            levels, found = _common_levels(column), replace(found, change=change, origin=column.origin)
             if len(levels) <= 2:
                 found = replace(found, correlation=self._correlation(column, change))
             asked = self._source, self._graph, [name], self._outcome, change, self._approach, self._seed
@@ -176,7 +181,8 @@ class _Trials:
         except (InputError, NotIdentified) as error:
             return replace(found, refusal=error.on_a_page)
         later = bool(step or self._graph.lagged) and self.measure.name in self._graph.reached_in_time(name)
-        return Driver(name, change, effect, self._correlation(column, change), step=step or "", acts_later=later)
+        correlation = self._correlation(column, change)
+        return replace(found, change=change, effect=effect, correlation=correlation, step=step or "", acts_later=later)
 
     def _usual_change(self, column: Column) -> Manipulation:
         treated, control = default_contrast(column)
@@ -190,7 +196,7 @@ class _Trials:
         step, values = round(spread, decimals) or 1.0, values[~np.isnan(values)]
         if np.mean(values + step > values.max()) <= _MOST_BEYOND:
             return Shifting(step)
-        decimals = decimals if np.any(values % 1) else 0
+        decimals = 0 if all_whole(values) else decimals
         low = round(float(max(values.min(), min(values.mean() - step / 2, values.max() - step))), decimals)
         return Contrast((round(low + step, decimals),), (low,))
 

@@ -34,6 +34,11 @@ def as_number(value: Any) -> float:
         return np.nan
 
 
+def all_whole(values: Floats) -> bool:
+    """Missing values do not count."""
+    return not np.any(values % 1 > 0)
+
+
 def level_name(level: object) -> str:
     """A level as text, the same for 2 and 2.0."""
     return str(level).removesuffix(".0") if isinstance(level, float) else str(level)

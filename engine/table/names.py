@@ -44,6 +44,10 @@ def name_words(name: object) -> str:
     return " ".join(re.findall(r"[^\W_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", str(name)))).lower()
 
 
+def word_set(text: str) -> frozenset[str]:
+    return frozenset(text.split())
+
+
 def is_named_as_identifier(name: object) -> bool:
     return bool(_IDENTIFIER.fullmatch(name_words(name)))
 

@@ -1,3 +1,4 @@
+import re
 from dataclasses import replace
 
 import numpy as np
@@ -5,6 +6,10 @@ import pandas as pd
 import pytest
 
 import engine
+from engine.estimation.route import Approach
+from engine.queries.drivers import rank_drivers
+from engine.table.table import as_table
+from engine.topics.drivers.answers import drivers_answer
 
 GRAPH = engine.Graph([("z", "x"), ("z", "y"), ("x", "y"), ("z", "idle"), ("offer", "y"), ("y", "later")])
 
@@ -92,3 +97,28 @@ def test_a_series_says_that_more_may_follow():
     frame = pd.DataFrame({"day": range(400), "ads": ads, "y": 2 * np.roll(ads, 1) + random.normal(size=400)})
     table = engine.prepare(frame, engine.Preparation(roles=engine.Roles(time="day")))
     assert "more may follow" in engine.drivers(table, engine.Graph(lagged=[("ads", "y", 1)]), "y").loc["ads", "note"]
+
+
+def headline(frame, graph):
+    return drivers_answer(rank_drivers(as_table(frame), graph, "y", Approach(), 0)).sentence
+
+
+@pytest.mark.parametrize(
+    ("days", "words"),
+    [
+        (np.arange(400) * 5, r"setting hired to 2018-\d\d-\d\d rather than 2017-\d\d-\d\d raises y"),
+        (np.random.default_rng(0).exponential(300, 400).round(), r"adding \d+ days to hired raises y"),
+    ],
+)
+def test_a_date_is_worded_as_a_date(days, words):
+    random = np.random.default_rng(1)
+    days = random.choice(days, 400)
+    hired = pd.Timestamp("2015-01-01") + pd.to_timedelta(days, "D")
+    frame = pd.DataFrame({"hired": hired, "y": days / 300 + random.normal(size=400)})
+    assert re.search(words, headline(frame, engine.Graph([("hired", "y")])))
+
+
+def test_effects_that_cannot_be_estimated_are_not_called_absent():
+    frame, hidden = shop(300), [("x", "y")]
+    assert headline(frame, engine.Graph(hidden, hidden)) == "No variable's effect on y can be estimated."
+    assert "some effects cannot be estimated" in headline(frame, engine.Graph([*hidden, ("y", "later")], hidden))

@@ -10,6 +10,7 @@ from ...graph.dag import Graph
 from ...phrasing import cell, listing
 from ...queries.change.explanation import CHANCE, ExplainedChange, Share
 from ...queries.change.switching import TwoCurves
+from ...table.column import moments
 from ...table.conditions import Condition
 from ..common.answer import Answer
 from ..common.bounded import drawable
@@ -145,11 +146,12 @@ def _waterfall(found: ExplainedChange, scale: OutcomeScale) -> go.Figure:
 def _curves_chart(curves: TwoCurves, names: tuple[str, str]) -> go.Figure:
     cause, measure = curves.cause, curves.measure
     at = [label(cell(level)) for level in cause.decode(cause.values)] if cause.levels else cause.values
+    at = at if cause.origin is None else moments(cause.origin, cause.values)
     mode = "markers" if cause.kind == "nominal" else "lines+markers" if cause.levels else "lines"
     lines = [
         go.Scatter(x=at, y=means, name=label(name), mode=mode, line={"color": colour}, marker={"size": 9})
         for name, means, colour in zip(names, (curves.before, curves.after), (ACTUAL, ESTIMATED), strict=True)
     ]
     figure = chart(*lines, title=f"How {measure.name} responds to {cause.name}", x=cause.name, y=measure.text)
-    figure.layout.xaxis.type = "category" if cause.levels else "linear"
+    figure.layout.xaxis.type = "category" if cause.levels else "linear" if cause.origin is None else "date"
     return figure.update_layout(yaxis_tickformat=OutcomeScale(measure).ticks)

@@ -8,7 +8,7 @@ from dataclasses import replace
 import plotly.graph_objects as go
 
 from ...estimation.contrast import Contrast
-from ...phrasing import cell, listing, number
+from ...phrasing import listing, number
 from ...queries.drivers import Driver, Drivers
 from ..common.answer import Answer
 from ..common.bounded import drawable
@@ -61,16 +61,20 @@ def drivers_answer(found: Drivers) -> Answer:
 
 def _action(driver: Driver) -> str:
     if isinstance(change := driver.change, Contrast):
-        return f"setting {driver.name} to {cell(change.treated[0])} rather than {cell(change.control[0])}"
+        treated, control = map(driver.spelled, (*change.treated, *change.control))
+        return f"setting {driver.name} to {treated} rather than {control}"
     return f"adding {driver.doing.removeprefix('+')} to {driver.name}"
 
 
 def _sentence(found: Drivers, scale: OutcomeScale) -> str:
     when, measure = f"within the same {found.step}, " * bool(found.step), found.outcome.text
     if not found.clear:
+        if all(one.refusal for one in found.ranked):
+            return f"No variable's effect on {measure} can be estimated."
         if all(one.effect.low == one.effect.high == 0 for one in found.ranked):
             return capitalised(f"{when}nothing in this graph leads to {found.outcome.name}.")
-        return capitalised(f"{when}the data show no clear effect of any one variable on {measure}.")
+        apart = ", but some effects cannot be estimated" * any(one.refusal for one in found.ranked)
+        return capitalised(f"{when}the data show no clear effect of any one variable on {measure}{apart}.")
     top, *others = found.clear
     verb = "raises" if top.effect.value > 0 else "lowers"
     least, most = sorted((abs(top.effect.low), abs(top.effect.high)))

@@ -4,33 +4,28 @@ import re
 from collections.abc import Collection, Sequence
 from itertools import pairwise
 
-from ...table.names import name_words
+from ...table.names import name_words, word_set
 
-
-def _set(text: str) -> frozenset[str]:
-    return frozenset(text.split())
-
-
-_OUTCOMES = _set(
+_OUTCOMES = word_set(
     "y outcome target result response churn churned converted conversion retained retention recovered recovery "
     "survived survival died death mortality relapse readmitted readmission success"
 )
-_TREATMENTS = _set(
+_TREATMENTS = word_set(
     "treat treatment treated trt tx arm arms variant intervention exposure exposed drug dose policy law program "
     "programme randomised randomized randomisation randomization assignment assigned"
 )
 #: A table with one of these beside "treatment" more likely records what else was taken, or how much.
-_SIDE_TREATMENTS = _set("drug dose exposure exposed")
-_RANDOM = _set("arm arms random randomised randomized randomisation randomization")
-_FROM_BIRTH = _set("age sex gender male female race ethnicity black white nonwhite hispanic asian dob birthyear")
-_PLACES = _set("region country county province district")
-_CALENDAR = _set("year quarter month season weekday date")
+_SIDE_TREATMENTS = word_set("drug dose exposure exposed")
+_RANDOM = word_set("arm arms random randomised randomized randomisation randomization")
+_FROM_BIRTH = word_set("age sex gender male female race ethnicity black white nonwhite hispanic asian dob birthyear")
+_PLACES = word_set("region country county province district")
+_CALENDAR = word_set("year quarter month season weekday date")
 #: These leave the meaning of the word beside them as it is, unlike "gestational" in "gestational age".
-_NEUTRAL = _set("is was has group band category cat code flag status years yrs patient customer user participant")
-_BASELINE = _set("baseline pretest pretreatment preintervention prerandomisation prerandomization")
-_EARLIER, _LATER = _set("pre before prior previous initial"), _set("post after final later")
+_NEUTRAL = word_set("is was has group band category cat code flag status years yrs patient customer user participant")
+_BASELINE = word_set("baseline pretest pretreatment preintervention prerandomisation prerandomization")
+_EARLIER, _LATER = word_set("pre before prior previous initial"), word_set("post after final later")
 #: Numbers after these only count the columns.
-_NUMBERED = _set("var col column item feature question dim unnamed")
+_NUMBERED = word_set("var col column item feature question dim unnamed")
 
 
 #: When a measure was taken again, as in "bdi.2m" and "pain_week6".

@@ -5,7 +5,7 @@ import numpy as np
 from ...estimation.outcome import Outcome
 from ...phrasing import number
 from ...queries.series.response import long_timeline
-from ...table.column import Column
+from ...table.column import Column, all_whole
 from ..common.firmness import GraphWording
 from ..common.study import Study
 
@@ -16,7 +16,7 @@ def usual_change(study: Study) -> float:
     amounts = column.amounts(column.values)
     moves = np.abs(amounts - long_timeline(study.table).lagged(amounts, 1))
     size = float(f"{np.median(moves[moves > 0]):.1g}") if np.any(moves > 0) else 1.0
-    return size if np.any(amounts % 1 > 0) else max(size, 1.0)
+    return max(size, 1.0) if all_whole(amounts) else size
 
 
 def wording(doing: str, outcome: Column) -> GraphWording:

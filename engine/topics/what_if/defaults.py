@@ -13,7 +13,7 @@ from ...model.dials import on_step, round_size
 from ...model.evidence import bounds_of, encoded, own_spelling
 from ...model.model import Model
 from ...queries.counterfactual import intervention, supposed_world
-from ...table.column import Column
+from ...table.column import Column, all_whole
 from ...table.table import Table
 
 STARTER = """\
@@ -101,7 +101,7 @@ def another_value(column: Column, evidence: dict[str, Value], deviations: float 
         counts[int(start)] = 0
         return column.levels[int(counts.argmax())]
     size = round_size(deviations * values.std() or 1.0)
-    whole = column.kind == "count" or not np.any(values % 1)
+    whole = column.kind == "count" or all_whole(values)
     size = max(size, 1.0) if whole else size
     value = start + size if start + size <= np.quantile(values, 0.99) or start - size < values.min() else start - size
     if np.mean(np.abs(values - value) <= size / 4) < _FEWEST_NEAR:

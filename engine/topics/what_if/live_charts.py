@@ -11,7 +11,7 @@ from ...basics import Floats
 from ...phrasing import cell
 from ...queries.counterfactual import is_certain
 from ...queries.unit_response import ResponseCurve, Unit, UnitResponse
-from ...table.column import Column, date_text
+from ...table.column import Column, all_whole, date_text
 from ..common.charts import ACTUAL, ESTIMATED, SUPPOSED, band, chart, label, translucent
 from .wording import axis_title, chance, spelled
 
@@ -72,7 +72,7 @@ def has_few_values(column: Column, *draws: Floats) -> bool:
 def _hill(values: Floats, name: str, colour: str, height: float, narrowest: float = 0.0) -> go.Scatter:
     """A histogram's outline, scaled to a fixed height. Bins at least `narrowest` wide keep a spike in sight."""
     low, high = np.nanquantile(values, [0.002, 0.998])
-    whole = not np.any(values[:500] % 1 > 0) and high - low < 2 * _BINS
+    whole = all_whole(values[:500]) and high - low < 2 * _BINS
     width = 1.0 if whole else max((high - low) / _BINS, narrowest) or 1.0
     bins = np.arange(low - width / 2, high + width, width)
     counts, edges = np.histogram(values, bins)

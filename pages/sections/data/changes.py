@@ -31,6 +31,10 @@ def change(**fields: Any) -> None:
         refuse(str(error))
 
 
+def set_roles(**roles: Any) -> None:
+    change(roles=replace(session.study().table.roles, **roles))
+
+
 def _prepared(analysis: Analysis, after: Preparation) -> Analysis:
     """The analysis under another preparation, with all that refers to its columns and rows kept in step."""
     before, source = analysis.preparation, session.source()

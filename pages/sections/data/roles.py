@@ -1,6 +1,5 @@
 """How the rows relate: one line that says so, and the roles that the columns suggest."""
 
-from dataclasses import replace
 from typing import Any
 
 import streamlit as st
@@ -12,11 +11,10 @@ from engine.table.roles import ROW_NUMBER, Roles
 from engine.table.table import Table
 from engine.topics.common.study import Study
 from engine.topics.data.answers import roles_sentence
-from pages.common import session
 from pages.common.display import text
 from pages.common.widgets import bound
 
-from .changes import change
+from .changes import change, set_roles
 
 
 def roles_line(study: Study) -> None:
@@ -24,7 +22,7 @@ def roles_line(study: Study) -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
         text(study.run(roles_sentence, table))
         if table.roles.unit_columns or table.roles.time:
-            st.button("They are independent", on_click=_set, kwargs={"unit": None, "time": None})
+            st.button("They are independent", on_click=set_roles, kwargs={"unit": None, "time": None})
         with st.popover("Change", key="roles"):
             _editor(table)
     offer_sampling_roles(study)
@@ -60,11 +58,7 @@ def offer_sampling_roles(study: Study) -> None:
 def _offer(sentence: str, title: str, **role: Any) -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
         text(sentence, "hint")
-        st.button(title, on_click=_set, kwargs=role)
-
-
-def _set(**role: Any) -> None:
-    change(roles=replace(session.study().table.roles, **role))
+        st.button(title, on_click=set_roles, kwargs=role)
 
 
 def _editor(table: Table) -> None:
@@ -75,7 +69,7 @@ def _editor(table: Table) -> None:
         st.multiselect,
         "roles.unit",
         roles.unit_columns,
-        lambda chosen: _set(unit=chosen if len(chosen) > 1 else next(iter(chosen), None)),
+        lambda chosen: set_roles(unit=chosen if len(chosen) > 1 else next(iter(chosen), None)),
         "Unit",
         names,
         placeholder="None: rows are independent",
@@ -88,7 +82,7 @@ def _editor(table: Table) -> None:
     ):
 
         def store(name: str | None, role: str = role) -> None:
-            _set(**{role: name})
+            set_roles(**{role: name})
 
         bound(
             st.selectbox, f"roles.{role}", getattr(roles, role), store, title, options, index=None, placeholder="None"

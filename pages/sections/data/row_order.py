@@ -1,22 +1,19 @@
 """The question whether rows that look like a series are one."""
 
-from dataclasses import replace
-
 import streamlit as st
 
 from engine.phrasing import quoted
 from engine.stats.series.row_order import row_dependence
 from engine.table.roles import ROW_NUMBER
 from engine.topics.common.study import Study
-from pages.common import session
 from pages.common.display import text
 from pages.common.widgets import bound
 
-from .changes import change, explain_objection
+from .changes import explain_objection, set_roles
 
 
 def _set_time(name: str | None) -> None:
-    change(roles=replace(session.study().table.roles, time=name))
+    set_roles(time=name)
 
 
 def ask_about_row_order(study: Study) -> None:

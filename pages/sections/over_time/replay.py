@@ -3,13 +3,12 @@
 from functools import partial
 from typing import Any
 
-import numpy as np
 import streamlit as st
 
 from engine.model.dials import round_size
 from engine.model.evidence import own_spelling
 from engine.phrasing import cell
-from engine.table.column import Column
+from engine.table.column import Column, all_whole
 from engine.topics.common.study import Study
 from engine.topics.over_time.replay import ReplayQuestion, is_set, steps_by_name
 from engine.topics.over_time.wording import usual_change
@@ -59,7 +58,7 @@ def _control(study: Study, column: Column, question: ReplayQuestion) -> dict[str
         levels, value = [cell(level) for level in column.levels], column.levels.index(question.level)
         return control | {"levels": levels, "actual": None, "value": value, "note": "throughout that time"}
     reach = _REACH * usual_change(study)
-    is_whole = not np.any(column.amounts(column.values) % 1 > 0)
+    is_whole = all_whole(column.amounts(column.values))
     track = {"low": -reach, "high": reach, "step": max(round_size(2 * reach / _STEPS), is_whole * 1.0), "bars": []}
     return control | track | {"actual": 0, "value": question.by, "note": "added to each actual value in that time"}
 
