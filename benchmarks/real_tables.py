@@ -85,7 +85,7 @@ CASES = {
         "lrent",
         "pctstu",
         _regression("clrent ~ cpctstu + clpop + clavginc", rows="year == 90"),
-        earlier="pop lpop clpop avginc lavginc clavginc",
+        earlier="pop lpop avginc lavginc",
     ),
     "close_elections_lmb": Case(
         "causaldata",

@@ -25,6 +25,8 @@ _PILE = 0.02
 
 #: Encoded values by treatment: one for all rows, or one each. Treatments that are left out keep their own values.
 Setting = Mapping[str, Floats | float]
+#: How the note on rows with a missing input begins.
+LEFT_OUT = "Left out:"
 
 
 @dataclass(frozen=True, eq=False)

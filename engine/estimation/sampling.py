@@ -22,7 +22,7 @@ from .events import as_input, as_numbers, is_amount
 from .hazards import with_duration_scored
 from .outcome import Outcome
 from .route import Route, has_too_many_levels
-from .sample import Sample
+from .sample import LEFT_OUT, Sample
 from .timing import in_time
 
 #: For the estimators that hold a design matrix. Adjustment between arms reads every row.
@@ -212,7 +212,7 @@ def _complete(sample: Sample, design: Sequence[Column]) -> Sample:
         return sample
     lost, causes = int((~complete).sum()), _predictors(list(sample.columns.values()))
     lacking = _names([column for column in needed if np.isnan(column.values).any()])
-    sample = replace(sample, notes=(*sample.notes, f"Left out: {counted(lost, 'row')} with no value for {lacking}."))
+    sample = replace(sample, notes=(*sample.notes, f"{LEFT_OUT} {counted(lost, 'row')} with no value for {lacking}."))
     if lost >= _LEAST_ROWS and causes:
         assumption = f"Rows left out for a missing value are like those that match them in {_names(causes)}."
         sample = replace(

@@ -14,7 +14,7 @@ from ..stats.regression.least_squares import inverse_gram, solver
 from ..stats.regression.terms import Factor, Inputs, Term, involves, is_unordered, product
 from ..stats.tensor import span
 from ..stats.units import unit_sums
-from .sample import Group, Sample, Setting
+from .sample import LEFT_OUT, Group, Sample, Setting
 
 _ROWS_PER_TERM = 30
 _MOST_INSURED = 40
@@ -44,8 +44,11 @@ class WithinFit:
         varying = self._absorber.within(sample.inputs.design(self._lines))
         factors = quoted(sample.absorbed)
         if not varying.any(axis=1).all():
+            # It may vary well enough in the table, before rows with a missing value are left out.
+            lost = [note for note in sample.notes if note.startswith(LEFT_OUT)]
             raise InputError(
-                f"{quoted(self._names)} does not vary among rows with the same {factors}, so their effects cannot be "
+                "".join(f"{note} In the rest, " for note in lost[:1])
+                + f"{quoted(self._names)} does not vary among rows with the same {factors}, so their effects cannot be "
                 f"told apart. If {factors} only groups the rows, take it out of the graph"
                 + (". The interval will still allow for the unit." if sample.clustered else " and make it the unit.")
             )

@@ -12,11 +12,12 @@ from plotly.offline import get_plotlyjs
 
 from ..analysis import Analysis
 from ..phrasing import cell, counted, listing
+from ..table.examination import TIME_NOTE, UNIT_NOTE
 from ..table.table import Table
 from ..topics.common.graph_drawing import draw
 from ..topics.common.graph_svg import to_svg
 from ..topics.common.study import Runner, Study
-from ..topics.data.answers import size_sentence
+from ..topics.data.answers import roles_sentence, size_sentence
 from ..topics.registry import TOPICS
 from ..version import __version__
 from .findings import Finding
@@ -39,6 +40,10 @@ def _columns(table: Table) -> Iterator[tuple[str, ...]]:
         else:
             extent = f"{values.nunique():,} different"
         yield name, kind, extent, f"{len(table.frame) - len(values):,}"
+
+
+def _table_notes(table: Table) -> list[str]:
+    return [roles_sentence(table), *(note for note in table.notes if not note.startswith((UNIT_NOTE, TIME_NOTE)))]
 
 
 def _beyond_the_summary(finding: Finding, table: Table | None) -> Finding:
@@ -73,20 +78,15 @@ def report(snapshot: Snapshot, found: Sequence[Finding], run: Runner | None = No
     )
     templates.filters |= {"svg": to_svg, "rows": _rows, "counted": counted, "columns": _columns, "size": size_sentence}
     shown = [_beyond_the_summary(finding, study.loaded) for finding in found]
+    lead_topic = TOPICS[analysis.routed(study).design or "effect"].title
     has_charts = any(answer.charts for finding in found for answer in finding.answers)
     return templates.get_template("report.html").render(
         title=_title(analysis, study),
         name=analysis.name,
-        lead=next((finding for finding in shown if finding.topic == TOPICS["effect"].title), None),
+        lead=next((finding for finding in shown if finding.topic == lead_topic), None),
         study=study,
         table=study.loaded,
-        table_assumptions=[
-            assumption
-            for finding, kept in zip(found, shown, strict=True)
-            for answer in finding.answers
-            if answer not in kept.answers
-            for assumption in answer.assumptions
-        ],
+        table_notes=_table_notes(study.loaded) if study.loaded is not None else [],
         drawing=draw(analysis.graph, positions=analysis.structure.positions),
         findings=[finding for finding in shown if finding.answers or finding.refusal],
         versions={"Elsewise": __version__, "Python": platform.python_version()}

@@ -62,7 +62,13 @@ def answered(graph: Graph, question: OpenQuestion, answer: str | None) -> Graph:
         raise InputError(f"The graph already has “{second}” before “{first}”. Change that on the graph itself.")
     told = replace(graph, knowledge=replace(graph.knowledge, before=[*graph.knowledge.before, (first, second)]))
     leeway = Leeway(told)
-    edges = leeway.turned([(first, second)]) if second in graph.ancestors(first) else graph.edges
+    edges = graph.edges
+    if second in graph.ancestors(first):
+        edges = [edge[::-1] if edge == (second, first) else edge for edge in edges]
+        # Only a search or an imported pattern rules out new colliders. The form's other edges can stay as they are.
+        from_form = graph.searched and not graph.found
+        if not (from_form and nx.is_directed_acyclic_graph(nx.DiGraph([*edges, *told.knowledge.before]))):
+            edges = leeway.turned([(first, second)])
     return replace(told, edges=edges, unsure=leeway.open_edges)
 
 

@@ -12,7 +12,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from engine import Analysis, Graph, __version__, parse_model
+from engine import Analysis, Graph, __version__, load_example, parse_model
 from engine.discovery.direction.playground import Recipe
 from engine.export import saved_file
 from engine.export.findings import findings
@@ -83,6 +83,17 @@ def test_the_report_holds_every_answer_as_text_and_loads_nothing(snapshot, found
     assert sum("data-chart" in attributes for _, attributes in page.tags) == sum(len(a.charts) for a in answers)
     assert sum(tag == "svg" for tag, _ in page.tags) == 1 + sum(len(answer.drawings) for answer in answers)
     assert not [tag for tag, attributes in page.tags if tag in ("i", "img", "link") or "src" in attributes]
+
+
+@pytest.mark.parametrize("example", ["offers", "churn", "scholarship"])
+def test_the_report_of_a_study_design_opens_on_its_interval_and_verdict(example):
+    table, analysis = load_example(example)
+    snapshot = Snapshot(analysis).with_table(table)
+    found = findings(snapshot)
+    answers = next(each.answers for each in found if each.topic == TOPICS[analysis.design].title)
+    header = Page(report(snapshot, found).rpartition("<header>")[2].partition("</header>")[0]).text
+    assert answers[0].uncertainty in header
+    assert next(answer.sentence for answer in answers if answer.checks) in header
 
 
 def printed_numbers(source, capsys):

@@ -10,6 +10,7 @@ from engine.export.findings import findings
 from engine.export.saved_file import load, save
 from engine.export.snapshot import Snapshot, to_json
 from engine.export.trimming import trimmed
+from engine.graph.doubt import OpenQuestion
 from engine.table.table import as_table
 from engine.topics.intake.question import IntakeQuestion
 
@@ -95,6 +96,23 @@ def test_a_change_since_the_last_period_is_left_out_and_an_earlier_value_is_not(
         "cshare",
         "crent",
     )
+
+
+def test_a_column_with_one_value_for_each_unit_is_left_out_or_else_blamed():
+    rng = np.random.default_rng(0)
+    frame = pd.DataFrame({"city": np.repeat(np.arange(60), 2), "year": np.tile([1980, 1990], 60)})
+    frame[["treat", "outcome", "growth"]] = rng.normal(size=(120, 3))
+    frame.loc[frame.year == 1980, "growth"] = np.nan
+    assert filled(frame)[0].after == ("growth",)
+    with pytest.raises(engine.InputError, match="60 rows with no value for “growth”"):
+        estimate(frame, before=("city", "year", "growth"))
+
+
+def test_a_reply_turns_only_the_edge_that_it_is_about():
+    question, study = filled(programme(1))
+    graph = question.graph(study)
+    after = engine.answered(graph, OpenQuestion("order", ("skill", "treat")), "skill")
+    assert set(after.edges) ^ set(graph.edges) == {("skill", "treat"), ("treat", "skill")}
 
 
 def test_a_trial_with_visits_finds_its_treatment_and_its_baseline():

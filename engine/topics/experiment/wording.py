@@ -159,9 +159,7 @@ def _charts(results: Sequence[Result]) -> Iterator[go.Figure]:
     for measure in measures[:_MOST_CHARTS]:
         own = [result for result in results if result.measure == measure]
         rows = [(one.arm_name, one.effect.corrected, one.span(one.effect.corrected)) for one in own]
-        figure = interval_chart(
-            rows, f"Effect on {measure}", f"Difference from the control, with {kind} interval", len(rows)
-        )
+        figure = interval_chart(rows, f"Effect on {measure}", f"Difference ({kind} interval)", len(rows))
         yield figure.update_layout(
             height=130 + 30 * len(rows), xaxis_tickformat=".3~%" * own[0].effect.measure.is_chance
         )

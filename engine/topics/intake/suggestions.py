@@ -98,10 +98,21 @@ def suggest_after(table: Table, treatment: str, outcome: str) -> Suggestion:
     ]
     timed = [name for name in follow_up_columns(table, outcome) if name in others and name not in named]
     copies = [name for name in others if name not in named + timed and _restates(table, name, (treatment, outcome))]
+    sparse = [name for name in _once_for_each_unit(table, others) if name not in named + timed + copies]
     grounds = [f"Suggested by name: {listing(named)}."] * bool(named)
     grounds += [f"Seemingly recorded along with the time until an event: {listing(timed)}."] * bool(timed)
     grounds += [f"Only another form of the treatment or the outcome: {listing(copies)}."] * bool(copies)
-    return _explained([*named, *timed, *copies], " ".join(grounds))
+    grounds += [f"Of no use for comparing a unit's own rows, with one value each: {listing(sparse)}."] * bool(sparse)
+    return _explained([*named, *timed, *copies, *sparse], " ".join(grounds))
+
+
+def _once_for_each_unit(table: Table, others: Sequence[str]) -> list[str]:
+    """Where a unit's own rows are compared. Adjusting for such a column would leave no two of them."""
+    units = [name for name in table.roles.unit_columns if name in others]
+    if not units:
+        return []
+    counts = table.frame[list(others)].groupby(units[0], observed=True).count().max()
+    return [name for name in others if counts.get(name, 2) < 2]
 
 
 def _explained(columns: Iterable[str], grounds: str) -> Suggestion:
