@@ -1,4 +1,4 @@
-"""Rows that follow one another in time. Sections: links, speed, unrelated, coverage, replay.
+"""Rows that follow one another in time. Sections: links, speed, unrelated, coverage, response, replay.
 
 The peers need tigramite and lingam. Seeds from 1,000 up were not used in development.
 """
@@ -10,9 +10,9 @@ import numpy as np
 
 import engine
 from benchmarks.measure import median_seconds, print_table, run_sections, timed
-from tests.series.worlds import SHOP, Shop, f1, graph_of, linked_series, unrelated_series
+from tests.series.worlds import SHOP, Shop, f1, graph_of, linked_series, shops, unrelated_series
 
-FIRST_SEED, LAGS, STEPS = 1000, 3, 4
+FIRST_SEED, LAGS, STEPS = 1000, 3, 6
 KINDS, UNRELATED = ("linear", "curved", "seasonal"), ("persistent", "walks", "season")
 
 
@@ -91,19 +91,26 @@ def coverage():
     for kind in UNRELATED:
         found = (engine.shift_effect(unrelated_series(seed, kind, 2), pair, "v0", "v1") for seed in seeds(500))
         rows.append({"case": f"no effect, {kind}", "step 0": np.mean([not one.excludes_zero for one in found])})
-    for lasting in (False, True):
-        true = Shop(0).response(STEPS, lasting)
-        found = (
-            engine.effect_over_time(Shop(seed).run(), SHOP, "ads", "sales", 1, STEPS, lasting) for seed in seeds(500)
-        )
-        shares = np.mean([(one["low"] <= true) & (true <= one["high"]) for one in found], axis=0)
-        rows.insert(0, {"case": "lasting" if lasting else "one-off", **{f"step {k}": x for k, x in enumerate(shares)}})
     print_table("Coverage of 95% intervals, 500 steps, 500 seeds", rows)
+
+
+def response():
+    rows = []
+    cases = [("one-off", False, 500, 1), ("lasting", True, 500, 1), ("one-off, 40 units of 36 steps", False, 60, 40)]
+    for case, lasting, count, units in cases:
+        true, tables = (
+            Shop(0).response(STEPS, lasting),
+            (shops(seed, units) if units > 1 else Shop(seed).run() for seed in seeds(count)),
+        )
+        found = (engine.effect_over_time(table, SHOP, "ads", "sales", 1, STEPS, lasting) for table in tables)
+        shares = np.mean([(one["low"] <= true) & (true <= one["high"]) for one in found], axis=0)
+        rows.append({"case": case, "seeds": count, **{f"step {k}": share for k, share in enumerate(shares)}})
+    print_table("Coverage of 95% intervals for the response", rows)
 
 
 def replay():
     errors, covered = [], []
-    for seed in seeds(40):
+    for seed in seeds(100):
         frame = Shop(seed).run()
         start, end = frame.date[[300, 320]]
         total = engine.counterfactual_series(frame, SHOP, {"ads": engine.Relative(plus=1)}, start, end).totals["sales"]
@@ -111,8 +118,8 @@ def replay():
         true = (supposed.sales - frame.sales)[300:351].sum()
         errors.append(abs(total.value / true - 1))
         covered.append(total.low <= true <= total.high)
-    print_table("The summed change in a replay, 40 seeds", [{"error": np.mean(errors), "covered": np.mean(covered)}])
+    print_table("The summed change in a replay, 100 seeds", [{"error": np.mean(errors), "covered": np.mean(covered)}])
 
 
 if __name__ == "__main__":
-    run_sections(links, speed, unrelated, coverage, replay)
+    run_sections(links, speed, unrelated, coverage, response, replay)

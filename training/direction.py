@@ -20,7 +20,7 @@ from sklearn.exceptions import ConvergenceWarning
 from sklearn.linear_model import LogisticRegression
 from sklearn.neural_network import MLPClassifier
 
-from engine.discovery.direction.combiner import WEIGHTS, Adjustment, Combiner, Habitat, Network, Scaling
+from engine.discovery.direction.combiner import WEIGHTS, Calibration, Combiner, Habitat, Network, Scaling
 from engine.discovery.direction.evidence import METHODS, contrast, suitability
 from training.examples import real_examples, simulated_block
 from training.field import fit_adjustment
@@ -68,7 +68,7 @@ def train(true, false):
     networks = [fit_network(inputs, labels, weights, seed) for seed in range(NETWORKS)]
     examples = list(zip(*(way.head(10_000).to_dict("records") for way in (true, false)), strict=True))
     calibration = {method: calibrate(method, examples) for method in METHODS}
-    return Combiner(scaling, networks, fit_habitat(inputs), Adjustment(np.eye(len(names) + 1)[-1], 100), calibration)
+    return Combiner(scaling, networks, fit_habitat(inputs), Calibration(np.eye(len(names) + 1)[-1], 100), calibration)
 
 
 def adjusted(combiner, real, anchors):

@@ -6,7 +6,7 @@ import numpy as np
 from scipy.optimize import minimize
 from sklearn.linear_model import LogisticRegression
 
-from engine.discovery.direction.combiner import Adjustment
+from engine.discovery.direction.combiner import Calibration
 
 FOLDS = 10
 #: The inverse of the ridge penalty. The networks' vote is scaled up by the second figure, so that it is shrunk less.
@@ -42,7 +42,7 @@ def fit_adjustment(real, about, simulated, simulated_weights):
         held_out[folds == fold] = real[folds == fold] @ fitted(folds != fold)
 
     def calibrated(logs):
-        return Adjustment(np.exp(logs[:1]), float(np.exp(logs[1])))(held_out[:, None])
+        return Calibration(np.exp(logs[:1]), float(np.exp(logs[1])))(held_out[:, None])
 
     best = minimize(lambda logs: weights @ np.logaddexp(0, -calibrated(logs)), [0, 1], bounds=[(-2, 2), (0, 1.5)]).x
-    return Adjustment(np.exp(best[0]) * fitted(folds >= 0), float(np.exp(best[1]))), calibrated(best)
+    return Calibration(np.exp(best[0]) * fitted(folds >= 0), float(np.exp(best[1]))), calibrated(best)

@@ -100,13 +100,16 @@ def _additive(past: Past, effect: Column, causes: list[Column], bent: set[str], 
     line, outcome = past.line, effect.values[rows]
     bases = {one.name: basis_for(one, _CURVES if one.name in bent else 1) for one in take(causes, rows)}
     design = np.vstack([np.zeros((0, len(rows))), *(bases[one.name](one.values[rows]).T for one in causes)])
-    absorber = Absorber([1.0 * line.units[rows]], np.ones(len(rows)), past.calendar.terms(line.steps[rows])[1:])
+    # A season too faint to be found would pass for persistence, which a replay multiplies. So each gets a wave.
+    seasons = {cycle: 1 for cycle in line.cycles if 2 <= cycle <= line.length} | dict(past.calendar.seasons)
+    calendar = replace(past.calendar, seasons=tuple(seasons.items())).terms(line.steps[rows])
+    absorber = Absorber([1.0 * line.units[rows]], np.ones(len(rows)), calendar[1:])
     left, target = absorber.within(design), absorber.within(outcome)
     weights = solver(left, np.ones(len(rows)))
     slopes = weights @ target
     # Units share each step's shocks.
     influence = unit_sums((weights * (target - slopes @ left)).T, line.steps[rows])
-    freedom = len(rows) - len(left) - past.calendar.terms(line.steps[:1]).size - sum(absorber.sizes)
+    freedom = len(rows) - len(left) - len(calendar) - sum(absorber.sizes)
     covariance = np.pad(influence.T @ influence * len(rows) / max(freedom, 1), (1, 0))
     terms = [(CurveRun(name, 0, basis.size),) for name, basis in bases.items() if basis.size]
     mean, spread = (

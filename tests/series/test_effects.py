@@ -4,7 +4,7 @@ import pytest
 from scipy.signal import lfilter
 
 import engine
-from tests.series.worlds import SHOP, Shop, dated, unrelated_series
+from tests.series.worlds import SHOP, Shop, dated, shops, unrelated_series
 
 PAIR = engine.Graph([("v0", "v1")])
 
@@ -158,3 +158,10 @@ def test_the_published_studies(reference):
     belts = engine.read_table(reference / "studies" / "seat_belts.csv")
     law = engine.effect(belts, engine.Graph([("law", "drivers"), ("PetrolPrice", "drivers")]), "law", "drivers")
     assert law.low < -193 < law.high < 0
+
+
+def test_the_response_in_a_panel_of_few_periods_is_not_pulled_down_by_the_units_levels():
+    found = engine.effect_over_time(shops(0, 400), SHOP, "ads", "sales", steps=5)
+    true = Shop(0).response(5)
+    assert ((found.low <= true) & (true <= found.high)).all()
+    assert found.value.to_numpy() == pytest.approx(true, abs=0.08)

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 from scipy.signal import lfilter
 
-from engine import Graph
+from engine import Graph, Preparation, Roles, prepare
 
 SHAPES = (
     lambda x: 1.6 * np.tanh(x),
@@ -79,12 +79,13 @@ class Shop:
     steps: int = 500
     strength: float = 1.0
     persistence: float = 0.6
+    seasonal: bool = True
 
     def run(self, push=0.0, held=None, noise=1.0):
         """`push` is added to each day's ads. Where `held` is not NaN, ads are set to it."""
         rng = np.random.default_rng([self.seed, 20])
         shocks = noise * rng.normal(size=(3, self.steps))
-        season = noise * calendar(rng, self.steps) / 2
+        season = self.seasonal * noise * calendar(rng, self.steps) / 2
         push = np.broadcast_to(push, self.steps)
         demand = lfilter([1], [1, -self.persistence], shocks[0])
         ads, sales = np.zeros((2, self.steps + 2))
@@ -100,6 +101,12 @@ class Shop:
         if lasting:
             return self.run(held=np.ones(self.steps), noise=0)["sales"].to_numpy()[: steps + 1]
         return self.run(push=np.arange(self.steps) == 0, noise=0)["sales"].to_numpy()[: steps + 1]
+
+
+def shops(seed, count, steps=36):
+    runs = (Shop(1000 * seed + shop, SETTLING + steps, seasonal=False).run().tail(steps) for shop in range(count))
+    frame = pd.concat([run.assign(shop=f"shop {place}") for place, run in enumerate(runs)], ignore_index=True)
+    return prepare(frame, Preparation(roles=Roles(unit="shop", time="date")))
 
 
 SHOP = Graph([("demand", "ads"), ("demand", "sales"), ("ads", "sales")], lagged=[("sales", "ads", 1)])

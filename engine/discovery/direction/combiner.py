@@ -51,7 +51,7 @@ class Habitat:
 
 
 @dataclass(frozen=True, eq=False)
-class Adjustment:
+class Calibration:
     """From `Combiner.opinions` to log odds that are calibrated on real pairs."""
 
     weights: Floats
@@ -67,7 +67,7 @@ class Combiner:
     scaling: Scaling
     networks: list[Network]
     habitat: Habitat
-    adjustment: Adjustment
+    adjustment: Calibration
     #: By method, the unit of its statistic and the log odds per unit, for showing its evidence alone.
     calibration: dict[str, tuple[float, float]]
 

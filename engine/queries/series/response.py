@@ -1,8 +1,11 @@
 """The response to a change, step by step, by local projections (Jordà 2005): each later outcome is an effect."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import reduce
 from numbers import Real
+from operator import add
 
 import numpy as np
 import pandas as pd
@@ -21,7 +24,9 @@ from ...estimation.route import Approach
 from ...estimation.sampling import draw_sample
 from ...graph.dag import Edge, Graph
 from ...phrasing import counted
+from ...stats.regression.absorbing import Absorber
 from ...stats.series.calendar import is_clock, seasons_named, seldom_changes
+from ...stats.tensor import span
 from ...table.column import Column
 from ...table.names import unused_name
 from ...table.table import Data, Table, as_table
@@ -56,6 +61,12 @@ class _Step:
     estimate: Estimate
     #: With its influence by the units that all steps share.
     shared: Linearised
+
+    def raised(self, by: Linearised) -> "_Step":
+        shared, old = self.shared + by, self.estimate
+        wider = max(shared.margin - self.shared.margin, 0)
+        low, high = old.low + by.value - wider, old.high + by.value + wider
+        return _Step(replace(old, value=old.value + by.value, low=low, high=high), shared)
 
 
 def _step(response: Response, change: Manipulation, units: Integers) -> _Step:
@@ -121,8 +132,8 @@ def effect_over_time(
     amounts = column.values if is_switch else column.amounts(column.values)
     for step in range(1, steps + 1):
         progress(step / (steps + 1))
-        found.append(later.of(line.lagged(outcomes, -step)))
-        own += [later.of(line.lagged(amounts, -step)).shared * (1 / by)] if lasting else []
+        found.append(later.of(line.lagged(outcomes, -step)).raised(later.leaked([one.shared for one in found])))
+        own += [later.of(line.lagged(amounts, -step)).shared * (1 / by) + later.leaked(own)] if lasting else []
     estimates = [one.estimate for one in found]
     limits = _held(found, own) if lasting else [(one.value, one.low, one.high) for one in estimates]
     frame = pd.DataFrame(limits, pd.RangeIndex(steps + 1, name="step"), ["value", "low", "high"])
@@ -172,6 +183,26 @@ class _LaterSteps:
         #: For each row of the table. Rows outside the sample share the last.
         self.units = np.full(len(table.frame), self._sample.unit_count)
         self.units[self._sample.positions] = self._sample.units
+        self._line, sample = long_timeline(table), self._sample
+        units = Absorber([1.0 * self._line.units[sample.positions]], np.ones(sample.rows))
+        terms = np.zeros((0, sample.rows)) if sample.timing.terms is None else sample.timing.terms
+        self._levels, basis = units.sizes[0], span(units.within(terms).T)
+        # With a last row of zeros, for steps that the data do not have.
+        self._basis = np.zeros((len(table.frame) + 1, basis.shape[1]))
+        self._basis[sample.positions] = basis
+        self._leverages: list[float] = []
+
+    def leaked(self, earlier: Sequence[Linearised]) -> Linearised:
+        """What the next step's estimate lacks, given those before it (after Herbst and Johannsen).
+
+        Levels, trend and past are fitted on later rows too, and so take a little of the response to later changes.
+        That is only the leading term, so half as much again is left in doubt.
+        """
+        for lag in range(len(self._leverages) + 1, len(earlier) + 1):
+            self._leverages.append(self._levels + np.vdot(self._basis[:-1], self._basis[self._line.earlier(lag)]))
+        spare = max(self._sample.rows - self._levels * (1 + len(earlier)) - self._basis.shape[1], 1)
+        found = reduce(add, (one * (own / spare) for one, own in zip(reversed(earlier), self._leverages, strict=False)))
+        return replace(found, allowance=math.hypot(found.allowance, found.value / 2))
 
     def of(self, values: Floats) -> _Step:
         sample = self._sample
