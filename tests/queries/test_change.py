@@ -7,6 +7,10 @@ from scipy.signal import lfilter
 from scipy.special import expit
 
 import engine
+from engine.queries.change.explanation import divide_change
+from engine.table.conditions import Condition
+from engine.table.table import as_table
+from engine.topics.change.answers import change_answer
 
 from .change_worlds import change_world
 
@@ -222,3 +226,15 @@ def test_a_series_that_rows_cannot_explain_is_refused(options, graph, message):
 def test_samples_that_do_not_match_are_refused(spoil, message):
     with pytest.raises(engine.InputError, match=message):
         engine.explain_change(chain(0, 100), spoil(chain(1, 100)), CHAIN, "y")
+
+
+def test_a_curve_along_a_date_is_drawn_over_dates():
+    random = np.random.default_rng(0)
+    days = random.integers(0, 900, (2, 300))
+    before, after = (
+        as_table(pd.DataFrame({"x": pd.to_datetime(own, unit="D"), "y": slope * own + random.normal(0, 50, 300)}))
+        for slope, own in zip((1, 2), days, strict=True)
+    )
+    found = divide_change(before, after, PAIR, "y", 0)
+    curve = change_answer(found, Condition("part", ("a",)), Condition("part", ("b",)), PAIR).charts[1]
+    assert curve.layout.xaxis.type == "date" and pd.Timestamp(curve.data[0].x[-1]).year == 1972

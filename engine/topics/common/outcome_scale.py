@@ -12,6 +12,7 @@ from ...estimation.outcome import Outcome
 from ...phrasing import number, percent
 from .charts import interval_chart
 from .checklist import Check
+from .firmness import GraphWording
 from .study import Study
 from .values import study_column
 
@@ -48,6 +49,11 @@ class OutcomeScale:
         digits = 3 + sum(abs(estimate.value) > times * (estimate.high - estimate.low) > 0 for times in (10, 100))
         low = number(estimate.low * (100 if self.outcome.is_chance else 1), digits)
         return f"{low} to {self.size(estimate.high, digits)}"
+
+    def wording(self, doing: str) -> GraphWording:
+        days = " days" * (self.outcome.origin is not None)
+        scale, unit = (100, " percentage points") if self.outcome.is_chance else (1, days)
+        return GraphWording(doing, self.outcome.text, lambda difference: number(scale * difference), unit)
 
     def forest(self, estimates: Mapping[str, Estimate], title: str) -> go.Figure:
         """The first stands out."""

@@ -3,10 +3,10 @@
 import numpy as np
 
 from ...estimation.outcome import Outcome
-from ...phrasing import number
 from ...queries.series.response import long_timeline
 from ...table.column import Column, all_whole
 from ..common.firmness import GraphWording
+from ..common.outcome_scale import OutcomeScale
 from ..common.study import Study
 
 
@@ -20,6 +20,4 @@ def usual_change(study: Study) -> float:
 
 
 def wording(doing: str, outcome: Column) -> GraphWording:
-    measure = Outcome.asked(outcome, outcome.name)
-    scale, unit = (100, " percentage points") if measure.is_chance else (1, "")
-    return GraphWording(doing, measure.text, lambda value: number(scale * value), unit)
+    return OutcomeScale(Outcome.asked(outcome, outcome.name)).wording(doing)

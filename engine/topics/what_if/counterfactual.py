@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from fractions import Fraction
 
 import numpy as np
@@ -9,7 +10,7 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from ...basics import Value
-from ...phrasing import counted, listing, number, settings
+from ...phrasing import counted, listing, settings
 from ...queries.counterfactual import is_certain
 from ...queries.goal_chance import OTHER_MODELS
 from ...queries.unit_doubt import BEST_GRAPH_ALONE
@@ -19,6 +20,7 @@ from ..common.answer import Answer
 from ..common.charts import ACTUAL, ESTIMATED, SUPPOSED, chart, label
 from ..common.firmness import GraphWording, capitalised, open_question
 from ..common.graph_drawing import Drawing, draw
+from ..common.outcome_scale import OutcomeScale
 from .live_charts import curve_chart, date_ticks, distribution_chart
 from .wording import amount, as_set, axis_title, chance, measure, over_graphs, signed, spelled, summary
 
@@ -117,9 +119,7 @@ def sentence(unit: Unit, do: Mapping[str, Value], response: UnitResponse) -> str
 
 def _graph_wording(do: Mapping[str, Value], response: UnitResponse) -> GraphWording:
     doing = "setting " + listing(f"{name} to {as_set(value)}" for name, value in do.items())
-    scale, unit = (100, " percentage points") if response.outcome.is_chance else (1, "")
-    unit = unit if response.outcome.origin is None else " days"
-    return GraphWording(doing, measure(response.outcome), lambda change: number(scale * change), unit)
+    return replace(OutcomeScale(response.outcome).wording(doing), measure=measure(response.outcome))
 
 
 def _was_otherwise(unit: Unit, response: UnitResponse, name: str) -> bool:
