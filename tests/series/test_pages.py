@@ -23,8 +23,8 @@ def test_a_series_opens_on_its_response_and_has_no_tab_for_separate_cases():
     app = asking(Shop(0).run(), "ads", "sales", before=("demand",))
     app.button(key="intake.send").click().run()
     labels = [tab.label for tab in app.tabs]
-    assert labels[:2] == ["Over time", "Same day"]
-    assert {"Why (mediation)", "Paths", "Was it the cause?"}.isdisjoint(labels)
+    assert app.button_group(key="views.Effect").options[:2] == ["Over time", "Same day"]
+    assert {"How it works", "Was it the cause?"}.isdisjoint(labels)
     assert "2 days later" in page_text(app)
     app.selectbox(key="over_time.lasting").select(True).run()
     assert "and keeping it so raises sales" in page_text(app)
