@@ -29,7 +29,7 @@ _EXPECTED, _UNEXPECTED = 0.5, 2.5
 EFFORT = 3
 
 #: The model of a variable given its parents, on these rows.
-Fit = Callable[[int, int, Mask], Conditional]
+FitOnRows = Callable[[int, int, Mask], Conditional]
 
 
 @dataclass(frozen=True, eq=False)
@@ -85,7 +85,7 @@ def disputable(knowledge: Knowledge, columns: Sequence[Column]) -> Knowledge:
 class Interventions:
     """Chooses, for each family, the batches that set its child."""
 
-    def __init__(self, columns: Sequence[Column], fit: Fit) -> None:
+    def __init__(self, columns: Sequence[Column], fit: FitOnRows) -> None:
         self.place, self.batch = next((place, own) for place, own in enumerate(columns) if isinstance(own, Batch))
         self._columns, self._fit, self._count = columns, fit, len(self.batch.levels) + 1
         #: Rows whose batch is missing come last, and are taken to have had nothing set.
