@@ -74,7 +74,7 @@ def fit_families(
     complete = complete_rows(chosen_columns(data, columns, MOST_COLUMNS), seed)
     names, rows = tuple(column.name for column in complete), len(complete[0].values)
     if rows < FEW_ROWS:
-        raise InputError(f"Ranking graphs takes {FEW_ROWS} rows without a gap in {listing(names)}; there are {rows}.")
+        raise InputError(f"Ranking graphs takes {FEW_ROWS} complete rows of {listing(names)}; there are {rows}.")
     if constant := [column.name for column in complete if np.ptp(column.values) == 0]:
         raise InputError(
             f"“{constant[0]}” has one value in every complete row, so it causes nothing here. Leave it out."

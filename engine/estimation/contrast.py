@@ -83,7 +83,7 @@ class Shifting:
     def worlds(self, response: Response) -> Worlds:
         (column,) = response.sample.treatments
         if column.levels:
-            raise InputError(f"“{column.name}” is not an amount, so it cannot be shifted. Compare two of its values.")
+            raise InputError(f"“{column.name}” is not numeric, so it cannot be shifted. Compare two of its values.")
         shifted = column.values * column.encode(self.times) + column.encode(self.by)
         if not response.reads_rows:
             return Worlds({column.name: shifted}, {}, Group())

@@ -40,7 +40,7 @@ _guarded: dict[str, tuple[Claims, str, BackMsg]] = {}
 def _log_once(problem: str) -> None:
     if problem:
         advice = "It must be valid TOML, in UTF-8 without a byte order mark (BOM)."
-        logging.getLogger(__name__).error("Nobody can get in until secrets.toml is mended. %s %s", advice, problem)
+        logging.getLogger(__name__).error("Nobody can get in until secrets.toml is corrected. %s %s", advice, problem)
 
 
 def _secret_names() -> Collection[str] | None:

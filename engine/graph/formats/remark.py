@@ -26,5 +26,5 @@ def with_remark(graph: Graph, text: str) -> Graph:
         return msgspec.convert(msgspec.to_builtins(graph) | record, Graph)
     except (ValueError, RecursionError) as error:
         raise InputError(
-            f"The comment that starts with “elsewise:” is damaged: {error}. Mend it or delete it."
+            f"The comment that starts with “elsewise:” is damaged: {error}. Correct it or delete it."
         ) from error

@@ -163,7 +163,7 @@ def experiment(
     if twice := dict.fromkeys(name for name in parts if parts.count(name) > 1):
         raise InputError(f"A column is the arm, an outcome, a baseline or what was taken, not two: {quoted(twice)}.")
     if not table.column(arm).levels:
-        raise InputError(f"“{arm}” holds amounts, not arms. Group them, or ask for its effect on a graph.")
+        raise InputError(f"“{arm}” is continuous, and has no arms. Group them, or ask for its effect on a graph.")
     unit = unit or randomised_unit(table, arm, [*names, *events])
     filled, before = with_baseline_filled(table, sorted(name for name in before if name != unit))
     found = {}

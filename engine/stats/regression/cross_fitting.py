@@ -24,14 +24,14 @@ LEAST_PER_CELL = 5
 #: Below this many rows, only the linear model is tried.
 LEAST_FOR_CURVES = 60
 #: The deviance that a new term must save, and the most rounds of search. Log odds gain little from a long search.
-_CAREFUL, _EAGER, _LOGISTIC = (12.0, 10), (7.0, 2), (10.0, 4)
+_STRICT, _LENIENT, _LOGISTIC = (12.0, 10), (7.0, 2), (10.0, 4)
 #: A kurtosis; the normal distribution's is 3.
 _LONG_TAILS = 5.0
 _MODELS = (
     "a linear model",
-    "a careful search for curves, steps and products",
-    "an eager search",
-    "a search on a log-like scale",
+    "a stepwise regression on curves, steps and interactions",
+    "the same with a lower entry threshold",
+    "the same on a log-like scale",
 )
 
 Changes = Mapping[str, Floats | float]
@@ -82,10 +82,10 @@ def cross_fit(
 
 
 def search_terms(inputs: Inputs, target: Floats, focus: Collection[str] = ()) -> list[Term]:
-    """The terms of one careful search on all training rows, the constant first."""
+    """The terms of one strict search on all training rows, the constant first."""
     rows = np.arange(min(len(target), MOST_TRAINING_ROWS))
     search = TermSearch(inputs, Screen(inputs, rows), rows, target[rows], focus)
-    search.grow(*_CAREFUL)
+    search.grow(*_STRICT)
     return search.terms
 
 
@@ -148,7 +148,7 @@ class _Fold:
     fits: list[Fit | _Stretched]
 
     @property
-    def careful_terms(self) -> tuple[Term, ...]:
+    def strict_terms(self) -> tuple[Term, ...]:
         return self.fits[:2][-1].terms
 
 
@@ -177,7 +177,7 @@ class _FoldedMix:
         self._bounds = 2 * low - high, 2 * high - low
         screen = Screen(inputs, known)
         logistic = np.array_equal(np.unique(target[known]), [0, 1])
-        stages = [] if len(known) < LEAST_FOR_CURVES else [_LOGISTIC] if logistic else [_CAREFUL, _EAGER]
+        stages = [] if len(known) < LEAST_FOR_CURVES else [_LOGISTIC] if logistic else [_STRICT, _LENIENT]
         squashed = _squashed(target, known) if len(stages) > 1 else None
         self._folds: list[_Fold] = []
         numbers = np.unique(folds)
@@ -192,7 +192,7 @@ class _FoldedMix:
                 fits.append(fits[-1] if search.terms == before else search.fit())
             if squashed is not None:
                 search = TermSearch(inputs, screen, training, squashed[training], focus, counted)
-                search.grow(*_CAREFUL)
+                search.grow(*_STRICT)
                 fits.append(_Stretched(search.fit(), Design(inputs.values, training), target[training]))
             self._folds.append(_Fold(np.flatnonzero(folds == fold), fits))
             progress(len(self._folds) / len(numbers))
@@ -223,11 +223,11 @@ class _FoldedMix:
             distinct.append(term)
             return next(other for other in distinct if nearly_same(term, other))
 
-        return _agreed([map(first_like, filter(None, fold.careful_terms)) for fold in self._folds])
+        return _agreed([map(first_like, filter(None, fold.strict_terms)) for fold in self._folds])
 
     @property
     def curved(self) -> tuple[str, ...]:
-        factors = [chain(*fold.careful_terms) for fold in self._folds]
+        factors = [chain(*fold.strict_terms) for fold in self._folds]
         return _agreed([(factor.column for factor in own if factor.is_curved) for own in factors])
 
     def _predicted(self, fold: _Fold, values: Mapping[str, Floats], rows: Integers) -> Floats:

@@ -51,7 +51,7 @@ def _overlap_chart(response: Response, change: Manipulation, overlap: Overlap) -
         dots = go.Scatter(x=overlap.first[:MOST_POINTS], y=overlap.second[:MOST_POINTS], mode="markers", marker=marker)
         sampled = f" ({MOST_POINTS:,} random rows)" * (len(overlap.first) > MOST_POINTS)
         return chart(
-            dots, title=f"Do similar rows get different amounts?{sampled}", x=f"Expected {name}", y=f"Actual {name}"
+            dots, title=f"Do similar rows get different doses?{sampled}", x=f"Expected {name}", y=f"Actual {name}"
         )
     edges = np.linspace(0, 1, 26)
     names = [world.removeprefix("If ").removeprefix("Actual: ") for world in world_names(response, change)]

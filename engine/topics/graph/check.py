@@ -1,4 +1,4 @@
-"""The check of a graph in sentences: what the data contradict, whether it matters, and what would mend it."""
+"""The check of a graph in sentences: what the data contradict, whether it matters, and what would fix it."""
 
 from collections.abc import Collection, Sequence
 from contextlib import suppress
@@ -27,7 +27,7 @@ class Fault:
     sentence: str
     #: A hidden common cause of these would always mend it.
     pair: Edge
-    #: Each of these edges would mend it, the likelier first.
+    #: Each of these edges would fix it, the likelier first.
     edges: tuple[Edge, ...]
     between_roots: bool = False
     #: Whether it could change the effect that the user asks about.
@@ -103,7 +103,7 @@ def within(fault: Fault, graph: Graph, knowledge: Knowledge) -> Fault:
     edges = tuple(edge for edge in fault.edges if not conflicts.get(edge))
     if edges or not fault.edges:
         return replace(fault, edges=edges)
-    why = f"An edge would mend it, but goes against what you said. {conflicts[fault.edges[0]][0]}"
+    why = f"An edge would fix it, but goes against what you said. {conflicts[fault.edges[0]][0]}"
     return replace(fault, edges=(), sentence=f"{fault.sentence} {why}")
 
 
@@ -160,7 +160,7 @@ def _tests_made(check: GraphCheck) -> str:
     if check.residuals.p_value is not None:
         verdict = "are not" if check.residuals.rejected else "look"
         level = p_value(check.residuals.p_value)
-        start = "With those mended, the" if failed else "The"
+        start = "With those fixed, the" if failed else "The"
         parts.append(f"{start} residuals (what causes leave unexplained) {verdict} jointly independent, {level}.")
     if not check.rejected:
         parts.append("Passing does not prove the graph: others, with some arrows reversed, may pass too.")
@@ -172,14 +172,14 @@ def _mend_text(fault: Fault) -> str:
 
 
 def check_answer(check: GraphCheck, diagram: Diagram, found: Sequence[Fault], focus: Edge) -> Answer:
-    cautions = [] if check.complete else ["Only the strongest faults are listed. Mend these, or start from the search."]
+    cautions = [] if check.complete else ["Only the strongest faults are listed. Fix these, or start from the search."]
     if check.untested:
         cautions.append(f"{counted(check.untested, 'claim')} could not be tested: too few complete rows.")
     cautions += _beyond_the_tests(check, diagram.graph, focus)
     listed = [(fault.sentence, "yes" if fault.matters else "no", _mend_text(fault)) for fault in found]
     claims = [(_claim_text(one.claim), one.p_value, round(one.strength, 4), one.rows_used) for one in check.claims]
     tables = {
-        "What the data contradict": pd.DataFrame(listed, columns=["Finding", "Could change the effect", "Mended by"]),
+        "What the data contradict": pd.DataFrame(listed, columns=["Finding", "Could change the effect", "Fixed by"]),
         "Every claim tested": pd.DataFrame(claims, columns=["Claim", "Corrected p-value", "Share explained", "Rows"]),
     }
     missing = [one.edge for one in check.contradictions if not one.between_roots]
@@ -210,7 +210,7 @@ def check_answer(check: GraphCheck, diagram: Diagram, found: Sequence[Fault], fo
             "For each pair without an edge, the graph claims that one tells nothing about the other once the other's "
             "causes are fixed. Each claim is tested with splines and their products, on level and on spread, and "
             f"fails below a p-value of {CHECK_LEVEL} after Holm's correction for testing them all.",
-            "One missing edge breaks several claims, so the strongest is mended first and the rest are tested again.",
+            "One missing edge breaks several claims, so the strongest is fixed first and the rest are tested again.",
             "A residual is what is left of a variable once its mean and spread are fitted on its causes. Residuals "
             "are tested for independence by HSIC." + (f" None is taken for {listing(left_out)}." if left_out else ""),
         ),
