@@ -18,7 +18,7 @@ PICTURES = {
     "direction": ("altitude",),
     "search": ("greenhouse", "Find from the data"),
     "drivers": ("nhefs", "What drives it?"),
-    "series": ("adverts", "Over time"),
+    "series": ("adverts",),
     "what-if": ("homework",),
 }
 

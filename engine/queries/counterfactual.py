@@ -173,7 +173,7 @@ def identified_part(model: Model, noise: Noise, world: World, changes: list[Chan
     needed = model.order if target is None else model.graph.require(target)
     named = {change.name for change in changes if isinstance(change, Set | Shift | Scale)}
     for name in named:
-        _check_legal(model, name, world[name])
+        check_legal(model, name, world[name])
     changed = {name for name in named if np.any(world[name] != noise.actual[name])}
     reasons = unidentified(model, changed, {change.name for change in changes if isinstance(change, Set)})
     for name in needed:
@@ -182,7 +182,7 @@ def identified_part(model: Model, noise: Noise, world: World, changes: list[Chan
     return {name: values for name, values in world.items() if name not in reasons}
 
 
-def _check_legal(model: Model, name: str, values: np.ndarray) -> None:
+def check_legal(model: Model, name: str, values: np.ndarray) -> None:
     column = model.columns[name]
     legal = np.isfinite(values)
     if column.levels or column.kind == "count":

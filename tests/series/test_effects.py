@@ -165,3 +165,10 @@ def test_the_response_in_a_panel_of_few_periods_is_not_pulled_down_by_the_units_
     true = Shop(0).response(5)
     assert ((found.low <= true) & (true <= found.high)).all()
     assert found.value.to_numpy() == pytest.approx(true, abs=0.08)
+
+
+def test_a_replay_refuses_to_make_a_count_negative():
+    frame = Shop(0).run().assign(ads=np.random.default_rng(0).poisson(8, 500))
+    assert engine.prepare(frame, engine.Preparation()).kinds["ads"] == "count"
+    with pytest.raises(engine.InputError, match="cannot take"):
+        engine.counterfactual_series(frame, SHOP, {"ads": engine.Relative(plus=-20)}, *frame.date[[100, 120]])

@@ -26,7 +26,7 @@ from ...model.simulation import Change, Feed, Set, SetSome, simulate
 from ...phrasing import counted, listing, quoted
 from ...table.table import Data, Table, as_table
 from ...table.timeline import period_name
-from ..counterfactual import intervention
+from ..counterfactual import check_legal, intervention
 from .response import long_timeline
 
 STEPS_AFTER, REFITS = 30, 20
@@ -153,6 +153,8 @@ def replayed(
     line, model, reached = series.line, series.model, _reached(readings, do)
     rows, cautions = _rows(series, span, around, seed)
     changing, held = rows[line.steps[rows] >= span[0]], _held(series, do, span[1])
+    for name, values in held.items():
+        check_legal(model, name, values[changing[line.steps[changing] <= span[1]]])
     names = [name for name in series.graph.order if model.columns[name].kind != "nominal"]
     steps, places = np.unique(line.steps[rows], return_inverse=True)
     # One row sums over all steps, and the other averages over those of the change.
