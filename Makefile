@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 PEERS := .venv-peers/bin
 BENCHMARKS ?= reading direction search batches graph_check units series effects ordinary_tables mediation doubt \
-  trials policies change what_if scaling demanding pages load
+  trials policies change what_if scaling demanding pages load real_tables
 
 .PHONY: run test lint bench
 
