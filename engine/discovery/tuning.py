@@ -99,6 +99,8 @@ PLAIN_LEAD = 25.0
 FIRST_ROWS, MOST_GROWTH = 1_000, 10
 #: Rows for `direction` in a close call, which runs once for each edge in question.
 CLOSE_CALL_ROWS = 2_000
+#: It turns an edge only at this probability or more. A line with normal noise gets about 0.5, which is no opinion.
+CLOSE_CALL_OPINION = 0.55
 
 # What is drawn, and what is called sure
 

@@ -45,6 +45,6 @@ def _points_backward(problem: SearchProblem, edge: Arrow, shared: int) -> bool:
         unit = max(frame.columns) + " unit"  # sorts after every name, so it is none of them
         table = replace(table.changed({unit: units[: len(frame)]}, {unit: "ignored"}), roles=Roles(unit))
     try:
-        return direction(table, cause, effect, given, seed=problem.seed).probability < 0.5
+        return 1 - direction(table, cause, effect, given, seed=problem.seed).probability >= tuning.CLOSE_CALL_OPINION
     except InputError:  # too few rows for an opinion
         return False

@@ -43,7 +43,7 @@ class _Mixes:
 
 
 @dataclass(frozen=True, eq=False)
-class _Projection:
+class _Extrapolation:
     #: At every step, before the start and after.
     line: Floats
     #: Half the width of the 95% interval for a sum over the steps from the start, by their weights.
@@ -145,7 +145,7 @@ def from_own_past(panel: Panel) -> Forecast:
     return Forecast("series", expected, margin, donors, found.candidates, seasons=found.seasons, is_logged=is_logged)
 
 
-def _project_logarithms(measured: Floats, seen: Mask, cycles: tuple[float, ...]) -> _Projection:
+def _project_logarithms(measured: Floats, seen: Mask, cycles: tuple[float, ...]) -> _Extrapolation:
     """For growth, seasons and noise that are in proportion to the level. The result is in the outcome's own units."""
     before, logged = len(seen), measured.copy()
     logged[0, :before][~seen] = logged[0, before:] = 1
@@ -154,7 +154,7 @@ def _project_logarithms(measured: Floats, seen: Mask, cycles: tuple[float, ...])
     found, past = _project(logged, seen, cycles), logged[0, :before][seen]
     # The mean lies above the median by half the variance.
     line = np.exp(found.line + min(loss for _, loss in found.candidates.values()) ** 2 / 2)
-    return _Projection(
+    return _Extrapolation(
         line,
         lambda by_step: found.margin(by_step * np.nan_to_num(line[before : before + len(by_step)])),
         found.deviance + 2 * float(past.sum()),
@@ -163,7 +163,7 @@ def _project_logarithms(measured: Floats, seen: Mask, cycles: tuple[float, ...])
     )
 
 
-def _project(measured: Floats, seen: Mask, cycles: tuple[float, ...]) -> _Projection:
+def _project(measured: Floats, seen: Mask, cycles: tuple[float, ...]) -> _Extrapolation:
     """From the outcome and then the controls, by step. `seen` covers the steps before the start."""
     before, count, length = len(seen), int(seen.sum()), measured.shape[1]
     past = measured[:, :before][:, seen]
@@ -220,7 +220,7 @@ def _project(measured: Floats, seen: Mask, cycles: tuple[float, ...]) -> _Projec
     losses, names = scales[0, 0] * np.sqrt(np.exp(logs) * squares / freedom), np.array(mixes.names)
     candidates = {name: (float(chances[names == name].sum()), float(losses[names == name].min())) for name in _DRIFTS}
     misfit = deviance(terms) + 2 * count * float(np.log(scales[0, 0] or 1))
-    return _Projection(centres[0] + scales[0] * line, margin, misfit, candidates, tuple(sorted(seasons)))
+    return _Extrapolation(centres[0] + scales[0] * line, margin, misfit, candidates, tuple(sorted(seasons)))
 
 
 def _loads(by_step: Floats, mixes: _Mixes) -> Floats:

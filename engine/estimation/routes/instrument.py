@@ -177,7 +177,7 @@ class Instrumented(Response):
             return ()
         if self.strength >= WEAK:
             return (
-                f"The data reject one slope for all rows: either the effect of {self.treatment_names} is curved or varies, "
+                f"The data reject one slope for all rows: the effect of {self.treatment_names} curves or varies, "
                 f"or {self.route.through[0]} reaches {self.route.outcome} another way. At best this is an average "
                 "slope, which may be far from the effect of this change.",
             )
