@@ -59,7 +59,11 @@ Subject = str | Event | Duration
 
 def as_numbers(column: Column) -> Column:
     """A column of numbers as continuous, whatever kind was guessed, so that any number is a legal value."""
-    return column if column.has_text_levels else Column(column.name, "continuous", column.amounts(column.values))
+    return (
+        column
+        if column.has_text_levels
+        else Column(column.name, "continuous", column.amounts(column.values), origin=column.origin)
+    )
 
 
 def as_input(column: Column) -> Column:

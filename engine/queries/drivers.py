@@ -25,7 +25,7 @@ from ..graph.dag import Graph
 from ..model.model import Model
 from ..phrasing import cell
 from ..table.code_values import UnsettledCode
-from ..table.column import Column, all_whole, date_text
+from ..table.column import Column, all_whole, spelled
 from ..table.table import Data, Table
 from ..table.wild_values import wild_cells
 
@@ -52,7 +52,7 @@ class Driver:
     origin: pd.Timestamp | None = None
 
     def spelled(self, value: Value) -> str:
-        return cell(value) if self.origin is None else date_text(self.origin, float(value))
+        return spelled(value, self.origin)
 
     @property
     def doing(self) -> str:

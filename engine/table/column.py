@@ -11,6 +11,7 @@ import pandas as pd
 
 from ..basics import Floats, Integers, Value
 from ..errors import InputError
+from ..phrasing import cell
 from .limits import MOST_LEVELS
 
 Kind = Literal["continuous", "count", "binary", "ordinal", "nominal", "date", "ignored"]
@@ -64,6 +65,11 @@ def moments(origin: pd.Timestamp, days: Any) -> Any:
 def date_text(origin: pd.Timestamp, days: float) -> str:
     """Year first, and with the time of day only if there is one."""
     return str(moments(origin, days)).removesuffix(" 00:00:00")
+
+
+def spelled(value: Any, origin: pd.Timestamp | None) -> str:
+    """One value of a column, which is a date if the column counts days from an `origin`."""
+    return date_text(origin, value) if origin is not None and isinstance(value, int | float) else cell(value)
 
 
 def used_categories(series: pd.Series) -> pd.Categorical:

@@ -1,5 +1,9 @@
+import re
 from dataclasses import replace
+from datetime import date
 
+import numpy as np
+import pandas as pd
 import pytest
 
 import engine
@@ -99,3 +103,17 @@ def test_questions_about_the_graph_are_answered_skipped_and_taken_back(page):
     assert not any("came first" in button.label for button in app.button)
     press("Take it back")
     assert press("Take it back") == FOUND
+
+
+def test_a_date_that_is_the_treatment_is_shown_and_picked_as_a_date():
+    random = np.random.default_rng(0)
+    days = random.integers(0, 3000, 400)
+    frame = pd.DataFrame({"hired": pd.Timestamp("2010-01-01") + pd.to_timedelta(days, "D")})
+    frame["pay"] = days / 100 + random.normal(size=400)
+    table = engine.prepare(frame, engine.Preparation(roles=engine.Roles()))
+    app = open_page(
+        "intervene", table, Analysis(graph=engine.Graph([("hired", "pay")]), treatment="hired", outcome="pay")
+    )
+    app.date_input[0].set_value(date(2015, 1, 1)).run()
+    app.date_input[1].set_value(date(2012, 4, 6)).run()
+    assert re.search(r"hired to 2015-01-01 rather than 2012-04-06 raises pay by (9\.[5-9]|10)", page_text(app))

@@ -73,7 +73,7 @@ def test_row_order_does_not_matter():
 
 @pytest.mark.parametrize(
     ("asked", "message"),
-    [(("arm", ["y"], ["y"]), "not two"), (("x0", ["y"]), "holds amounts"), (("arm", []), "at least one outcome")],
+    [(("arm", ["y"], ["y"]), "not two"), (("x0", ["y"]), "has no arms"), (("arm", []), "at least one outcome")],
 )
 def test_refusals(asked, message):
     with pytest.raises(engine.InputError, match=message):

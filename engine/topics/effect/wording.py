@@ -9,24 +9,34 @@ from ...estimation.contrast import Manipulation, Shifting
 from ...estimation.estimate import Estimate
 from ...estimation.response import Response
 from ...phrasing import cell, counted, listing, number, percent, settings
+from ...table.column import spelled
 from ..common.charts import interval_chart
 from ..common.firmness import GraphWording
 
 
+def _spelled(response: Response, values: tuple[Value, ...]) -> dict[str, str]:
+    columns = response.sample.columns
+    return {
+        name: spelled(value, columns[name].origin)
+        for name, value in zip(response.route.treatments, values, strict=True)
+    }
+
+
 def assignment(response: Response, values: tuple[Value, ...]) -> str:
-    return settings(dict(zip(response.route.treatments, values, strict=True)))
+    return settings(_spelled(response, values))
 
 
 def action(response: Response, change: Manipulation) -> str:
     """As in "setting dose to 2 rather than 1"."""
     if isinstance(change, Shifting):
-        verb = f"adding {number(change.by)} to" if change.by >= 0 else f"taking {number(-change.by)} from"
+        by = number(abs(change.by)) + " days" * (response.sample.treatments[0].origin is not None)
+        verb = f"adding {by} to" if change.by >= 0 else f"taking {by} from"
         own = f"each row's own {response.treatment_names}"
         return f"{verb} {own}" if change.times == 1 else f"multiplying {own} by {number(change.times)}"
-    parts = zip(response.route.treatments, change.treated, change.control, strict=True)
+    treated, control = _spelled(response, change.treated), _spelled(response, change.control)
     return "setting " + listing(
-        f"{name} to {cell(treated)}" + f" rather than {cell(control)}" * bool(treated != control)
-        for name, treated, control in parts
+        f"{name} to {treated[name]}" + f" rather than {control[name]}" * (first != second)
+        for name, first, second in zip(treated, change.treated, change.control, strict=True)
     )
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import fields
+from datetime import date
 from typing import Any
 
 import numpy as np
@@ -9,7 +10,7 @@ import streamlit as st
 
 from engine.basics import Value
 from engine.phrasing import cell
-from engine.table.column import Column
+from engine.table.column import Column, moments
 from engine.topics.common.comparison import Comparison
 from engine.topics.common.study import Study
 from engine.topics.common.values import study_column
@@ -28,10 +29,13 @@ def step_of(column: Column) -> float:
 def choose_value(
     column: Column, key: str, value: Any, store: Callable[[Value], None], label: str, **options: Any
 ) -> None:
-    """One of the column's levels, or any number."""
+    """One of the column's levels, or any date or number."""
     key = f"{key}.{column.name}"
     if column.levels:
         bound(st.selectbox, key, value, store, label, column.levels, format_func=cell, **options)
+    elif column.origin is not None:
+        day, span = moments(column.origin, column.encode(value)).date(), {"min_value": date.min, "max_value": date.max}
+        bound(st.date_input, key, day, lambda new: store(column.encode(new or day)), label, **span, **options)
     else:
         bound(st.number_input, key, float(value), store, label, step=step_of(column), format="%g", **options)
 
