@@ -121,6 +121,7 @@ def go_to(page, title):
 
 def choose(page, label, option):
     """Pick an option of a selectbox or a multiselect."""
+    settle(page)  # A run that is still under way would close the list.
     box = page.get_by_role("combobox", name=label).first
     box.click()
     box.fill(option)

@@ -36,7 +36,7 @@ def test_an_experiment_is_answered_in_three_clicks(uploaded, browser):
     guest.get_by_text("Revise your question").click()
     expect(guest.get_by_role("radio", name="At random")).to_be_checked()
     go_to(guest, "What-if")
-    expect(guest.get_by_role("button", name="Reset all")).to_be_disabled()
+    expect(guest.locator(".ew-sentence").first).to_contain_text("With nothing changed")
 
 
 def test_without_a_treatment_the_search_leads_to_the_drivers_and_a_click_to_an_effect(uploaded):

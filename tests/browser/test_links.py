@@ -161,7 +161,8 @@ def test_the_report_draws_its_charts_offline(browser, tmp_path):
     page.goto((tmp_path / "report.html").as_uri())
     expect(page.locator("[data-chart]:has(.main-svg)")).to_have_count(page.locator("[data-chart]").count())
     assert page.locator("[data-chart]").count() >= 5
-    assert (problems, page.title()) == ([], "<i>course</i>.csv · Elsewise")
+    question = f"What does {snapshot.analysis.treatment} do to {snapshot.analysis.outcome}?"
+    assert (problems, page.title()) == ([], f"{question} · Elsewise")
 
 
 def test_a_heavy_job_can_be_cancelled_and_the_frame_loads_nothing_from_outside(browser, url, links):

@@ -95,7 +95,7 @@ def test_boxes_take_printed_numbers_and_can_be_emptied(homework):
     expect(neighbours).to_have_value("")
 
     type_into(exact, "1,000")
-    expect(page.get_by_text("“encouragement” at 1000 is outside the data")).to_be_visible()
+    expect(page.locator(".ew-caution").filter(has_text="“encouragement” at 1000 is outside the data")).to_be_visible()
     settle(page)
     type_into(exact, "lots")
     expect(page.get_by_text("cannot be 'lots'")).to_be_visible()
