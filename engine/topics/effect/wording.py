@@ -35,7 +35,7 @@ def action(response: Response, change: Manipulation) -> str:
         return f"{verb} {own}" if change.times == 1 else f"multiplying {own} by {number(change.times)}"
     treated, control = _spelled(response, change.treated), _spelled(response, change.control)
     return "setting " + listing(
-        f"{name} to {treated[name]}" + f" rather than {control[name]}" * (first != second)
+        f"{name} to {treated[name]}" + f" rather than {control[name]}" * bool(first != second)
         for name, first, second in zip(treated, change.treated, change.control, strict=True)
     )
 
