@@ -9,7 +9,7 @@ import numpy as np
 from ..basics import Value
 from ..errors import InputError
 from ..phrasing import cell, listing, number, percent
-from ..table.column import Column
+from ..table.column import Column, spelled
 from .events import is_amount
 from .response import Response
 from .sample import Group, Setting
@@ -114,7 +114,8 @@ def named_contrast(
 
 
 def _span(column: Column) -> str:
-    return f"the data's range of “{column.name}” ({cell(column.values.min())} to {cell(column.values.max())})"
+    low, high = (spelled(end, column.origin) for end in (column.values.min(), column.values.max()))
+    return f"the data's range of “{column.name}” ({low} to {high})"
 
 
 def _outside(column: Column, value: float) -> list[str]:
@@ -123,7 +124,7 @@ def _outside(column: Column, value: float) -> list[str]:
             raise InputError(f"No usable row has “{column.name}” = {cell(column.levels[int(value)])}.")
         return []
     beyond = max(column.values.min() - value, value - column.values.max()) / np.ptp(column.values)
-    sentence = f"{number(value)} is outside {_span(column)}"
+    sentence = f"{number(value) if column.origin is None else spelled(value, column.origin)} is outside {_span(column)}"
     if beyond > _MOST_BEYOND:
         raise InputError(f"{sentence}. The data cannot tell what happens there; choose a value within it.")
     return [f"{sentence}, so the model only extends its trend."] if beyond > 0 else []

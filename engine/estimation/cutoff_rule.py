@@ -7,9 +7,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..basics import Floats, Value
+from ..graph.dag import Graph
 from ..phrasing import percent
 from ..table.table import Table
 from .discontinuity import FEWEST_ROWS, FEWEST_VALUES
+from .effect import Effect
 
 #: A fuzzy rule must move at least this share of the rows, by this many standard errors.
 _LEAST_JUMP, _LEAST_SCORE = 0.3, 5.5
@@ -55,6 +57,17 @@ def find_rule(table: Table, treatment: str, scores: Collection[str]) -> Rule | N
         if name != table.made_from.get(treatment) and (found := _split(score.amounts(score.values), column.values)):
             rules.append(Rule(treatment, column.levels[1], name, *found))
     return max(rules, key=lambda rule: (rule.is_sharp, abs(rule.shares[1] - rule.shares[0])), default=None)
+
+
+def rule_behind(table: Table, graph: Graph, effect: Effect) -> Rule | None:
+    """The cutoff that explains why overlap fails, or why it would if an open edge pointed at the treatment."""
+    route = effect.route
+    if len(route.treatments) > 1 or not (effect.poor_overlap or effect.is_disputed):
+        return None
+    linked = {name for edge in graph.edges if route.treatments[0] in edge for name in edge}
+    near = {*route.covariates, *(linked if effect.is_disputed else ())} - {route.outcome}
+    scores = [name for name in possible_scores(table, route.treatments) if name in near]
+    return find_rule(table, route.treatments[0], scores)
 
 
 def _split(scores: Floats, taken: Floats) -> tuple[float, tuple[float, float], bool] | None:

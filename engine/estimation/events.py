@@ -1,12 +1,13 @@
 """A yes-or-no statement about a column."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 import numpy as np
 
 from ..basics import Floats, Value
 from ..errors import InputError
+from ..model.evidence import own_spelling
 from ..phrasing import cell
 from ..table.column import Column
 from .duration import Duration
@@ -35,6 +36,10 @@ class Event:
         if column is not None and len(column.levels) == 2 and self.relation == "is":
             return Event(self.column, "is", column.levels[1 - int(column.encode(self.value))]).text
         return f"“{self.column}” {_OPPOSITES[self.relation]} {cell(self.value)}"
+
+    def as_written(self, column: Column) -> "Event":
+        """With a date in place of a number of days, if the column holds dates."""
+        return self if column.origin is None else replace(self, value=shown_value(column, self.value))
 
     def holds(self, column: Column) -> Floats:
         """1 where it holds, 0 where it does not, and NaN where the value is missing."""
@@ -77,9 +82,8 @@ def is_amount(column: Column) -> bool:
 
 
 def shown_value(column: Column, value: object) -> Value:
-    """A user's value as the data spell it."""
-    number, levels = as_input(column).encode(value), as_input(column).levels
-    return levels[int(number)] if levels else number
+    """A user's value as the data spell it: a level, a number, or a date as text."""
+    return own_spelling(as_input(column), as_input(column).encode(value))
 
 
 def column_name(subject: Subject) -> str:

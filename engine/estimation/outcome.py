@@ -31,7 +31,7 @@ class Outcome:
         """A yes-or-no variable stands for the chance of yes. Categories need an event."""
         if isinstance(subject, Duration):
             return cls(column.name, column.levels, column.kind, duration=subject)
-        event = subject if isinstance(subject, Event) else None
+        event = subject.as_written(column) if isinstance(subject, Event) else None
         if not event and column.kind == "nominal" and len(column.levels) > 2:
             example = f"Event({column.name!r}, 'is', {column.levels[0]!r})"
             raise InputError(
@@ -60,7 +60,7 @@ class Outcome:
         return self.levels.index(value) if value in self.levels else None
 
     def scores(self, values: Floats) -> Floats:
-        column = Column(self.name, self.kind, values, self.levels)
+        column = Column(self.name, self.kind, values, self.levels, self.origin)
         return self.event.holds(column) if self.event else column.amounts(values)
 
     def scored(self, values: Floats) -> Column:

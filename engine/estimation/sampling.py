@@ -10,11 +10,11 @@ import pandas as pd
 from ..basics import DEFAULT_SEED, Floats, Mask
 from ..errors import InputError
 from ..graph.rivals import Rivalry
-from ..phrasing import cell, counted, listing, percent, quoted
+from ..phrasing import counted, listing, percent, quoted
 from ..stats.regression.cross_fitting import FOLDS, cross_fit
 from ..stats.rows import shuffled_rows, take, without_gaps
 from ..stats.units import is_period, with_lone_rows
-from ..table.column import Column
+from ..table.column import Column, spelled
 from ..table.table import Table
 from ..table.wild_values import dominant_cell, wild_cells
 from .censoring import with_censored_filled
@@ -136,7 +136,9 @@ def _without_wild_cells(sample: Sample, parts: Sequence[str] = ("treatments", "c
     def tamed(column: Column, consequence: str = "Its row is left out") -> Column:
         if not (wild := wild_cells(column)).any():
             return column
-        places = listing(f"{cell(float(column.values[row]))} in row {row + 1:,}" for row in np.flatnonzero(wild))
+        places = listing(
+            f"{spelled(column.values[row], column.origin)} in row {row + 1:,}" for row in np.flatnonzero(wild)
+        )
         warnings.append(f"Far beyond every other value of “{column.name}”: {places}. {consequence}; check for a slip.")
         return replace(column, values=np.where(wild, np.nan, column.values))
 
@@ -144,8 +146,9 @@ def _without_wild_cells(sample: Sample, parts: Sequence[str] = ("treatments", "c
     # A duration's longest times are cut off at the horizon.
     if not (warnings or sample.follow_up) and (dominant := dominant_cell(outcome)):
         row, share = dominant
+        value = spelled(outcome.values[row], outcome.origin)
         warnings.append(
-            f"One outlier, {cell(float(outcome.values[row]))} in row {row + 1:,}, holds {percent(share)} of the "
+            f"One outlier, {value} in row {row + 1:,}, holds {percent(share)} of the "
             f"variance of “{outcome.name}”, so it sways the estimate and widens its interval. It is counted; filter "
             "it out if it is a different kind of case."
         )

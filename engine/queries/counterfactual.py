@@ -23,8 +23,8 @@ from ..model.evidence import Evidence, encoded, known_values
 from ..model.mechanism import World
 from ..model.model import Model
 from ..model.simulation import Change, Noise, Scale, Set, Shift, simulate
-from ..phrasing import cell, number, quoted
-from ..table.column import Column, date_text
+from ..phrasing import number, quoted
+from ..table.column import spelled
 from .unit_doubt import UnitRivals, graph_cautions
 
 #: With everything observed, only discrete variables' noise is left to draw, and it is stratified.
@@ -240,28 +240,25 @@ def evidence_cautions(model: Model, noise: Noise, observed: Collection[str]) -> 
     return cautions
 
 
-def _shown(column: Column, value: float) -> str:
-    return cell(value) if column.origin is None else date_text(column.origin, round(value))
-
-
 def outside_data(model: Model, noise: Noise, world: World, do: Collection[str]) -> list[str]:
     """Cautions where a supposed world leaves the data that a model was fitted on."""
     cautions = []
     responders = responding(noise, world, do)
     for name in [*map(str, do), *responders] if model.rows else ():
         (low, high), value = model.ranges[name], float(np.mean(world[name]))
+        origin = model.columns[name].origin
+        at, start, end = (spelled(one, origin) for one in (value if origin is None else round(value), low, high))
         if not low - 1e-9 * abs(low) <= value <= high + 1e-9 * abs(high):
-            at, start, end = (_shown(model.columns[name], one) for one in (value, low, high))
             cautions.append(
                 f"“{name}” at {at} is outside the data, which runs from {start} to {end}. The model is guessing there."
             )
         elif name in do and not model.columns[name].levels:
             distance = float(np.nanmin(np.abs(model.columns[name].values - value)))
             if distance > max(_GAP_SHARE * (high - low), model.columns[name].kind == "count"):
-                far = number(distance, 2) + " days" * (model.columns[name].origin is not None)
+                far = number(distance, 2) + " days" * (origin is not None)
                 cautions.append(
-                    f"“{name}” at {_shown(model.columns[name], value)} is in a gap of the data: no row is within {far} "
-                    "of it. The model is guessing there."
+                    f"“{name}” at {at} is in a gap of the data: no row is within {far} of it. The model is guessing "
+                    "there."
                 )
     some = slice(None, None, max(1, len(noise) // _DRAWS_CHECKED))
     for name in () if cautions else responders:

@@ -2,6 +2,7 @@
 
 import streamlit as st
 
+from engine.topics.change.question import change_applies
 from engine.topics.common.study import Study
 from engine.topics.mediation.question import mediator_options
 from pages.common import session
@@ -17,7 +18,7 @@ def outcome_tabs(study: Study) -> dict[str, Views]:
     remembered, tabs = session.analysis().tabs.get("intervene"), dict[str, Views]()
     if len(study.graph.nodes) > 2 or remembered == drivers.TAB or session.analysis().awaits_question("intervene"):
         tabs[drivers.TAB] = {drivers.TAB: (drivers.TAB, drivers.section)}
-    if study.loaded is not None:
+    if (remembered == change.TAB and study.loaded is not None) or change_applies(study):
         tabs[change.TAB] = {change.TAB: (change.TAB, change.section)}
     return tabs
 

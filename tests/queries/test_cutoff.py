@@ -111,3 +111,9 @@ def test_the_published_study(reference):
     table = engine.read_table(reference / "studies/transfers.csv")
     found = engine.cutoff_effect(table, "Income_Centered", "Support", 0, "Participation")
     assert (found.value, found.low, found.high) == pytest.approx((-0.05, -0.19, 0.10), abs=0.03)
+
+
+def test_an_adjusted_effect_names_the_cutoff_that_decided_the_treatment():
+    graph = engine.Graph([("score", "aid"), ("score", "y"), ("aid", "y")])
+    caution = engine.effect(cutoff(0)[0], graph, "aid", "y").cautions[-1]
+    assert "aid is 1 above a cutoff of 60" in caution and "cutoff_effect" in caution

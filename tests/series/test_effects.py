@@ -1,9 +1,12 @@
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 import pytest
 from scipy.signal import lfilter
 
 import engine
+from engine.queries.series.counterfactual import fit_readings, replayed
 from tests.series.worlds import SHOP, Shop, dated, shops, unrelated_series
 
 PAIR = engine.Graph([("v0", "v1")])
@@ -172,3 +175,20 @@ def test_a_replay_refuses_to_make_a_count_negative():
     assert engine.prepare(frame, engine.Preparation()).kinds["ads"] == "count"
     with pytest.raises(engine.InputError, match="cannot take"):
         engine.counterfactual_series(frame, SHOP, {"ads": engine.Relative(plus=-20)}, *frame.date[[100, 120]])
+
+
+def test_a_replay_names_the_rows_that_its_model_cannot_produce():
+    frame = Shop(0).run()
+    table, lowest = engine.prepare(frame, engine.Preparation()), frame.sales[100:121].nsmallest(2)
+    ((graph, series),) = fit_readings(table, SHOP, ("ads",), 0).items()
+
+    def replay(floor):
+        mechanisms = {**series.model.mechanisms, "sales": replace(series.model.mechanisms["sales"], floor=floor)}
+        readings = {graph: replace(series, model=replace(series.model, mechanisms=mechanisms))}
+        return replayed(table, readings, {"ads": engine.Relative(plus=1)}, (100, 120), (0, 0), 0, refits=0)
+
+    day = frame.date[lowest.index[0]]
+    assert f"cannot produce the values of 1 row ({day.date()})" in replay(lowest.mean()).cautions[0]
+    assert not any("cannot produce" in caution for caution in replay(-np.inf).cautions)
+    with pytest.raises(engine.InputError, match="any row in that range"):
+        replay(frame.sales.max() + 1)

@@ -2,6 +2,8 @@
 
 from dataclasses import replace
 
+import numpy as np
+import pandas as pd
 import pytest
 
 import engine
@@ -53,3 +55,12 @@ def test_the_replay_reaches_the_saved_file_the_report_and_the_script(tmp_path, c
     assert response.tables["The response at each step"].set_index("step").loc[2, "value"] == pytest.approx(14.6, abs=2)
     exec(script(snapshot, path), {})
     assert str(replay.headline["mean change"]) in capsys.readouterr().out
+
+
+@pytest.mark.parametrize("delay", [0, 1])
+def test_a_change_is_offered_only_where_causes_act_within_a_step(delay):
+    ads, noise = np.random.default_rng(0).normal(size=(2, 400))
+    days = pd.date_range("2024-01-01", periods=400)
+    app = asking(pd.DataFrame({"date": days, "ads": ads, "sales": np.roll(ads, delay) + noise}), "ads", "sales")
+    app.button(key="intake.send").click().run()
+    assert ("Why did it change?" in [tab.label for tab in app.tabs]) == (delay == 0)

@@ -108,7 +108,10 @@ def causation(
     rows = as_table(experiment) if isinstance(experiment, Data) else None
     described = table or rows
     claim = CausalClaim(
-        _event(described, treatment), _event(described, outcome), tuple(sorted(name_set(covariates))), subgroup
+        _event(described, treatment),
+        _event(described, outcome),
+        tuple(sorted(name_set(covariates))),
+        subgroup and _event(described, subgroup),
     )
     found = identify(
         graph, claim.cause.column, claim.effect.column, set(graph.nodes).difference(table.kinds) if table else ()
@@ -163,7 +166,8 @@ def observed_table(data: Data | Model, seed: int) -> Table:
 
 def _event(table: Table | None, subject: str | Event) -> Event:
     if isinstance(subject, Event):
-        return subject
+        is_date = table is not None and table.kinds.get(subject.column) == "date"
+        return subject.as_written(table.column(subject.column)) if table and is_date else subject
     if table is None:
         return Event(str(subject), "is", 1)
     column = table.column(subject)

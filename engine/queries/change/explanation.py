@@ -3,7 +3,7 @@
 import math
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass, replace
-from typing import Literal
+from typing import Literal, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -110,21 +110,28 @@ def explain_change(
     return divide_change(as_table(before), as_table(after), graph, outcome, seed, progress).frame()
 
 
-def divide_change(
-    before: Table, after: Table, graph: Graph, outcome: Subject, seed: int, progress: Progress = no_progress
-) -> ExplainedChange:
-    refuse_duration(outcome, "Explaining a change")
-    target, listed = column_name(outcome), graph.nodes
+class Comparable(NamedTuple):
+    both: Table
+    samples: TwoSamples
+    #: Without the variables that only tell the samples apart; `upstream` is the outcome and its causes.
+    graph: Graph
+    upstream: Graph
+    #: For each such variable that is a cause, those whose parts take in its effect.
+    absorbing: dict[str, list[str]]
+    premises: tuple[str, ...]
+
+
+def comparable(before: Table, after: Table, graph: Graph, target: str, seed: int) -> Comparable:
+    """The quick first half of `divide_change`. It refuses samples whose rows cannot be compared one by one."""
     needed = graph.ancestors(target) | {target}
     refuse_lagged(graph, target)
     both = stacked(before, after, needed)
     # Rival graphs can bring in other variables, if both samples have enough of them.
-    others = set(listed if graph.has_doubt else ()).intersection(before.kinds, after.kinds) - needed
+    others = set(graph.nodes if graph.has_doubt else ()).intersection(before.kinds, after.kinds) - needed
     others = {
         name for name in others if min(both.frame[name][: len(before.frame)].count(), after.frame[name].count()) >= 10
     }
     samples = two_samples(both, len(before.frame), graph.ordered(needed | others), seed)
-    measure = Outcome.asked(samples.columns[target], outcome)
     labels = [name for name in samples.names if name != target and samples.gives_away(name)]
     absorbing = {name: graph.ordered(needed.intersection(graph.children(name))) for name in labels if name in needed}
     graph = graph.subgraph(set(samples.names) - set(labels))
@@ -133,7 +140,16 @@ def divide_change(
         samples.require_rows([name, *upstream.parents(name)])
     samples, premises = in_stretches(samples, (before, after), upstream)
     _require_comparable(samples, target)
+    return Comparable(both, samples, graph, upstream, absorbing, premises)
 
+
+def divide_change(
+    before: Table, after: Table, graph: Graph, outcome: Subject, seed: int, progress: Progress = no_progress
+) -> ExplainedChange:
+    refuse_duration(outcome, "Explaining a change")
+    target, listed = column_name(outcome), graph.nodes
+    both, samples, graph, upstream, absorbing, premises = comparable(before, after, graph, target, seed)
+    measure = Outcome.asked(samples.columns[target], outcome)
     shares, strained = _shares(samples, graph, upstream, measure, seed, progress)
     rows = tuple(int(side.sum()) for side in samples.sides)
     unknown, nothing = Estimate(0.0, -math.inf, math.inf, sum(rows)), Estimate(0.0, 0.0, 0.0, sum(rows))

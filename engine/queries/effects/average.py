@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from ...basics import DEFAULT_SEED, Progress, Value, no_progress
 from ...estimation.contrast import Among, Shifting, named_contrast
+from ...estimation.cutoff_rule import rule_behind
 from ...estimation.duration_signs import unsettled_duration
 from ...estimation.effect import Effect, summarise
 from ...estimation.events import Subject
@@ -12,7 +13,7 @@ from ...estimation.fitting import as_source, respond
 from ...estimation.route import Approach
 from ...graph.dag import Graph
 from ...model.model import Model
-from ...table.table import Data
+from ...table.table import Data, Table
 
 
 def effect(
@@ -45,7 +46,10 @@ def effect(
     names, contrast = named_contrast(treatment, treated, control, among)
     source = as_source(data)
     found = summarise(respond(source, graph, names, outcome, contrast, approach, seed, progress), contrast)
-    return replace(found, cautions=(*found.cautions, *unsettled_duration(source, outcome, names)))
+    cautions = [*found.cautions, *unsettled_duration(source, outcome, names)]
+    if isinstance(source, Table) and (rule := rule_behind(source, graph, found)):
+        cautions.append(f"{rule.text} `cutoff_effect` compares the rows near that cutoff.")
+    return replace(found, cautions=tuple(cautions))
 
 
 def shift_effect(

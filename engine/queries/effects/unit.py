@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from functools import partial
 from itertools import pairwise
 
 import numpy as np
@@ -23,9 +24,8 @@ from ...estimation.routes.adjusted import outcome_model
 from ...estimation.routes.by_graph import Unidentified
 from ...estimation.sampling import draw_sample
 from ...graph.dag import Graph
-from ...phrasing import cell
 from ...stats.regression.cross_fitting import CrossFit
-from ...table.column import Column
+from ...table.column import Column, spelled
 from ...table.table import Data, Table, as_table
 
 _MOST_GROUPS = 12
@@ -157,15 +157,15 @@ def variation(response: Response, change: Manipulation, covariate: str | None = 
 
 
 def _bands(column: Column, members: Mask) -> list[tuple[str, Mask]]:
-    values = column.values
+    values, shown = column.values, partial(spelled, origin=column.origin)
     distinct, counts = np.unique(values[members], return_counts=True)
     if column.levels or len(distinct) <= 5:
         commonest = np.sort(distinct[np.argsort(-counts, kind="stable")[:_MOST_GROUPS]])
-        return [(cell(column.levels[int(at)] if column.levels else at), values == at) for at in commonest.tolist()]
+        return [(shown(column.levels[int(at)] if column.levels else at), values == at) for at in commonest.tolist()]
     count = int(np.clip(members.sum() // 250, 2, 8))
     cuts = np.unique(np.quantile(values[members], np.arange(1, count) / count, method="lower"))
     bands = [(values > low) & (values <= high) for low, high in pairwise([-np.inf, *cuts, np.inf])]
-    return [(f"{cell(values[rows].min())} to {cell(values[rows].max())}", rows) for rows in bands if rows.any()]
+    return [(f"{shown(values[rows].min())} to {shown(values[rows].max())}", rows) for rows in bands if rows.any()]
 
 
 def _likeliest_modifier(response: Response, change: Manipulation) -> Column:

@@ -2,6 +2,7 @@
 
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
@@ -15,7 +16,8 @@ from ...estimation.sample import Sample
 from ...estimation.sampling import widened
 from ...estimation.stage_forms import Parts, numeric_parts
 from ...graph.mediation_conditions import MediationDesign
-from ...phrasing import cell, percent
+from ...phrasing import percent
+from ...table.column import spelled
 from ...table.table import Table
 from ..parts import Total
 from .result import Means, MediatorLevels
@@ -160,9 +162,9 @@ def _mediator_cautions(asked: _Asked) -> list[str]:
     groups = [treatment.values == arm for arm in asked.arms]
     for name in asked.levels[0]:
         column = asked.sample.columns[name]
-        low, high = column.values.min(), column.values.max()
+        low, high, shown = column.values.min(), column.values.max(), partial(spelled, origin=column.origin)
         cautions += [
-            f"“{name}” runs from {cell(low)} to {cell(high)} in the data, so its effect at {cell(level[name])} is "
+            f"“{name}” runs from {shown(low)} to {shown(high)} in the data, so its effect at {shown(level[name])} is "
             "extrapolated."
             for level in asked.levels
             if not column.levels and not low <= level[name] <= high

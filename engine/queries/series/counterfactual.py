@@ -22,7 +22,7 @@ from ...model.abduction import abduct_rows
 from ...model.mechanism import World
 from ...model.model import Model, to_amounts
 from ...model.series import SeriesModel, fit_series
-from ...model.simulation import Change, Feed, Set, SetSome, simulate
+from ...model.simulation import Change, Feed, Noise, Set, SetSome, simulate
 from ...phrasing import counted, listing, quoted
 from ...table.table import Data, Table, as_table
 from ...table.timeline import period_name
@@ -167,6 +167,7 @@ def replayed(
 
     frame = partial(pd.DataFrame, index=pd.Index(times_of(table)[steps], name=table.roles.time), columns=names)
 
+    cautions += _impossible_rows(table, series, changing, span[1], seed)
     world = _propagated(series, model, changing, held, seed)
     actual, supposed = averaged(series.values), [averaged(world)]
     margins, summary_margins = 0 * actual, 0 * summaries @ actual
@@ -268,10 +269,31 @@ def _cautions(
     return tuple(cautions)
 
 
+def _abducted(series: SeriesModel, model: Model, rows: Integers, seed: int) -> tuple[Noise, Integers]:
+    """The shocks of the rows that the model can have produced, and those rows."""
+    noise, _, possible = abduct_rows(model, {name: own[rows] for name, own in series.values.items()}, 1, seed)
+    return noise, rows[possible]
+
+
+def _impossible_rows(table: Table, series: SeriesModel, rows: Integers, last: int, seed: int) -> tuple[str, ...]:
+    """A caution about rows that have no shocks to replay. Refuses if the change would reach no row at all."""
+    possible, steps = _abducted(series, series.model, rows, seed)[1], series.line.steps
+    if len(possible) == len(rows):
+        return ()
+    if not np.any(steps[possible] <= last):
+        raise InputError("The fitted model cannot produce the values of any row in that range. Choose another range.")
+    kept = np.setdiff1d(rows, possible)
+    when = listing(map(period_name, times_of(table)[np.unique(steps[kept])]), 4)
+    return (
+        f"The fitted model cannot produce the values of {counted(len(kept), 'row')} ({when}). Such a row keeps its "
+        "actual values and does not pass the change on, so the replay may understate the effect.",
+    )
+
+
 def _propagated(series: SeriesModel, model: Model, rows: Integers, held: World, seed: int) -> World:
     """One step after another, with all units at once."""
-    noise, _, possible = abduct_rows(model, {name: own[rows] for name, own in series.values.items()}, 1, seed)
-    rows, world = rows[possible], {name: series.values[name].copy() for name in series.graph.nodes}
+    noise, rows = _abducted(series, model, rows, seed)
+    world = {name: series.values[name].copy() for name in series.graph.nodes}
     farthest = {name: _FARTHEST * np.ptp(model.ranges[name]) for name in world}
     for _, places in sorted(pd.Series(rows).groupby(series.line.steps[rows]).indices.items()):
         now = rows[places]

@@ -4,10 +4,10 @@ from dataclasses import dataclass, replace
 from typing import Self
 
 from ...basics import Progress, no_progress
-from ...errors import InputError
+from ...errors import InputError, NotIdentified
 from ...estimation.events import Subject
 from ...graph.dag import Graph
-from ...queries.change.explanation import ExplainedChange, divide_change
+from ...queries.change.explanation import ExplainedChange, comparable, divide_change
 from ...table.conditions import Condition
 from ...table.table import Table
 from ..common.answer import Answer
@@ -66,6 +66,22 @@ class ChangeQuestion:
             f"within = graph.subgraph(set(graph.nodes) - {{{before.column!r}}})",
             f"print(engine.explain_change(before, after, within, {spelled(outcome)}, seed=seed).to_csv())",
         ]
+
+
+def change_applies(study: Study) -> bool:
+    """False for series whose suggested periods would be refused, as when a cause takes time to act."""
+    if study.series is None or study.outcome is None:
+        return study.loaded is not None
+    arguments = ChangeQuestion().resolved(study)._arguments(study)
+    return arguments is None or study.run(_can_compare, study.table, *arguments[:3], study.outcome, study.seed)
+
+
+def _can_compare(table: Table, before: Condition, after: Condition, graph: Graph, outcome: str, seed: int) -> bool:
+    try:
+        comparable(table.take(before.met(table)), table.take(after.met(table)), graph, outcome, seed)
+    except (InputError, NotIdentified):
+        return False
+    return True
 
 
 def _between(

@@ -27,7 +27,7 @@ from ..effect.average import EffectContext, effect_answer
 from ..effect.inquiry import Inquiry
 from ..effect.script import effect_lines, further_lines
 from ..effect.verdict import verdict_answer
-from ..effect.wording import level, span, world_names
+from ..effect.wording import scale_of, world_names
 from .checks import censoring_check, timing_check
 from .curves import survival_chart
 from .merging import with_one_node
@@ -129,10 +129,10 @@ class DurationQuestion:
                 first, second = world_names(response, time.change)
                 drawn = {second: (curves, "control", ACTUAL), first: (curves, "treated", SUPPOSED)}
                 charts, tables["The survival curves"] = (survival_chart(duration, drawn), *charts), curves.reset_index()
-        after, before = (level(chance.response(), mean.value) for mean in by_then.means)
+        after, before = (scale_of(chance.response()).level(mean.value) for mean in by_then.means)
         levels = f"is {after} instead of {before}, and " * (not (by_then.is_disputed or by_then.poor_overlap))
         further = f" {capitalised(chance.response().sample.measure.text)} {levels}changes by "
-        further += f"{span(chance.response(), by_then)} (95% interval)."
+        further += f"{scale_of(chance.response()).span(by_then)} (95% interval)."
         further *= by_then.is_bounded
         if isinstance(response, FromSpells) and not time.estimate().is_disputed:
             worlds = time.change.worlds(response)

@@ -16,7 +16,7 @@ from ...queries.effects.curves import Distributions
 from ..common.answer import Answer
 from ..common.charts import ACTUAL, SUPPOSED, chart, label, share_chart
 from ..common.firmness import capitalised, headline, open_question
-from .wording import action, assignment, forest, graph_wording, level, rows_used, size, span, within_step, world_names
+from .wording import action, assignment, graph_wording, rows_used, scale_of, within_step, world_names
 
 
 @dataclass(frozen=True)
@@ -34,7 +34,7 @@ class EffectContext:
 def effect_answer(response: Response, change: Manipulation, effect: Effect, context: EffectContext) -> Answer:
     estimates = {response.label: effect, **context.others}
     title = "The effect and simpler estimates (95% intervals)" if context.others else "The effect, with 95% interval"
-    charts = [forest(response, estimates, title)]
+    charts = [scale_of(response).forest(estimates, title)]
     # The two worlds are the best graph's alone.
     spread = None if effect.is_disputed or effect.contradiction else context.spread
     if spread and not response.sample.is_chance:
@@ -89,7 +89,7 @@ def _sentence(response: Response, change: Manipulation, effect: Effect) -> str:
         return capitalised(f"{doing} does not change {measure}{reason}.")
     if not effect.is_bounded:
         return f"The data cannot tell how {doing} changes {measure}: the instrument is too weak."
-    verb, amount = "raises" if effect.value > 0 else "lowers", size(response, abs(effect.value))
+    verb, amount = "raises" if effect.value > 0 else "lowers", scale_of(response).size(abs(effect.value))
     if effect.poor_overlap:
         return headline(f"{doing} {verb} {measure} by {amount}.", effect.unsupported, population)
     if not effect.excludes_zero:
@@ -101,21 +101,20 @@ def _sentence(response: Response, change: Manipulation, effect: Effect) -> str:
                 else "Your graph has no such effect."
             )
         )
-    after, before = (level(response, mean.value) for mean in effect.means)
+    after, before = (scale_of(response).level(mean.value) for mean in effect.means)
     return capitalised(f"{population}{doing} {verb} {measure} by {amount} on average: {after} instead of {before}.")
 
 
 def _uncertainty(response: Response, change: Manipulation, effect: Effect, others: Mapping[str, Estimate]) -> str:
     has_interval = effect.is_bounded and (response.has_estimate or effect.low < effect.high)
-    sentences = [f"95% interval: {span(response, effect)}."] * has_interval
+    sentences = [f"95% interval: {scale_of(response).span(effect)}."] * has_interval
     sentences += filter(None, [graph_wording(response, change).best_alone(effect)])
     for name, ratio in (("Risk ratio", effect.risk_ratio), ("Odds ratio", effect.odds_ratio)):
         if ratio and response.has_estimate:
             sentences.append(f"{name} {number(ratio.value)} ({interval(ratio.low, ratio.high)}).")
     if others:
-        sentences.append(
-            f"The crude difference, with no adjustment, is {size(response, next(iter(others.values())).value)}."
-        )
+        crude = next(iter(others.values()))
+        sentences.append(f"The crude difference, with no adjustment, is {scale_of(response).size(crude.value)}.")
     return " ".join(sentences)
 
 
@@ -143,7 +142,7 @@ def _chance_chart(response: Response, change: Manipulation, effect: Effect) -> g
     bars = go.Bar(
         x=[label(name) for name in world_names(response, change)][::-1],
         y=[min(max(mean.value, 0), 1) for mean in effect.means][::-1],
-        text=[level(response, mean.value) for mean in effect.means][::-1],
+        text=[scale_of(response).level(mean.value) for mean in effect.means][::-1],
         marker_color=_colours(change)[::-1],
         hoverinfo="skip",
         width=0.5,

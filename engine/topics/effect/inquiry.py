@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import pandas as pd
 
 from ...estimation.contrast import Contrast, Manipulation
-from ...estimation.cutoff_rule import Rule, find_rule, possible_scores
+from ...estimation.cutoff_rule import Rule, rule_behind
 from ...estimation.effect import Effect, summarise
 from ...estimation.response import Response
 from ...estimation.route import Route
@@ -39,14 +39,8 @@ class Inquiry:
         return self.study.run(summarise, self.response(), self.change)
 
     def cutoff_rule(self) -> Rule | None:
-        """The cutoff that explains why overlap fails, or why it would if an open edge pointed at the treatment."""
-        study, route, effect = self.study, self.route, self.estimate()
-        if study.loaded is None or len(route.treatments) > 1 or not (effect.poor_overlap or effect.is_disputed):
-            return None
-        linked = {name for edge in study.graph.edges if route.treatments[0] in edge for name in edge}
-        near = {*route.covariates, *(linked if effect.is_disputed else ())} - {route.outcome}
-        scores = tuple(name for name in possible_scores(study.table, route.treatments) if name in near)
-        return study.run(find_rule, study.table, route.treatments[0], scores)
+        study = self.study
+        return None if study.loaded is None else study.run(rule_behind, study.table, study.graph, self.estimate())
 
     def _crude(self) -> Adjusted | None:
         return None if self.study.loaded is None else self.study.run(comparison.unadjusted, self.response())

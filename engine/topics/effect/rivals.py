@@ -8,7 +8,7 @@ from ...estimation.response import Response
 from ...phrasing import counted, listing
 from ..common.answer import Answer
 from ..common.firmness import open_question, supposition, without_limit
-from .wording import forest, size
+from .wording import scale_of
 
 _MOST_DRAWN = 8
 
@@ -25,8 +25,8 @@ def rivals_answer(response: Response, effect: Effect) -> Answer:
     shown = {"The graph as drawn": effect.on_best_graph} | {name: others[name] for name in bounded if name in drawn}
     values = [effect.value, *(one.value for one in doubt.rivals if one.is_bounded)]
     sentence = (
-        f"On the graphs that the data leave open, the estimate runs from {size(response, min(values))} to "
-        f"{size(response, max(values))}."
+        f"On the graphs that the data leave open, the estimate runs from {scale_of(response).size(min(values))} to "
+        f"{scale_of(response).size(max(values))}."
     )
     reason = without_limit(doubt)
     rows = [
@@ -38,7 +38,7 @@ def rivals_answer(response: Response, effect: Effect) -> Answer:
         f"On one of the graphs that the data leave open, the effect could be anything: {reason}."
         if reason
         else sentence,
-        (forest(response, shown, "The effect on each graph, with its interval"),),
+        (scale_of(response).forest(shown, "The effect on each graph, with its interval"),),
         uncertainty=f"Of {counted(len(doubt.rivals) + 1, 'reading')} of the graph, {len(doubt.dissenting):,} clearly "
         f"{'differs' if len(doubt.dissenting) == 1 else 'differ'} from the one drawn.",
         question=open_question(effect),

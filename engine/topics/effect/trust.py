@@ -13,7 +13,7 @@ from ...queries.effects.confounding import Sensitivity
 from ...queries.effects.refutation import Reruns
 from ..common.answer import Answer
 from ..common.charts import ACTUAL, ESTIMATED, MOST_POINTS, RED, SUPPOSED, chart, label
-from .wording import forest, size, span, world_names
+from .wording import scale_of, world_names
 
 BALANCED = 0.1
 _MOST_COVARIATES = 20
@@ -108,7 +108,7 @@ def sensitivity_answer(response: Response, effect: Effect, found: Sensitivity) -
         details.append(
             f"The strongest variable adjusted for, {name}, explains {percent(with_treatment)} and "
             f"{percent(with_outcome)}. A hidden one as strong could move the estimate by "
-            f"{size(response, bias)}{verdict}."
+            f"{scale_of(response).size(bias)}{verdict}."
         )
     details.append(
         f"The E-value is {number(found.e_values[0])} ({number(found.e_values[1])} for the interval): a hidden "
@@ -164,20 +164,20 @@ def _tipping_chart(response: Response, found: Sensitivity) -> go.Figure:
 
 def reruns_answer(response: Response, effect: Effect, reruns: Reruns) -> Answer:
     first, second = reruns.halves
+    scale = scale_of(response)
     estimates = {"All rows": effect, "One random half": first, "The other half": second}
-    sentence = (
-        f"Two random halves of the rows give {size(response, first.value)} and {size(response, second.value)}, "
-        + ("which agree within their error." if reruns.halves_agree else "which differ by more than their error.")
+    sentence = f"Two random halves of the rows give {scale.size(first.value)} and {scale.size(second.value)}, " + (
+        "which agree within their error." if reruns.halves_agree else "which differ by more than their error."
     )
     meaning = "The halves test whether a few rows drive the answer."
     if placebo := reruns.placebo:
         estimates["Placebo treatment"] = placebo
         sentence += (
-            f" A placebo, {response.treatment_names} dealt out at random, gives {size(response, placebo.value)}: "
+            f" A placebo, {response.treatment_names} dealt out at random, gives {scale.size(placebo.value)}: "
             + ("further from zero than it should be." if placebo.excludes_zero else "about zero, as it should.")
         )
         meaning += (
-            f" The placebo ({span(response, placebo)}) tests whether the method finds an effect where there is none; "
+            f" The placebo ({scale.span(placebo)}) tests whether the method finds an effect where there is none; "
             "it does not say that the real treatment has no effect."
         )
     failed = not reruns.halves_agree or (placebo is not None and placebo.excludes_zero)
@@ -185,7 +185,7 @@ def reruns_answer(response: Response, effect: Effect, reruns: Reruns) -> Answer:
     return Answer(
         "Placebo and subset checks",
         sentence,
-        (forest(response, estimates, "The same estimate, repeated"),),
+        (scale.forest(estimates, "The same estimate, repeated"),),
         uncertainty=f"{meaning} Neither can detect a hidden confounder.",
         cautions=(caution,) * failed,
     )

@@ -6,30 +6,36 @@ import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
-from ...basics import Floats
+from ...basics import Floats, Value
 from ...estimation.contrast import Manipulation
 from ...estimation.response import Response
 from ...phrasing import cell, counted, p_value
 from ...queries.effects.curves import Dose, Swing
 from ...queries.effects.unit import Variation
+from ...table.column import spelled
 from ..common.answer import Answer
 from ..common.charts import ACTUAL, ESTIMATED, band, chart, error_bars, label
 from ..common.firmness import capitalised, headline, open_question
-from .wording import action, effect_axis, forest, graph_wording, level, rows_used, size, tick_format, within_step
+from .wording import action, graph_wording, rows_used, scale_of, within_step
+
+
+def _set_to(response: Response, dose: Dose) -> Value:
+    origin = response.sample.treatments[0].origin
+    return dose.value if origin is None else spelled(dose.value, origin)
 
 
 def dose_answer(response: Response, doses: Sequence[Dose], crude: Sequence[Dose], widest: Swing) -> Answer:
-    name, measure = response.treatment_names, response.sample.measure.text
+    name, measure, scale = response.treatment_names, response.sample.measure.text, scale_of(response)
     lowest, highest = min(doses, key=lambda dose: dose.mean.value), max(doses, key=lambda dose: dose.mean.value)
+    least, most = (f"{scale.level(dose.mean.value)} (at {cell(_set_to(response, dose))})" for dose in (lowest, highest))
     sentence = headline(
-        f"if every row had the same {name}, {measure} would range from {level(response, lowest.mean.value)} "
-        f"(at {cell(lowest.value)}) to {level(response, highest.mean.value)} (at {cell(highest.value)}).",
+        f"if every row had the same {name}, {measure} would range from {least} to {most}.",
         max(lowest.mean.unsupported, highest.mean.unsupported),
     )
     if not (bounded := all(dose.mean.is_bounded for dose in doses)):
         sentence = f"The data cannot tell how {measure} changes with {name}: the instrument is too weak."
     if lowest.mean.value == highest.mean.value:
-        sentence = f"Whatever {name} is set to, {measure} stays at {level(response, lowest.mean.value)}."
+        sentence = f"Whatever {name} is set to, {measure} stays at {scale.level(lowest.mean.value)}."
     if claim := graph_wording(response, widest.contrast).claim(widest.effect):
         sentence = headline(claim, widest.effect.unsupported * widest.effect.is_bounded)
     elif lowest.mean.value == highest.mean.value and widest.effect.low < widest.effect.high:
@@ -41,7 +47,7 @@ def dose_answer(response: Response, doses: Sequence[Dose], crude: Sequence[Dose]
         cautions.append("The intervals at these two values overlap, so the curve may be flatter than it looks.")
     if any(dose.mean.poor_overlap for dose in doses):
         cautions.append("At the hollow points, many rows have nothing like them to compare with: the model fills in.")
-    figures = [(dose.value, dose.mean.value, dose.mean.low, dose.mean.high) for dose in doses]
+    figures = [(_set_to(response, dose), dose.mean.value, dose.mean.low, dose.mean.high) for dose in doses]
     return Answer(
         "Dose-response",
         within_step(response, sentence),
@@ -61,7 +67,7 @@ def _dose_chart(response: Response, doses: Sequence[Dose], crude: Sequence[Dose]
     arms = response.sample.has_arms
 
     def places(points: Sequence[Dose]) -> list[object]:
-        return [label(cell(dose.value)) if arms else dose.value for dose in points]
+        return [label(cell(dose.value)) if arms else _set_to(response, dose) for dose in points]
 
     means = [dose.mean for dose in doses]
     curve = go.Scatter(
@@ -88,15 +94,16 @@ def _dose_chart(response: Response, doses: Sequence[Dose], crude: Sequence[Dose]
         name="As observed, with no adjustment",
     )
     traces = [interval] * (not arms) + [seen] * bool(crude) + [curve]
+    across = "linear" if response.sample.treatments[0].origin is None else "date"
     figure = chart(*traces, x=response.treatment_names, y=response.sample.measure.text, height=380)
-    figure.layout.update(xaxis_type="category" if arms else "linear", yaxis_tickformat=tick_format(response))
+    figure.layout.update(xaxis_type="category" if arms else across, yaxis_tickformat=scale_of(response).ticks)
     if arms:
         figure.layout.xaxis.range = -0.5, len(doses) - 0.5
     return figure
 
 
 def variation_answer(response: Response, change: Manipulation, variation: Variation, effects: Floats) -> Answer:
-    name, groups = variation.covariate.name, variation.groups
+    name, groups, scale = variation.covariate.name, variation.groups, scale_of(response)
     least, most = min(groups, key=lambda group: group.effect.value), max(groups, key=lambda group: group.effect.value)
     subject = f"effect of {action(response, change)} on {response.sample.measure.text}"
     sentence = f"the data show no clear difference by {name} in the {subject}."
@@ -107,8 +114,8 @@ def variation_answer(response: Response, change: Manipulation, variation: Variat
         sentence = ""
     elif variation.p_value < 0.05:
         sentence = (
-            f"the {subject} depends on {name}: it is {size(response, most.effect.value)} where that is {most.name}, "
-            f"and {size(response, least.effect.value)} where it is {least.name}."
+            f"the {subject} depends on {name}: it is {scale.size(most.effect.value)} where that is {most.name}, "
+            f"and {scale.size(least.effect.value)} where it is {least.name}."
         )
     cautions = list(variation.overall.cautions)
     if variation.rows_left_out:
@@ -119,16 +126,16 @@ def variation_answer(response: Response, change: Manipulation, variation: Variat
     spread = chart(
         go.Bar(x=(edges[1:] + edges[:-1]) / 2, y=counts, marker_color=ESTIMATED),
         title="Expected effect for each row, given all that is adjusted for",
-        x=effect_axis(response),
+        x=scale.axis,
         y="Rows",
     )
-    spread.layout.update(bargap=0.05, xaxis_tickformat=tick_format(response))
+    spread.layout.update(bargap=0.05, xaxis_tickformat=scale.ticks)
     by_group = {group.name: group.effect for group in groups}
     figures = [(group, item.rows_used, item.value, item.low, item.high) for group, item in by_group.items()]
     return Answer(
         "Who gains most",
         within_step(response, headline(sentence, variation.overall.unsupported)),
-        (forest(response, by_group, f"The effect by {name}, with 95% intervals", len(groups)), spread),
+        (scale.forest(by_group, f"The effect by {name}, with 95% intervals", len(groups)), spread),
         uncertainty=(
             f"Test that the effect is the same in all these groups: {p_value(variation.p_value)}, allowing for any "
             "automatic choice of the variable. Trying many splits yourself turns up some differences by chance."

@@ -14,7 +14,7 @@ from ..common.checklist import VERDICTS, Check, worst_first
 from ..graph.check import faults
 from .inquiry import Inquiry
 from .trust import BALANCED
-from .wording import span
+from .wording import scale_of
 
 #: A greater share of rows lost to missing values could bias the answer noticeably.
 _MOST_LOST = 0.1
@@ -26,7 +26,7 @@ def _precision(inquiry: Inquiry) -> Iterator[Check]:
     response, effect = inquiry.response(), inquiry.estimate()
     if not response.has_estimate and effect.low == effect.high:
         return
-    interval = f"The 95% interval, {span(response, effect)},"
+    interval = f"The 95% interval, {scale_of(response).span(effect)},"
     if not effect.is_bounded:
         yield Check("Precision", "failed", "The data put no limit on the size of the effect.")
     elif effect.excludes_zero:

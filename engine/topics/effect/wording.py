@@ -1,17 +1,12 @@
 """The phrases that all answers about an effect share."""
 
-from collections.abc import Mapping
-
-import plotly.graph_objects as go
-
 from ...basics import Mask, Value
 from ...estimation.contrast import Manipulation, Shifting
-from ...estimation.estimate import Estimate
 from ...estimation.response import Response
-from ...phrasing import cell, counted, listing, number, percent, settings
+from ...phrasing import cell, counted, listing, number, settings
 from ...table.column import spelled
-from ..common.charts import interval_chart
 from ..common.firmness import GraphWording
+from ..common.outcome_scale import OutcomeScale
 
 
 def _spelled(response: Response, values: tuple[Value, ...]) -> dict[str, str]:
@@ -56,26 +51,12 @@ def world_names(response: Response, change: Manipulation) -> tuple[str, str]:
     )
 
 
-def size(response: Response, difference: float) -> str:
-    """A difference in the outcome's units."""
-    return f"{number(100 * difference)} percentage points" if response.sample.is_chance else number(difference)
+def scale_of(response: Response) -> OutcomeScale:
+    return OutcomeScale(response.sample.measure, response.sample.is_chance)
 
 
 def graph_wording(response: Response, change: Manipulation) -> GraphWording:
-    scale, unit = (100, " percentage points") if response.sample.is_chance else (1, "")
-    return GraphWording(action(response, change), response.sample.measure.text, lambda one: number(scale * one), unit)
-
-
-def level(response: Response, mean: float) -> str:
-    return percent(min(max(mean, 0), 1)) if response.sample.is_chance else number(mean)
-
-
-def span(response: Response, estimate: Estimate) -> str:
-    """A narrow interval gets more digits, so that its ends differ."""
-    width = estimate.high - estimate.low
-    digits = 3 + sum(abs(estimate.value) > times * width > 0 for times in (10, 100))
-    scale, unit = (100, " percentage points") if response.sample.is_chance else (1, "")
-    return f"{number(scale * estimate.low, digits)} to {number(scale * estimate.high, digits)}{unit}"
+    return scale_of(response).wording(action(response, change))
 
 
 def rows_used(response: Response) -> str:
@@ -95,18 +76,3 @@ def rows_used(response: Response) -> str:
             "similar rows are weighted up to stand in for them."
         )
     return " ".join([*sentences, *sample.notes])
-
-
-def effect_axis(response: Response) -> str:
-    return f"Effect on {response.sample.measure.text}"
-
-
-def forest(response: Response, estimates: Mapping[str, Estimate], title: str, marked: int = 1) -> go.Figure:
-    rows = [(name, one, f"{size(response, one.value)} ({span(response, one)})") for name, one in estimates.items()]
-    figure = interval_chart(rows, title, effect_axis(response), marked)
-    figure.layout.xaxis.tickformat = tick_format(response)
-    return figure
-
-
-def tick_format(response: Response) -> str:
-    return ".3~%" if response.sample.is_chance else ""
