@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 from ..analysis import Analysis
+from ..basics import Progress, no_progress
 from ..errors import InputError, NotIdentified
 from ..topics.common.answer import Answer
 from ..topics.common.study import Question, Runner, Study
@@ -20,9 +21,11 @@ class Finding:
     refusal: str = ""
 
 
-def questions(analysis: Analysis, study: Study) -> Iterator[tuple[str, Question]]:
+def questions(analysis: Analysis, study: Study, progress: Progress = no_progress) -> Iterator[tuple[str, Question]]:
     """Those that were asked, less those that make no sense for a typed model, a duration or these rows."""
-    for name, question in analysis.routed(study).asked().items():
+    asked = analysis.routed(study).asked()
+    for place, (name, question) in enumerate(asked.items()):
+        progress(place / len(asked))
         if name == "what_if" and analysis.timed_outcome(study):
             continue
         if name == analysis.design and refused_duration(analysis, study):
@@ -33,11 +36,11 @@ def questions(analysis: Analysis, study: Study) -> Iterator[tuple[str, Question]
             yield name, question
 
 
-def findings(snapshot: Snapshot, run: Runner | None = None) -> list[Finding]:
+def findings(snapshot: Snapshot, run: Runner | None = None, progress: Progress = no_progress) -> list[Finding]:
     """Computed now. A figure that differs from the one that was shared says so in its answer's cautions."""
     study = snapshot.analysis.study(snapshot.table, run)
     found = []
-    for name, question in questions(snapshot.analysis, study):
+    for name, question in questions(snapshot.analysis, study, progress):
         try:
             answers = tuple(
                 replace(answer, cautions=(*snapshot.changes(TOPICS[name].page, answer), *answer.cautions))

@@ -1,5 +1,6 @@
 """A Python script that reproduces an analysis through the public API. Users' text enters it only as `repr`."""
 
+from ..basics import Progress, no_progress
 from ..errors import InputError, NotIdentified
 from ..topics.common.comparison import spelled
 from ..topics.common.study import Runner
@@ -50,7 +51,7 @@ def _reading(snapshot: Snapshot, file_name: str) -> list[str]:
     ]
 
 
-def script(snapshot: Snapshot, file_name: str, run: Runner | None = None) -> str:
+def script(snapshot: Snapshot, file_name: str, run: Runner | None = None, progress: Progress = no_progress) -> str:
     """The script takes its table from the saved analysis called `file_name`."""
     analysis = snapshot.analysis
     study = analysis.study(snapshot.table, run)
@@ -62,7 +63,7 @@ def script(snapshot: Snapshot, file_name: str, run: Runner | None = None) -> str
         f"equations = {analysis.equations!r}",
         f"seed = {analysis.seed}",
     ]
-    for name, question in questions(analysis, study):
+    for name, question in questions(analysis, study, progress):
         try:
             body = question.resolved(study).script(study)
         except (InputError, NotIdentified) as error:

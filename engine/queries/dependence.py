@@ -6,7 +6,7 @@ from itertools import combinations
 import numpy as np
 import pandas as pd
 
-from ..basics import DEFAULT_SEED, Floats
+from ..basics import DEFAULT_SEED, Floats, Progress, no_progress
 from ..errors import InputError
 from ..stats.rows import shuffled_rows, take
 from ..stats.tensor import span
@@ -31,12 +31,13 @@ class DependenceMap:
     columns: int
 
 
-def dependence_map(data: Data, seed: int = DEFAULT_SEED) -> DependenceMap:
+def dependence_map(data: Data, seed: int = DEFAULT_SEED, *, progress: Progress = no_progress) -> DependenceMap:
     """How strongly each pair of the first 40 columns in use goes together, on the rows that have both.
 
     Args:
         data: The table.
         seed: Picks 5,000 rows of a larger table.
+        progress: Called with the share done.
 
     Returns:
         A matrix of strengths from 0 to 1, and the pairs that an ordinary correlation would miss.
@@ -58,6 +59,7 @@ def dependence_map(data: Data, seed: int = DEFAULT_SEED) -> DependenceMap:
         others = typical_size(units) - 1
     strength, bent = np.eye(len(names)), []
     for i, j in combinations(range(len(names)), 2):
+        progress(1 - (1 - i / len(names)) ** 2)
         shared = ~np.isnan(columns[i].values) & ~np.isnan(columns[j].values)
         strength[i, j] = strength[j, i] = _maximal_correlation(
             curves[i][shared], curves[j][shared], 1 + others * alike[i] * alike[j]

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from ..basics import Floats
+from ..basics import Floats, Progress, no_progress
 from ..phrasing import cell
 from ..stats.bins import Bins
 from ..table.column import LEVELLED_KINDS, level_name
@@ -24,11 +24,15 @@ class ColumnProfile:
     values: str
 
 
-def profile(data: Data) -> dict[str, ColumnProfile]:
+def profile(data: Data, progress: Progress = no_progress) -> dict[str, ColumnProfile]:
     table = as_table(data)
     if (weights := table.weights()) is not None:
         weights = np.nan_to_num(weights) * len(weights) / np.nansum(weights)
-    return {name: _profile(table.series(name), table.kind_in_use(name), weights) for name in table.kinds}
+    profiles: dict[str, ColumnProfile] = {}
+    for name in table.kinds:
+        progress(len(profiles) / len(table.kinds))
+        profiles[name] = _profile(table.series(name), table.kind_in_use(name), weights)
+    return profiles
 
 
 def _profile(series: pd.Series, kind: str, weights: Floats | None) -> ColumnProfile:
@@ -63,3 +67,10 @@ def repeated_columns(data: Data) -> dict[str, str]:
     """Copies and exact linear combinations among the columns in use, each with the reason."""
     table = as_table(data)
     return resolve_redundancy([table.column_as_stored(name) for name in table.variables]).set_aside
+
+
+def profile_and_repeats(
+    data: Data, progress: Progress = no_progress
+) -> tuple[dict[str, ColumnProfile], dict[str, str]]:
+    """As one job, so that a large table goes to a worker once."""
+    return profile(data, lambda done: progress(0.7 * done)), repeated_columns(data)

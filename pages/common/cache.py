@@ -8,6 +8,7 @@ from typing import Any
 
 import streamlit as st
 
+from engine.basics import Progress
 from engine.errors import InputError
 from engine.graph.dag import Graph
 from engine.topics.common.call_keys import key_of
@@ -58,6 +59,33 @@ def watched(label: str, call: Callable[..., R]) -> R:
         return job.outcome.result()
     finally:
         job.stopped = True
+
+
+class WatchedRunner(Runner):
+    """For a call under `watched`, whose thread has no session and draws nothing. Long work is still queued."""
+
+    def __init__(self, kept: Results, progress: Progress) -> None:
+        self._kept, self._progress, self._done = kept, progress, 0.0
+
+    def report(self, done: float) -> None:
+        self._done = done
+        self._progress(done)
+
+    def __call__(self, function: Callable[P, R], /, *args: P.args, **kwargs: P.kwargs) -> R:
+        self._progress(self._done)
+        return self._kept.of(partial(function, *args, **kwargs))
+
+    def long(self, label: str, function: Callable[P, R], /, *args: P.args, **kwargs: P.kwargs) -> R:
+        return self._kept.of(partial(function, *args, **kwargs), self._queued)
+
+    def _queued(self, call: partial[R]) -> R:
+        job = _submit(call)
+        try:
+            while not job.finishes_within(_SECONDS_BETWEEN_DRAWINGS):
+                self._progress(self._done)
+            return job.outcome.result()
+        finally:
+            job.stopped = True
 
 
 def _job_for(key: Hashable, call: Callable[..., Any]) -> Job:

@@ -19,6 +19,7 @@ from engine.topics.common.answer import Answer
 from engine.topics.common.spreadsheet import to_csv
 
 from . import headlines
+from .cache import watched
 from .components.download import send_file
 
 Style = Literal["plain", "sentence", "heading", "note", "hint", "caution", "error"]
@@ -49,8 +50,8 @@ def download(frame: pd.DataFrame, key: str, label: str = "Download CSV") -> None
     download_button(label, "elsewise.csv", partial(to_csv, frame), key=key, type="tertiary")
 
 
-def download_button(label: str, file_name: str, build: Callable[[], bytes | str], **button: Any) -> None:
-    """Every download is one of these. The file is built when it is pressed, and `button` goes to `st.button`."""
+def download_button(label: str, file_name: str, build: Callable[..., bytes | str], **button: Any) -> None:
+    """Every download is one of these. `build` takes `progress` and runs at each press; `button` goes to `st.button`."""
 
     @st.fragment
     def offer() -> None:
@@ -60,8 +61,7 @@ def download_button(label: str, file_name: str, build: Callable[[], bytes | str]
             if st.button(label, icon=":material/download:", **button):
                 guard_fragment()
                 with explained_errors(), st.container(gap=None):
-                    with st.spinner("Preparing"), st.container(gap=None):
-                        content = build()
+                    content = watched("Preparing the file", build)
                     send_file(file_name, content.encode() if isinstance(content, str) else content)
 
     with st.container(width="content"):

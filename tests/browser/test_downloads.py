@@ -4,16 +4,18 @@ import re
 
 import numpy as np
 import pandas as pd
+from playwright.sync_api import expect
 
 from engine import Analysis
 from engine.export.snapshot import Snapshot
 from engine.table.table import as_table
 from engine.topics.common.spreadsheet import to_csv
+from engine.topics.graph.question import GraphQuestion
 from pages.common.components.download import PART_BYTES
 from tests.pages.common.test_hosts import connects
 
 from . import driver
-from .sharing import download, open_saved
+from .sharing import download, open_saved, own_analysis
 
 
 def test_every_download_goes_through_the_one_button():
@@ -37,3 +39,21 @@ def test_large_tables_that_differ_in_one_cell_each_arrive_whole_and_have_no_addr
 
 def test_the_loopback_server_opens_no_session_under_another_name(server):
     assert connects(server.url, "localhost") and not connects(server.url, "other.test")
+
+
+def test_a_download_shows_progress_and_can_be_cancelled_from_the_share_dialog(page, tmp_path):
+    question = GraphQuestion(searched=True, resamples=1_000)
+    open_saved(page, own_analysis(structure=question, visited=("structure",), page="data"), tmp_path)
+    saved = []
+    page.on("download", lambda file: saved.append(file.suggested_filename))
+    driver.click(page, "Share")
+    page.get_by_role("button", name="Report").click()
+    expect(page.get_by_role("dialog").get_by_role("progressbar")).to_be_visible()
+    # The dialog takes the rest of the page out of the accessibility tree, so the button is pressed where it is seen.
+    cancel = page.locator(".st-key-cancel button").bounding_box()
+    page.mouse.click(cancel["x"] + 20, cancel["y"] + 10)
+    driver.settle(page)
+    expect(page.get_by_role("progressbar")).to_have_count(0)
+    driver.click(page, "Share")
+    download(page, "Saved analysis")
+    assert saved == ["pupils-csv.elsewise"]

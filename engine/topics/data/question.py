@@ -57,7 +57,9 @@ class DataQuestion:
         )
 
     def dependence(self, study: Study) -> Answer:
-        return dependence_answer(study.run(dependence_map, study.table, study.seed))
+        return dependence_answer(
+            study.run.long("Comparing each pair of columns", dependence_map, study.table, study.seed)
+        )
 
     def seeing(self, study: Study) -> Answer:
         table = study.table

@@ -6,7 +6,7 @@ from typing import get_args
 import pandas as pd
 import streamlit as st
 
-from engine.queries.profile import profile, repeated_columns
+from engine.queries.profile import ColumnProfile, profile_and_repeats
 from engine.table.column import Kind
 from engine.table.reading import why_ignored
 from engine.table.table import Table
@@ -41,9 +41,8 @@ def columns_tab(study: Study) -> None:
         placeholder="Type to pick a handful, or untick columns below",
         help="Fewer columns make a quicker and clearer graph. Keep any that may cause both the change and the outcome.",
     )
-    with st.spinner("Looking at each column…"):
-        repeats = study.run(repeated_columns, table)
-        _editor(study, repeats)
+    profiles, repeats = study.run.long("Looking at each column", profile_and_repeats, table)
+    _editor(study, profiles, repeats)
     if repeats:
         text(
             "These columns repeat others. An analysis that cannot use both sets one aside, unless you name it.", "hint"
@@ -84,7 +83,7 @@ def _remark(study: Study, name: str, repeats: dict[str, str]) -> str:
     return why_ignored(session.source() or study.table, name) if _set_aside_by_reader(name) else ""
 
 
-def _editor(study: Study, repeats: dict[str, str]) -> None:
+def _editor(study: Study, profiles: dict[str, ColumnProfile], repeats: dict[str, str]) -> None:
     table = study.table
     rows = [
         {
@@ -96,7 +95,7 @@ def _editor(study: Study, repeats: dict[str, str]) -> None:
             "Values": column.values,
             "Remark": _remark(study, name, repeats),
         }
-        for name, column in study.run(profile, table).items()
+        for name, column in profiles.items()
     ]
     key = f"{_EDITOR}.{session.analysis().fingerprint}.{st.session_state.get(_EDITOR, 0)}"
     st.data_editor(

@@ -28,9 +28,7 @@ def rows_tab(study: Study) -> None:
 
 
 def dependence_tab(study: Study) -> None:
-    with st.spinner("Comparing each pair of columns…"):
-        answer = session.analysis().data.dependence(study)
-    show(answer)
+    show(session.analysis().data.dependence(study))
 
 
 def seeing_tab(study: Study) -> None:

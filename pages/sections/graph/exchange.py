@@ -84,6 +84,6 @@ def export_menu(drawing: Drawing) -> None:
     with st.popover("Export", icon=":material/download:", disabled=not graph.nodes):
         with st.container(horizontal=True):
             for label, (name, content) in files.items():
-                download_button(label, name, content)
+                download_button(label, name, lambda progress, content=content: content())
         text("Or copy this into dagitty.net:", "note")
         st.code(dagitty(), language=None, height=160)

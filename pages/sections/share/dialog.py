@@ -17,7 +17,8 @@ from .downloads import offer_downloads
 from .making import offer_stored_link, show_earlier_links, show_inline_link
 
 
-@st.dialog("Share this analysis", width="medium")
+# Only a run of the whole page interrupts a download or a link that is under way.
+@st.dialog("Share this analysis", width="medium", on_dismiss="rerun")
 def share_dialog() -> None:
     sign_in.guard_fragment()
     with explained_errors():

@@ -6,10 +6,12 @@ from urllib.parse import urlsplit
 import streamlit as st
 
 from engine.analysis import Analysis
+from engine.basics import Progress
 from engine.export import saved_file
 from engine.export.snapshot import Snapshot
 from engine.phrasing import counted
 from pages.common import sign_in
+from pages.common.cache import watched
 from pages.common.display import explained_errors, text
 from pages.common.hosts import is_local
 from pages.common.store import ShareLink
@@ -64,14 +66,24 @@ def offer_stored_link(snapshot: Snapshot) -> None:
         lifetime = st.radio("The link expires", list(_LIFETIMES), index=1, horizontal=True, width="stretch")
         wanted = st.button("Create link", type="primary", icon=":material/link:")
     if wanted:
-        with st.spinner("Storing the link"):
-            content = saved_file.save(snapshot)
-            with store(_NOT_STORED) as links:
-                link = links.put(content, _LIFETIMES[lifetime])
-        _made().append(_Made(snapshot.analysis, link, address(STORED, link.token)))
+        _store_link(snapshot, _LIFETIMES[lifetime])
     if _made() and _made()[-1].analysis == snapshot.analysis:
         _show(_made()[-1])
     _warn_if_loopback()
+
+
+def _store_link(snapshot: Snapshot, days: int | None) -> None:
+    with store(_NOT_STORED) as links:
+        made, opening = _made(), address(STORED, "")
+
+        def put(progress: Progress) -> None:
+            content = saved_file.save(snapshot)
+            progress(0.5)
+            link = links.put(content, days)
+            # Listed at once, since a link that is stored after a cancel must still be one that can be revoked.
+            made.append(_Made(snapshot.analysis, link, opening + link.token))
+
+        watched("Storing the link", put)
 
 
 def show_earlier_links(snapshot: Snapshot) -> None:
