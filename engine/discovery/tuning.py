@@ -128,6 +128,10 @@ NEARLY_STRAIGHT = 0.3
 STRAIGHT_SHARE, MOST_BENT_EXCESS = 0.9, 3
 #: An edge gives way to a hidden cause only if it then fails a test at 5%: to drop it is the stronger claim.
 LINE_COST = 2.0
+#: Beside a hidden cause, a parent may be needless if its slope comes within this many standard errors of zero.
+NEEDLESS_Z = 1.5
+#: There, an edge's direction is sure if the reverse has this much more of Hansen's statistic, which is like a deviance.
+CONFOUNDED_DIRECTION_LEAD = 6.0
 #: The test for a hidden cause: its level over all pairs, and the degree of its polynomials, which reaches the tails.
 CONFOUNDING_LEVEL, CONFOUNDING_DEGREE = 0.05, 4
 #: The noise that is added to residuals before they are ranked, in interquartile ranges.

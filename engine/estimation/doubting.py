@@ -10,10 +10,11 @@ import numpy as np
 from ..graph.doubt import OpenQuestion
 from ..graph.rivals import Rival, Rivalry
 from ..stats.conditional import Conditioned, probe, usable_rows
+from ..stats.confounded_slope import Slope
 from ..stats.rows import take
 from ..table.column import Column
 from .estimate import Doubt, Estimate, Linearised, RivalEstimate
-from .rival_fits import MOST_VALUES, Covariates, RivalFits
+from .rival_fits import MOST_VALUES, Covariates, RivalFits, confounded_slopes
 from .sample import Group, Sample, Setting
 
 #: A question is worth asking if the rivals disagree, or make the interval this much wider.
@@ -26,6 +27,10 @@ _CLEAR_LEVEL, _FEWEST_TESTED_ROWS, _MOST_TESTED_ROWS = 0.001, 20, 10_000
 SPANS_RIVALS = (
     "The interval spans the graphs that the data leave open. It trusts the edges that are not marked unsure, and "
     "allows for hidden causes only where the data show signs of one."
+)
+_TWO_SLOPES = (
+    "Where a hidden cause is suspected, the limits assume that it is the only one, that it and the treatment act along "
+    "straight lines, and that neither is normally distributed. The data do not contradict that."
 )
 _INCOMPLETE = (
     "Too many columns could have come before or after the treatment to try every order, so the interval may be too "
@@ -50,6 +55,7 @@ class Rivals:
         self.rivalry, self.sample, self._covariates = rivalry, sample, covariates
         self._all_pointed = not any(rival.turned for rival in rivalry.rivals)
         sets = [rival.covariates for rival in rivalry.rivals if rival.verdict == "adjust"]
+        self._column, self._slopes = column, dict[Covariates, tuple[Slope, Slope] | None]()
         sets += [] if covariates is None else [covariates]
         self._fits = RivalFits(sample, column, list(dict.fromkeys(sets)), most_values) if sets else None
         tested = (*(one.name for one in sample.treatments), sample.measure.name, *sets[0]) if rivalry.asserted else ()
@@ -75,7 +81,37 @@ class Rivals:
         quick, found = self.quick(group, *settings)
         if self.rivalry.asserted:
             return replace(own, contradiction=self._contradiction(found, own))
-        return spanning(own, [self._judged(rival, one, quick, own) for rival, one in found.items()], self.rivalry)
+        estimates = [
+            estimate
+            for rival, one in found.items()
+            for estimate in self._bounded(rival, group, *settings) or [self._judged(rival, one, quick, own)]
+        ]
+        if any(one.rival.slope for one in estimates):
+            own = replace(own, assumptions=(*own.assumptions, _TWO_SLOPES))
+        return spanning(own, estimates, self.rivalry)
+
+    def _bounded(
+        self, rival: Rival, group: Group, setting: Setting, baseline: Setting | None = None
+    ) -> list[RivalEstimate]:
+        """Under a hidden cause that no adjustment allows for: one estimate for each slope that fits, if any does."""
+        sample = self.sample
+        if rival.verdict != "confounded":
+            return []
+        if rival.covariates not in self._slopes:
+            self._slopes[rival.covariates] = confounded_slopes(sample, [*map(self._column, rival.covariates)])
+        if not (slopes := self._slopes[rival.covariates]):
+            return []
+        (treatment,), shares = sample.treatments, sample.outcome_shares(group)
+        new, old = (one.get(treatment.name, treatment.values) for one in (setting, baseline or {}))
+        step = float(np.sum(shares * (new - old)))
+        start = sample.average(sample.filled_outcomes, shares) * (baseline is None)
+        estimates = []
+        for one, slope in zip([replace(rival, slope="lower"), replace(rival, slope="higher")], slopes, strict=True):
+            value = start.value + step * slope.value
+            ends = [value + _STRETCH * step * (end - slope.value) for end in (slope.low, slope.high)]
+            low, high = min(ends) - start.margin, max(ends) + start.margin
+            estimates.append(RivalEstimate(one, value, low, high))
+        return estimates
 
     def _judged(self, rival: Rival, found: Linearised | None, quick: Linearised | None, own: Estimate) -> RivalEstimate:
         if rival.verdict == "adjust" and rival.covariates == self._covariates:

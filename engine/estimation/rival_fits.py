@@ -8,7 +8,9 @@ import numpy as np
 
 from ..basics import Floats, Mask
 from ..stats.basis import Basis, level_basis, spline_basis
+from ..stats.confounded_slope import MOST_ROWS, Slope, confounded_slope
 from ..stats.regression.least_squares import generalised_inverse, residuals
+from ..stats.rows import take
 from ..table.column import Column
 from .estimate import Linearised
 from .sample import Group, Sample, Setting
@@ -124,6 +126,17 @@ class RivalFits:
                     predicted[place], shares, corrections[place] * np.sqrt(within.sum() / spare)
                 )
         return means
+
+
+def confounded_slopes(sample: Sample, causes: Sequence[Column]) -> tuple[Slope, Slope] | None:
+    """The two slopes that a hidden cause leaves open, given the treatment's other causes. For plain rows only."""
+    if sample.has_arms or sample.clustered or sample.surveyed or sample.factors or sample.limits != (-np.inf, np.inf):
+        return None
+    rows = np.flatnonzero(sample.observed)[:MOST_ROWS]
+    lines = [_curves(one, 1) for one in take(causes, sample.positions[rows])]
+    cause, effect = sample.treatments[0].values[rows], sample.outcome.values[rows]
+    found = confounded_slope(cause, effect, np.vstack([np.ones(len(rows)), *lines]))
+    return found.candidates if found else None
 
 
 def _curves(column: Column, size: int) -> Floats:

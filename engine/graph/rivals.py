@@ -14,13 +14,16 @@ MOST_ORDERS = 64
 
 @dataclass(frozen=True)
 class Rival:
-    verdict: Literal["adjust", "no effect", "unknown"]
+    #: No adjustment is enough for the last two. If "confounded", the covariates are all the treatment's other causes.
+    verdict: Literal["adjust", "no effect", "confounded", "unknown"]
     covariates: tuple[str, ...] = ()
     #: What it supposes: pairs of an earlier and a later variable, and pairs with a hidden common cause.
     order: frozenset[Edge] = frozenset()
     hidden: tuple[Edge, ...] = ()
     #: Those of `order` that go against an edge of the graph.
     turned: tuple[Edge, ...] = ()
+    #: Which of the two slopes that a confounded line can have.
+    slope: Literal["lower", "higher"] | None = None
 
     def survives(self, question: OpenQuestion, answer: str) -> bool:
         if question.kind == "hidden cause":
@@ -172,7 +175,11 @@ def _readings(
         names = parents if other.adjustment.is_valid(parents) else other.optimal_set
         if names is not None:
             yield replace(supposing, covariates=tuple(sorted(names)), hidden=hidden)
-        elif not (stands and stands(other)):
+        elif stands and stands(other):
+            continue
+        elif len(treatments) == 1 and hidden and not (known or parents & found.unmeasured):
+            yield replace(supposing, verdict="confounded", covariates=tuple(sorted(parents)), hidden=hidden)
+        else:
             yield replace(supposing, verdict="unknown", hidden=hidden)
 
 

@@ -145,6 +145,22 @@ def test_a_suspected_hidden_cause_lifts_the_bounds_and_refuses_nothing():
     assert engine.effect(system(), replace(graph, possibly_confounded=[("z", "y")]), "t", "y").is_bounded
 
 
+def test_skewed_noise_bounds_an_effect_beside_a_suspected_hidden_cause():
+    z, hidden, *noise = np.random.default_rng(0).exponential(size=(4, 2000))
+    t = z + hidden + noise[0]
+    frame = pd.DataFrame({"z": z, "t": t, "y": t + z + 2 * hidden + noise[1]})
+    graph = replace(FOUND, unsure=(), possibly_confounded=[("t", "y")])
+    effect = engine.effect(frame, graph, "t", "y", 3, 2)
+    # Least squares is halfway between the true slope and the hidden cause's.
+    assert effect.value == pytest.approx(2, abs=0.15)
+    assert [one.value for one in effect.doubt.rivals if one.rival.slope] == pytest.approx([1, 3], abs=0.2)
+    assert 0.5 < effect.low < 1 and 3 < effect.high < 3.5
+    assert any("straight lines" in one for one in effect.assumptions)
+    mean = effect.means[0]
+    assert mean.low < frame.y.mean() + 3 - t.mean() < mean.high and mean.is_bounded
+    assert "depending on whether there is a hidden cause" in answers(frame, graph)[0].sentence
+
+
 def test_doubt_that_cannot_bear_on_the_question_changes_nothing():
     frame = system().assign(a=lambda rows: rows.y + rows.z, b=lambda rows: rows.t**2)
     graph = engine.Graph([*EDGES, ("y", "a"), ("a", "b")], unsure=[("a", "b")])

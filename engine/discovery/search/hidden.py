@@ -10,8 +10,8 @@ from ...basics import Floats
 from ...stats.scaling import shares_below
 from .. import tuning
 from .by_units import dependent_across_units
+from .confounded_edges import judged_beside_hidden_causes
 from .lines import straight_noise, without_shared_noise
-from .local_score import members
 from .orders import Arrow, OrderSearch, State
 from .pruning import without_fragile_edges
 from .scores import Scores
@@ -21,12 +21,14 @@ from .stand_ins import without_stand_ins
 class MixedGraph(NamedTuple):
     state: State
     hidden: set[Arrow]
-    #: Edges that the hidden causes alone could have produced, or turned.
-    doubtful: set[Arrow]
+    #: With the edges that the hidden causes alone could have produced, or turned.
+    unsure: set[Arrow]
 
 
-def with_hidden_causes(scores: Scores, search: OrderSearch, best: State, density: float) -> MixedGraph:
-    """The graph to show, from the best one that has no hidden causes."""
+def with_hidden_causes(
+    scores: Scores, search: OrderSearch, best: State, unsure: set[Arrow], density: float
+) -> MixedGraph:
+    """The graph to show, from the best one that has no hidden causes and its unsure edges."""
     state, stand_ins = without_stand_ins(scores, search, best)
     state = without_fragile_edges(scores, search, state, density)
     numeric = [child for child in state.order if not scores.variables[child].levelled]
@@ -50,10 +52,9 @@ def with_hidden_causes(scores: Scores, search: OrderSearch, best: State, density
             dependent, tied = {pair for pair in dependent if not skewed.issuperset(pair)}, about_lines
     state, replaced = without_shared_noise(scores, search, state, lines, _both_ways(tied))
     hidden = dependent | tied | replaced | set(stand_ins)
-    doubtful = _both_ways(hidden) | {
-        (cause, second) for first, second in _both_ways(tied) for cause in members(state.families[first].parents)
-    }
-    return MixedGraph(state, hidden, {edge for edge in doubtful if search.rules.may_turn(*edge)})
+    state, doubtful, vouched = judged_beside_hidden_causes(scores, search, state, _both_ways(tied))
+    doubtful = {edge for edge in doubtful | _both_ways(hidden) if search.rules.may_turn(*edge)}
+    return MixedGraph(state, hidden, (unsure | doubtful).intersection(state.edges()) - vouched)
 
 
 def _both_ways(pairs: set[Arrow]) -> set[Arrow]:

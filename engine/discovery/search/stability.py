@@ -77,7 +77,7 @@ def stability(
         raise InputError(f"The number of resamples runs from 1 to {MOST_RESAMPLES:,}, so it cannot be {resamples!r}.")
     problem = pose(data, knowledge, columns, density, seed)
     scores, search, state = best_state(problem, lambda done: progress(done * _FIRST_SEARCH))
-    drawn = with_hidden_causes(scores, search, state, problem.density)
+    drawn = with_hidden_causes(scores, search, state, set(), problem.density)
     # The models are shared, and the budget and the caller's progress are not.
     first = replace(
         search,
@@ -98,8 +98,11 @@ def _keeping(rules: Rules, best: State, drawn: MixedGraph) -> Rules:
     allowed, parents = list(rules.allowed), drawn.state.parents
     roots = as_bits(place for place, own in enumerate(parents) if not own)
     for pair in drawn.hidden:
-        if not any(drawn.state.has_edge(*edge) for edge in (pair, pair[::-1])):
-            for other, child in (pair, pair[::-1]):
+        is_linked = any(drawn.state.has_edge(*edge) for edge in (pair, pair[::-1]))
+        for other, child in (pair, pair[::-1]):
+            if is_linked:
+                allowed[child] &= parents[child] | ~best.parents[child]
+            else:
                 allowed[child] &= ~(1 << other)
                 if best.has_edge(other, child):
                     allowed[child] &= parents[child] | roots & ~best.parents[child]

@@ -132,7 +132,7 @@ class Observed:
         means = [self.response.rivals.quick(Group(), setting)[1] for setting in self._settings]
         for one in effect.doubt.rivals:
             if not (best.holds(one.low) and best.holds(one.high)):
-                first, second = (side[one.rival] for side in means)
+                first, second = (side.get(one.rival) for side in means)
                 given, kept = own.forced
                 forced = (self._moved(given, first), self._moved(kept, second)) if first and second else None
                 shares.append(replace(own, forced=forced))

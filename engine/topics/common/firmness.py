@@ -33,7 +33,7 @@ def supposition(rival: Rival) -> str:
     clauses = [f"{first} comes before {second}" for first, second in rival.turned]
     clauses += [f"{first} and {second} share a hidden cause" for first, second in rival.hidden]
     if clauses:
-        return listing(clauses, 3)
+        return listing(clauses, 3) + f", and the {rival.slope} of two slopes is the true one" * bool(rival.slope)
     if rival.verdict == "no effect":
         return "the outcome comes first"
     if not rival.covariates:

@@ -155,11 +155,18 @@ def test_a_skewed_hidden_cause_joins_a_pair_instead_of_an_edge_or_as_well(effect
     assert found.possibly_confounded == found.graph.possibly_confounded == (("x", "y"),)
 
 
-def test_edges_that_a_hidden_cause_may_have_turned_or_added_are_unsure():
+def test_an_edge_beside_a_hidden_cause_is_unsure_or_right():
     found = discover(confounded(1))
     assert found.possibly_confounded == (("x", "y"),)
     assert frozenset("xy") in links(found.graph)
-    assert set(found.graph.edges) - set(found.unsure) <= {("p", "x"), ("q", "x")}
+    assert set(found.graph.edges) - set(found.unsure) <= {("p", "x"), ("q", "x"), ("x", "y")}
+
+
+@pytest.mark.parametrize("effect", [0, 1])
+def test_skewed_noise_tells_whether_a_pair_without_other_causes_has_an_edge_too(effect):
+    hidden, a, b = skewed(3, 3000)
+    found = discover(pd.DataFrame({"x": hidden + a, "y": effect * (hidden + a) + 1.5 * hidden + b}))
+    assert (found.graph.edges, found.unsure, found.possibly_confounded) == ((("x", "y"),) * effect, (), (("x", "y"),))
 
 
 def test_skewed_lines_without_a_hidden_cause_show_none():
