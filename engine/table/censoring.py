@@ -1,11 +1,14 @@
 """Cells such as <7.8 or 90+, which say only that a value lies beyond a limit."""
 
+import re
+
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
 from ..basics import Floats
 from ..phrasing import counted
+from .column import levels_of
 from .files.numbers import parse_numbers
 from .files.patterns import matching
 
@@ -13,6 +16,7 @@ from .files.patterns import matching
 Sides = NDArray[np.int8]
 
 _BELOW, _ABOVE = r"(<=?|≤) ?", r"(>=?|≥) ?"
+_WITH_LIMITS = re.compile(r"[-+<>=≤≥ 0-9.eE]*")
 _FEW_LEVELS = 10
 _GLANCE_ROWS = 200
 
@@ -38,8 +42,11 @@ def censored_numbers(series: pd.Series) -> tuple[Floats, Sides] | None:
     """For a column of text that holds measurements and limits and nothing else."""
     if series.dtype.kind != "O":
         return None
-    glance = series.iloc[:_GLANCE_ROWS].dropna().astype("str")
-    if not matching(glance, r"[-+<>=≤≥ \d.eE]*").all():
+    stored = series.array
+    glance = levels_of(stored) if isinstance(stored, pd.Categorical) else stored[:_GLANCE_ROWS].dropna()
+    if not all(_WITH_LIMITS.fullmatch(str(cell)) for cell in glance):
+        return None
+    if len(glance) <= _FEW_LEVELS / 2 and isinstance(stored, pd.Categorical):
         return None
     codes, distinct = series.factorize()
     cells = pd.Series(distinct.astype("str")).str.strip()

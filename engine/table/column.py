@@ -8,6 +8,7 @@ from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 
 from ..basics import Floats, Integers, Value
 from ..errors import InputError
@@ -18,6 +19,7 @@ Kind = Literal["continuous", "count", "binary", "ordinal", "nominal", "date", "i
 LEVELLED_KINDS = ("binary", "ordinal", "nominal")
 #: Sums of fourth powers of anything larger would overflow.
 _LARGEST = 1e70
+_GLANCE_ROWS = 200
 _DAY = pd.Timedelta(days=1)
 _IN_THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2}(,\d{3})+(\.\d*)?")
 #: The year comes first or the month is a word, since 05/10/2022 is two different days.
@@ -74,9 +76,25 @@ def spelled(value: Any, origin: pd.Timestamp | None) -> str:
 
 def used_categories(series: pd.Series) -> pd.Categorical:
     """Counting is much quicker than the sort behind `remove_unused_categories`, and most series have none."""
-    categorical = pd.Categorical(series)
-    all_used = np.count_nonzero(pd.unique(categorical.codes) >= 0) == len(categorical.categories)
-    return categorical if all_used else categorical.remove_unused_categories()
+    categorical = series.array if isinstance(series.dtype, pd.CategoricalDtype) else pd.Categorical(series)
+    codes, count = categorical.codes, len(categorical.categories)
+    # The first rows of most columns hold every level.
+    if len({*codes[:_GLANCE_ROWS].tolist()} - {-1}) == count or np.bincount(codes + 1, minlength=count + 1)[1:].all():
+        return categorical
+    return categorical.remove_unused_categories()
+
+
+def levels_of(categorical: pd.Categorical) -> list[Any]:
+    """pandas's own `tolist` fetches texts from Arrow one at a time."""
+    levels = categorical.categories
+    return pa.array(levels.array).to_pylist() if isinstance(levels.dtype, pd.StringDtype) else levels.tolist()
+
+
+def value_counts(series: pd.Series) -> Integers:
+    """How often each value occurs, without the values."""
+    codes = series.array.codes if isinstance(series.dtype, pd.CategoricalDtype) else series.factorize()[0]
+    counts = np.bincount(codes + 1)[1:]
+    return counts[counts > 0]
 
 
 @dataclass(frozen=True, eq=False)

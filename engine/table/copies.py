@@ -24,7 +24,8 @@ _GLANCE_ROWS, _GLANCE_COLUMNS = 500, 3
 
 def without_copies(table: "Table") -> "Table":
     # A saved index tells even copies apart.
-    counters = [name for name, kind in table.kinds.items() if kind == "ignored" and _counts_rows(table.frame[name])]
+    whole = (name for name, dtype in table.frame.dtypes.items() if dtype.kind == "i")
+    counters = [name for name in whole if table.kinds[name] == "ignored" and _counts_rows(table.frame[name])]
     originals = original_rows(table.frame, [name for name in table.kinds if name not in counters])
     if originals is None:
         return table
@@ -36,7 +37,7 @@ def without_copies(table: "Table") -> "Table":
 
 
 def _counts_rows(series: pd.Series) -> bool:
-    return series.dtype.kind == "i" and not is_named_as_identifier(series.name) and series.is_unique
+    return not is_named_as_identifier(series.name) and series.is_unique
 
 
 def with_copies(table: "Table") -> "Table":
@@ -88,6 +89,6 @@ def _may_be_copied(frame: pd.DataFrame) -> bool:
         return False
     candidates, keys = frame[counts.index], list(counts.index)
     for name in keys:
-        candidates = candidates[candidates[name].isin(glance[name])]
+        candidates = candidates.iloc[np.flatnonzero(candidates[name].isin(glance[name]))]
     repeated = candidates[candidates.duplicated()].drop_duplicates()
     return len(glance[keys].merge(repeated)) >= (_NEARLY_ALL - 0.1) * len(glance)

@@ -10,7 +10,7 @@ from scipy.special import ndtri
 
 from ..basics import Floats
 from ..errors import InputError
-from .column import Kind
+from .column import Kind, value_counts
 from .grouping import group_numbers
 from .names import is_named_as_calendar, is_named_as_no_unit, is_named_as_unit, name_words
 from .roles import Roles
@@ -22,6 +22,8 @@ _PERIOD = re.compile(
     r"( ?(id|index|idx|number|num|no|nr))?"
 )
 _TESTED_ROWS, _TESTED_COLUMNS, _TESTED_LAGS, _MOST_LABELS = 5_000, 30, range(1, 15), 6
+#: A table with more dates than this has one for each visit or event, and no time of its own.
+_MOST_TIMES = 20
 _FALSE_ALARMS = 0.001
 
 
@@ -29,7 +31,7 @@ def with_likely_time(frame: pd.DataFrame, kinds: Mapping[str, Kind], roles: Role
     """With a time that is unique within each unit, and with the unit if only the time reveals it."""
     dates = [name for name, kind in kinds.items() if kind == "date"]
     periods = [name for name in kinds if name not in dates and _PERIOD.fullmatch(name_words(name))]
-    for time in (*sorted(dates), *sorted(periods)):
+    for time in (*sorted(dates)[:_MOST_TIMES], *sorted(periods)[:_MOST_TIMES]):
         if time in roles.unit_columns or frame[time].isna().mean() > 0.1:
             continue
         for unit in _possible_units(frame, kinds, roles, time):
@@ -48,10 +50,11 @@ def with_likely_time(frame: pd.DataFrame, kinds: Mapping[str, Kind], roles: Role
 def _possible_units(
     frame: pd.DataFrame, kinds: Mapping[str, Kind], roles: Roles, time: str
 ) -> Iterator[tuple[str, ...]]:
-    known, times = roles.unit_columns, frame[time].nunique()
-    if known or times == frame[time].count():
+    counts = value_counts(frame[time])
+    known, times, dated = roles.unit_columns, len(counts), counts.sum()
+    if known or times == dated:
         yield known
-    if times == frame[time].count() or (known and times < FEWEST_LONG_STEPS):
+    if times == dated or (known and times < FEWEST_LONG_STEPS):
         return
     labels = [
         name
@@ -61,7 +64,7 @@ def _possible_units(
         and (is_named_as_unit(name) or times >= FEWEST_LONG_STEPS or not is_named_as_no_unit(name))
         and (kind in ("nominal", "binary", "ordinal", "ignored") or is_named_as_unit(name))
     ][:_MOST_LABELS]
-    sizes = {name: frame[name].nunique() for name in (*known, *labels)}
+    sizes = {name: len(value_counts(frame[name])) for name in (*known, *labels)}
     pairs = itertools.combinations(labels, 2) if not known and times >= FEWEST_LONG_STEPS else ()
     for unit in (*((*known, name) for name in labels), *pairs):
         if 0.9 <= np.prod([float(sizes[name]) for name in unit]) * times / len(frame) <= 4:

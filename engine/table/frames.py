@@ -2,13 +2,15 @@
 
 from collections.abc import Iterable
 
+import numpy as np
 import pandas as pd
 from pandas.api import types
 
-from .column import used_categories
+from .column import levels_of, used_categories
 from .levels import natural_order
 from .limits import MOST_LEVELS
 
+_PLAIN = tuple(map(np.dtype, ("float64", "int64", "datetime64[us]", "bool")))
 _NUMBER_OBJECTS = ("integer", "floating", "mixed-integer-float", "decimal", "empty")
 #: Up to this many different strings of digits are taken for labels, such as "1" and "2".
 _MOST_DIGIT_LABELS = 12
@@ -27,18 +29,26 @@ def unique_names(names: Iterable[object]) -> list[str]:
     return list(unique)
 
 
+def plain_columns(frame: pd.DataFrame) -> dict[str, pd.Series]:
+    """Columns that are plain already are not copied."""
+    frame = frame.set_axis(unique_names(frame.columns), axis=1).reset_index(drop=True)
+    columns = dict(zip(frame, (_plain(series) for _, series in frame.items()), strict=True))
+    for name, series in columns.items():
+        series.name = name
+    return columns
+
+
 def plain_frame(frame: pd.DataFrame) -> pd.DataFrame:
-    """The index is kept, and columns that are plain already are not copied."""
-    columns = [_plain(series).array for _, series in frame.reset_index(drop=True).items()]
-    return pd.DataFrame(dict(zip(unique_names(frame.columns), columns, strict=True)), frame.index, copy=False)
+    """The index is kept."""
+    return pd.DataFrame({name: own.array for name, own in plain_columns(frame).items()}, frame.index, copy=False)
 
 
 def _plain(series: pd.Series) -> pd.Series:
     dtype = series.dtype
-    if dtype in ("float64", "int64", "datetime64[us]"):
-        return series
     if isinstance(dtype, pd.CategoricalDtype):
         return _plain_categories(series)
+    if dtype in _PLAIN:
+        return series
     if isinstance(dtype, pd.SparseDtype):
         return _plain(series.sparse.to_dense())
     if isinstance(dtype, pd.PeriodDtype):
@@ -77,13 +87,16 @@ def _plain_text(text: pd.Series) -> pd.Series:
 
 def _plain_categories(series: pd.Series) -> pd.Series:
     """A declared order stands. Categories that are neither text nor numbers, such as intervals, become text."""
-    series = pd.Series(used_categories(series))
-    levels = series.cat.categories
-    if levels.dtype.kind in "iuf":
-        return series
-    if levels.dtype.kind in "bM" or levels.empty or not levels.map(str).is_unique:
-        return _plain(series.astype(object))
-    series = series.cat.rename_categories(levels.map(str).astype("str"))
-    if series.cat.ordered or len(levels) > MOST_LEVELS:
-        return series
-    return series.cat.reorder_categories(natural_order(list(series.cat.categories)))
+    values = used_categories(series)
+    levels = values.categories
+    if levels.dtype.kind not in "iuf":
+        if levels.dtype.kind in "bM" or levels.empty:
+            return _plain(series.astype(object))
+        if not (isinstance(levels.dtype, pd.StringDtype) and levels.dtype.na_value is np.nan):
+            if not levels.map(str).is_unique:
+                return _plain(series.astype(object))
+            values = values.rename_categories(levels.map(str).astype("str"))
+        if not values.ordered and len(levels) <= MOST_LEVELS:
+            given = levels_of(values)
+            values = values if (usual := natural_order(given)) == given else values.reorder_categories(usual)
+    return series if values is series.array else pd.Series(values)

@@ -10,7 +10,7 @@ import pandas as pd
 from scipy.special import fdtrc
 
 from ..basics import Integers
-from .column import Kind
+from .column import Kind, levels_of, value_counts
 from .names import is_named_as_identifier, is_named_as_no_unit, is_named_as_part_of, is_named_as_unit, name_words
 
 #: With fewer groups, a unit is offered and never assumed.
@@ -42,23 +42,27 @@ def group_numbers(columns: Sequence[pd.Series]) -> Integers:
 def likely_units(frame: pd.DataFrame, nominal: Sequence[str]) -> list[Grouping]:
     """The best first. Of pupils within schools that is the school, since allowing for it allows for both."""
     named = [name for name in nominal if is_named_as_unit(name) or is_named_as_identifier(name)]
-    shaped = [name for name in nominal if name not in named]
+    shaped = dict.fromkeys(name for name in nominal if name not in named)
     ranked = []
-    columns = [_with_wholes(frame, name, named) for name in named + shaped if not is_named_as_no_unit(name)]
-    for names in (*_sampling_units(frame), *columns):
+    columns = [_with_wholes(frame, name, named) for name in (*named, *shaped) if not is_named_as_no_unit(name)]
+    sampled = list(_sampling_units(frame))
+    for names in (*sampled, *columns):
         if names[0] in shaped and len(names) == 1 and not _has_shape_of_identifier(frame, names[0]):
             continue
         if not names[1:] and _hardly_repeats(frame[names[0]]):
             continue
-        numbers = group_numbers([frame[name] for name in names]) if names[1:] else frame[names[0]].factorize()[0]
-        sizes = np.bincount(numbers + 1)[1:]
+        sizes = _sizes([frame[name] for name in names])
         if _FEWEST_OFFERED <= len(sizes) <= 0.9 * sizes.sum():
             # A country that most rows share is a category, however many rare ones there are beside it.
             even = sizes.sum() ** 2 / (sizes @ sizes) >= FEWEST_UNITS / 2
             sure = bool(len(sizes) >= FEWEST_UNITS and even and sizes.sum() >= 0.9 * len(frame))
             grouping = Grouping(tuple(names) if names[1:] else names[0], len(sizes), sure)
-            ranked.append(((not sure, names in columns, names[0] in shaped, len(sizes), names), grouping))
+            ranked.append(((not sure, names not in sampled, names[0] in shaped, len(sizes), names), grouping))
     return [grouping for _, grouping in sorted(ranked, key=lambda item: item[0])]
+
+
+def _sizes(columns: Sequence[pd.Series]) -> Integers:
+    return np.bincount(group_numbers(columns) + 1)[1:] if columns[1:] else value_counts(columns[0])
 
 
 def _with_wholes(frame: pd.DataFrame, name: str, named: Sequence[str]) -> list[str]:
@@ -84,9 +88,14 @@ def _sampling_units(frame: pd.DataFrame) -> Iterator[list[str]]:
 
 def _has_shape_of_identifier(frame: pd.DataFrame, name: str) -> bool:
     """Text such as P0 to P1000, hashes, or numbers without an order."""
-    if frame[name].dtype.kind in "iuf":
+    if (series := frame[name]).dtype.kind in "iuf":
         return numbers_groups(frame, name)
-    glance = frame[name].iloc[:: max(1, len(frame) // _GLANCE_ROWS)].dropna().astype(str).unique()
+    cells, stride = series.array, max(1, len(frame) // _GLANCE_ROWS)
+    if isinstance(cells, pd.Categorical):
+        levels = levels_of(cells)
+        glance = [str(levels[code]) for code in set(cells.codes[::stride].tolist()) if code >= 0]
+    else:
+        glance = list(map(str, cells[::stride].dropna()))
     prefixes = {found[1] if (found := _SERIAL_NUMBER.fullmatch(text)) else None for text in glance}
     is_serial = len(prefixes) == 1 and None not in prefixes and not is_named_as_no_unit(*prefixes)
     return is_serial or all(map(_HASH.fullmatch, glance))
@@ -94,7 +103,7 @@ def _has_shape_of_identifier(frame: pd.DataFrame, name: str) -> bool:
 
 def numbered_groups(frame: pd.DataFrame, kinds: Mapping[str, Kind]) -> list[str]:
     """Columns that were taken for amounts, but only number groups."""
-    amounts = [name for name, kind in kinds.items() if kind == "continuous" and frame[name].dtype.kind == "i"]
+    amounts = [name for name, dtype in frame.dtypes.items() if dtype.kind == "i" and kinds[name] == "continuous"]
     return [name for name in amounts if not is_named_as_no_unit(name) and numbers_groups(frame, name)]
 
 

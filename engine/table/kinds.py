@@ -4,10 +4,9 @@ import re
 
 import numpy as np
 import pandas as pd
-from pandas.api.types import is_datetime64_any_dtype, is_numeric_dtype
 
-from ..basics import Floats
-from .column import Kind
+from ..basics import Floats, Integers
+from .column import Kind, levels_of, used_categories, value_counts
 from .levels import scale_order
 from .names import is_named_as_code, is_named_as_identifier, is_named_as_unit, name_words
 
@@ -28,36 +27,35 @@ def infer_kind(series: pd.Series) -> Kind:
 
 def natural_kind(series: pd.Series) -> Kind:
     """The kind of a column that takes part, whatever it looks like."""
-    if is_datetime64_any_dtype(series):
+    if series.dtype.kind == "M":
         return "date"
     if series.dtype.kind == "b" and series.any() and not series.all():
         return "binary"
-    if is_numeric_dtype(series):
+    if series.dtype.kind in "iufb":
         return "continuous" if _plainly_measured(series) else _numeric_kind(series)
-    levels = pd.Index(series.unique()).dropna()
+    is_categorical = isinstance(series.dtype, pd.CategoricalDtype)
+    levels = levels_of(used_categories(series)) if is_categorical else series.dropna().unique()
     if len(levels) == 2:
         return "binary"
-    if isinstance(series.dtype, pd.CategoricalDtype) and series.cat.ordered:
+    if is_categorical and series.dtype.ordered:
         return "ordinal"
     return "ordinal" if 2 < len(levels) <= 30 and scale_order(list(map(str, levels))) else "nominal"
 
 
-def _present(series: pd.Series) -> Floats:
-    if series.dtype.kind in "iu":
-        return series.to_numpy()
-    values = series.to_numpy(dtype=float, na_value=np.nan)
-    return values[np.isfinite(values)]
+def _present(series: pd.Series, rows: int | None = None) -> Floats:
+    values = np.asarray(series if isinstance(series.dtype, np.dtype) else series.astype(float))[:rows]
+    return values if values.dtype.kind in "iu" else values[np.isfinite(values)].astype(float, copy=False)
 
 
 def _plainly_measured(series: pd.Series) -> bool:
     """A short cut that spares a pass over the rows: what it finds in the first few holds for all."""
-    first = _present(series.iloc[:_GLANCE_ROWS])
+    first = _present(series, _GLANCE_ROWS)
     return len(np.unique(first)) > 2 and bool((first % 1).any())
 
 
 def _numeric_kind(series: pd.Series) -> Kind:
     values = _present(series)
-    levels = np.sort(pd.unique(values))
+    levels = _distinct(values)
     if len(levels) == 2:
         return "binary"
     if len(levels) < 2 or (levels % 1).any():
@@ -72,6 +70,13 @@ def _numeric_kind(series: pd.Series) -> Kind:
         peters_out = levels[0] == 0 and len(levels) > 4 and np.mean(values == levels[-1]) < 0.02
         return "count" if counted and peters_out else "ordinal"
     return "count" if counted else "continuous"
+
+
+def _distinct(values: Floats) -> Floats:
+    """In order. Counting is several times quicker than hashing."""
+    if values.dtype.kind == "i" and len(values) and values.min() >= 0 and values.max() < len(values):
+        return np.flatnonzero(np.bincount(values)).astype(float)
+    return np.sort(pd.unique(values))
 
 
 def _holds_labels(name: object, values: Floats, levels: Floats) -> bool:
@@ -96,39 +101,44 @@ def _looks_counted(values: Floats, levels: Floats) -> bool:
 def reason_to_set_aside(series: pd.Series) -> str:
     """Why this column is no variable, to follow its name in a sentence; empty if it is one."""
     name = name_words(series.name)
-    may_label_rows = any(
-        test(name) for test in (is_named_as_identifier, is_named_as_unit, is_named_as_code, _ROW_LABEL_NAME.fullmatch)
-    )
-    if series.dtype.kind in "iufbM" and not may_label_rows and series.iloc[:_GLANCE_ROWS].nunique() > 1:
+    if (
+        series.dtype.kind in "iufbM"
+        and not _may_label_rows(name)
+        and len({*_present(series, _GLANCE_ROWS).tolist()}) > 1
+    ):
         return ""
-    present = series.dropna()
-    distinct = present.nunique()
+    counts = value_counts(series)
+    distinct, present = len(counts), counts.sum()
     if distinct < 2:
         return "has only one value" if distinct else "is empty"
-    if distinct == 2 or is_datetime64_any_dtype(series):
+    if distinct == 2 or series.dtype.kind == "M":
         return ""
-    all_differ = distinct == len(present)
+    all_differ = distinct == present
     named_as_identifier = is_named_as_identifier(name) and (all_differ or distinct > _FEW_LEVELS)
-    if is_numeric_dtype(series):
+    if series.dtype.kind in "iufb":
         labels_rows = named_as_identifier or (all_differ and _ROW_LABEL_NAME.fullmatch(name))
         if labels_rows and not (_present(series) % 1).any():
             return "is an identifier"
         return "is an identifier" if distinct > MOST_NOMINAL_LEVELS and natural_kind(series) == "nominal" else ""
-    if isinstance(series.dtype, pd.CategoricalDtype) and series.cat.ordered:
+    if isinstance(series.dtype, pd.CategoricalDtype) and series.dtype.ordered:
         return ""
-    if _is_free_text(present, distinct, name):
+    if _is_free_text(series, counts, name):
         return "is free text"
     if named_as_identifier or (all_differ and distinct > _MOST_SCALE_STEPS):
         return "is an identifier"
-    if distinct > MOST_NOMINAL_LEVELS or distinct > max(_FEW_LEVELS, len(present) / 2):
+    if distinct > MOST_NOMINAL_LEVELS or distinct > max(_FEW_LEVELS, present / 2):
         return f"has too many different values ({distinct:,}) to compare them"
     return ""
 
 
-def _is_free_text(present: pd.Series, distinct: int, name: str) -> bool:
-    if distinct > MOST_NOMINAL_LEVELS:
+def _may_label_rows(name: str) -> bool:
+    tests = is_named_as_identifier, is_named_as_unit, is_named_as_code, _ROW_LABEL_NAME.fullmatch
+    return any(test(name) for test in tests)
+
+
+def _is_free_text(series: pd.Series, counts: Integers, name: str) -> bool:
+    if len(counts) > MOST_NOMINAL_LEVELS:
         # The column is set aside either way, so a glance decides only the wording.
-        return bool(present.iloc[:_GLANCE_ROWS].astype(str).str.count(" ").mean() >= 3)
-    counts = present.value_counts().loc[lambda counts: counts > 0]
-    spaces = np.mean([str(value).count(" ") for value in counts.index])
+        return bool(series.dropna().iloc[:_GLANCE_ROWS].astype(str).str.count(" ").mean() >= 3)
+    spaces = sum(str(level).count(" ") for level in levels_of(used_categories(series))) / len(counts)
     return bool(spaces >= 1 if _REMARKS_NAME.fullmatch(name) else spaces >= 3 and (counts == 1).mean() > 0.5)

@@ -2,7 +2,7 @@
 
 import calendar
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 YES, NO = {"yes", "y", "true", "t", "ja", "oui", "si", "sí", "sim"}, {"no", "n", "false", "f", "nein", "non", "não"}
 _OFF = re.compile(
@@ -58,17 +58,28 @@ _BAND = re.compile(
     rf"( ?(?:-|–|to|, (?=.*[\])])) ?{_AMOUNT})?[\])]?(\+| or more| (?:and|or) (?:over|older|above))?( [a-z]+)?"
 )
 _NUMBERED = re.compile(r"(-?\d+)(?:\W+([^\W\d].*?)\)?)?")
+_JOINT = re.compile(r"[-_.](?<=[a-z].)(?=[a-z])")
 _OFF_THE_SCALE = re.compile(r"know|refus|applicable|not sure|answer|other|missing|n/a")
 
 
 def _plain(level: str) -> str:
-    return re.sub(r"(?<=[a-z])[-_.](?=[a-z])", " ", level.strip().casefold())
+    return _JOINT.sub(" ", level.strip().casefold())
 
 
-def _band_order(words: Sequence[str]) -> list[tuple[float, int]] | None:
+def _all_matches(pattern: re.Pattern[str], texts: Iterable[str]) -> list[re.Match[str]]:
+    """Empty unless every text matches."""
+    found = []
+    for text in texts:
+        if not (match := pattern.fullmatch(text)):
+            return []
+        found.append(match)
+    return found
+
+
+def _band_order(levels: Sequence[str]) -> list[tuple[float, int]] | None:
     """For bands such as "under 18", "18-64" and "65+"."""
-    bands = [band for word in words if (band := _BAND.fullmatch(word))]
-    if len(bands) < len(words) or not any(band[1] or band[2] or band[5] or band[8] or band[9] for band in bands):
+    bands = _all_matches(_BAND, map(_plain, levels))
+    if not any(band[1] or band[2] or band[5] or band[8] or band[9] for band in bands):
         return None
     return [
         (float(band[3].replace(",", "")) * (1000 if band[4] else 1), bool(band[2]) - bool(band[1])) for band in bands
@@ -76,16 +87,15 @@ def _band_order(words: Sequence[str]) -> list[tuple[float, int]] | None:
 
 
 def _by_steps(levels: Sequence[str], scales: Sequence[dict[str, int]]) -> list[str] | None:
-    words = list(map(_plain, levels))
-    for steps in scales:
-        if all(word in steps for word in words):
-            return sorted(levels, key=lambda level: (steps[_plain(level)], level))
-    return None
+    for word in map(_plain, levels):
+        if not (scales := [steps for steps in scales if word in steps]):
+            return None
+    return sorted(levels, key=lambda level: (scales[0][_plain(level)], level))
 
 
 def _numbered_order(levels: Sequence[str]) -> list[str] | None:
     """For "1 - Low", "2", "3", "4 - High". Where every number has a label, the numbers may be mere codes."""
-    steps = {int(step[1]): step for level in levels if (step := _NUMBERED.fullmatch(level))}
+    steps = {int(step[1]): step for step in _all_matches(_NUMBERED, levels)}
     labelled = {step[2]: step.string for step in steps.values() if step[2]}
     if len(steps) < len(levels) or not labelled or _OFF_THE_SCALE.search(" ".join(labelled).lower()):
         return None
@@ -97,7 +107,7 @@ def _numbered_order(levels: Sequence[str]) -> list[str] | None:
 
 def scale_order(levels: Sequence[str]) -> list[str] | None:
     """From low to high, if these are the steps of a well-known or numbered scale, or bands of a number."""
-    if bands := _band_order(list(map(_plain, levels))):
+    if bands := _band_order(levels):
         return [level for _, level in sorted(zip(bands, levels, strict=True))]
     return _by_steps(levels, _STEPS) or _numbered_order(levels)
 

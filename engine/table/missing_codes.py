@@ -11,7 +11,8 @@ from .table import Table
 def likely_missing_codes(table: Table) -> dict[float, list[str]]:
     """The columns in use in which each code occurs."""
     found: dict[float, list[str]] = {}
-    for name, codes in table.likely_codes(table.variables).items():
+    numeric = {name for name, dtype in table.frame.dtypes.items() if dtype.kind in "if"}
+    for name, codes in table.likely_codes(name for name in table.variables if name in numeric).items():
         for code in codes:
             found.setdefault(code, []).append(name)
     return found

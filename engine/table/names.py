@@ -19,6 +19,7 @@ _TIMES = "time|date|day|week|month|quarter|year|yr|hour|minute|period|wave|visit
 _AMOUNTS = "age|dose|rank|score|size|count|level|grade|education|educ|income|price|amount|duration|bin|band"
 _SUFFIX = "id|code|key|name|number|num|no|nr"
 
+_WORD, _HUMP = re.compile(r"[^\W_]+"), re.compile(r"(?<=[a-z])(?=[A-Z])")
 _CALENDAR = re.compile("year|yr|quarter|qtr|month|week|day")
 #: The largest first.
 _PLACES = ("country", "state|province", "county|district|municipality|ward")
@@ -41,7 +42,7 @@ _BATCH = re.compile(rf"(batch|site|plate|lab|laboratory|experiment|regime|cohort
 
 def name_words(name: object) -> str:
     """Both customerID and Customer_Id become two words in lower case."""
-    return " ".join(re.findall(r"[^\W_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", str(name)))).lower()
+    return " ".join(_WORD.findall(_HUMP.sub(" ", str(name)))).lower()
 
 
 def word_set(text: str) -> frozenset[str]:

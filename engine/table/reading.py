@@ -14,7 +14,7 @@ from .examination import with_rows_examined
 from .files.cells import typed_frame
 from .files.containers import FileSource, content_of, format_of, unpacked
 from .files.delimited import text_grid
-from .files.layout import table_in, without_chosen_lines
+from .files.layout import chosen_lines, table_in
 from .files.options import ReadOptions, Remarks
 from .files.parquet import parquet_frame
 from .files.statistical import statistical_frame
@@ -77,7 +77,7 @@ def read_file(source: FileSource, options: ReadOptions, progress: Progress = no_
             grid, widths, separator = text_grid(content, options, remarks)
         else:
             grid, sheets = sheet_grid(content, options.sheet, remarks)
-            widths, separator = pd.Series(grid.shape[1], grid.index), ""
+            widths, separator = pd.Series(grid.cells.num_columns, grid.lines), ""
         progress(0.5)
         frame = typed_frame(table_in(grid, widths, options, remarks), options, separator, remarks)
     else:
@@ -85,7 +85,7 @@ def read_file(source: FileSource, options: ReadOptions, progress: Progress = no_
             frame = parquet_frame(content, remarks)
         else:
             frame = statistical_frame(content, file_format, options.encoding, remarks)
-        frame = without_chosen_lines(frame.set_axis(frame.index + 1), options, remarks).reset_index(drop=True)
+        frame = _chosen_rows(frame, options, remarks)
     progress(0.9)
     _check_enough(frame)
     table = plain_table(_without_infinities(frame, remarks)).with_censoring(remarks.censoring)
@@ -93,6 +93,14 @@ def read_file(source: FileSource, options: ReadOptions, progress: Progress = no_
     return Reading(
         replace(table, notes=(*remarks.sentences(), *table.notes, *_column_notes(table))), sheets, remarks.doubts
     )
+
+
+def _chosen_rows(frame: pd.DataFrame, options: ReadOptions, remarks: Remarks) -> pd.DataFrame:
+    def cells(line: int) -> list[str]:
+        return frame.iloc[line - 1].dropna().map(str).tolist()
+
+    kept = chosen_lines(pd.RangeIndex(len(frame)) + 1, cells, options, remarks)
+    return frame.iloc[kept].reset_index(drop=True)
 
 
 def _check_enough(frame: pd.DataFrame) -> None:
@@ -111,8 +119,8 @@ def _check_enough(frame: pd.DataFrame) -> None:
 
 
 def _without_infinities(frame: pd.DataFrame, remarks: Remarks) -> pd.DataFrame:
-    for place, (name, series) in enumerate(frame.items()):
-        if series.dtype.kind == "f" and (infinite := np.isinf(series.to_numpy())).any():
+    for place, (name, dtype) in enumerate(frame.dtypes.items()):
+        if dtype.kind == "f" and (infinite := np.isinf((series := frame.iloc[:, place]).to_numpy())).any():
             remarks.about(name, f"infinite values ({counted(int(infinite.sum()), 'cell')}) are read as missing")
             frame.isetitem(place, series.mask(infinite))
     return frame

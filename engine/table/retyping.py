@@ -2,11 +2,13 @@
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 
 from ..errors import InputError
 from ..phrasing import counted, quoted
 from .column import LEVELLED_KINDS, Kind, level_name
 from .files.dates import date_readings
+from .files.grid import TEXT
 from .files.numbers import fitting_marks, parse_numbers
 from .limits import MOST_LEVELS
 
@@ -40,7 +42,9 @@ def _parsed(series: pd.Series, what: str) -> tuple[pd.Series, str]:
         values = parse_numbers(text, "," if with_comma.sum() > with_point.sum() else ".")
         values[np.isinf(values)] = np.nan
     else:
-        values = next(iter(date_readings(text).values()), np.full(len(text), np.nan))
+        values = next(
+            iter(date_readings({"": pa.chunked_array([text], TEXT)})[""].values()), np.full(len(text), np.nan)
+        )
     parsed = pd.Series(values, series.index, name=series.name)
     lost = text[parsed.isna() & series.notna()]
     if parsed.isna().all():

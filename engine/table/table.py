@@ -16,10 +16,11 @@ from .code_values import UnsettledCode, codes_in, impossible_codes
 from .column import Column, Kind
 from .examination import with_rows_examined
 from .fingerprint import fingerprint_of
-from .frames import plain_frame
+from .frames import plain_columns
 from .grouping import Grouping, group_numbers, likely_units
 from .kinds import infer_kind, natural_kind
 from .roles import Roles
+from .threads import each_column
 from .timeline import Timeline, timeline_of
 
 
@@ -180,8 +181,10 @@ def plain_table(data: Data) -> Table:
         return data
     if not isinstance(data, pd.DataFrame):
         raise InputError(f"The data must be a pandas DataFrame or a table from read_table, not {type(data).__name__}.")
-    frame, sides = plain_frame(data), {}
-    for name, series in frame.items():
+    columns, sides = plain_columns(data), {}
+    for name, series in columns.items():
         if found := censored_numbers(series):
-            frame[name], sides[name] = found
-    return Table(frame, {name: infer_kind(series) for name, series in frame.items()}).with_censoring(sides)
+            columns[name], sides[name] = pd.Series(found[0], name=name), found[1]
+    kinds = dict(zip(columns, each_column(infer_kind, columns.values(), len(data)), strict=True))
+    frame = pd.DataFrame({name: series.array for name, series in columns.items()}, data.index, copy=False)
+    return Table(frame, kinds).with_censoring(sides)

@@ -1,79 +1,147 @@
 """Each column of text as numbers, dates, times or words, with one decimal mark and one date order for the file."""
 
 import re
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Callable
 from dataclasses import replace
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from ...basics import Floats, Mask
+from ...basics import Floats, Integers, Mask
 from ...phrasing import counted, quoted
 from ..censoring import are_measurements, limits_in
 from ..names import name_words
-from .dates import ORDERS, date_readings, dates_from_numbers, parse_times, shows_order
+from ..threads import each_column
+from .dates import ORDERS, date_readings, dates_from_numbers, parse_times, showing_order
+from .grid import TEXT, Grid, Text, stripped, together
 from .layout import without_totals
 from .marks import Glance, decimal_marks, glances_at
 from .numbers import UNIT, parse_numbers
 from .options import ReadOptions, Remarks
-from .patterns import matching, stripped
+from .patterns import matching
 from .words import note_missing, read_words, says_no_number
 
 #: The share of a column's cells that may be something else before the column is taken for text.
 _STRAY_SHARE = 0.1
 _FEW_LEVELS = 10
-_ROWS_WORTH_THREADS = 20_000
 _CLOCK = r"(?i)\d\d?(:\d\d|\.\d\d\.\d\d)[\d:.]*( ?[ap]\.?m\.?)?( ?(z|utc|gmt))?"
 
 
-def typed_frame(body: pd.DataFrame, options: ReadOptions, separator: str, remarks: Remarks) -> pd.DataFrame:
+class Cells:
+    """One column, with the remarks on it. Each distinct text is looked at once."""
+
+    def __init__(self, name: str, text: Text, lines: pd.Index, numbers: Floats | None) -> None:
+        self.name, self.text, self.lines, self.remarks = name, text, lines, Remarks()
+        #: Which cells `codes` and `distinct` describe: those that are no numbers. None if they are all empty.
+        self.rest: Mask | slice | None = slice(None)
+        if numbers is not None:
+            unread = np.isnan(numbers)
+            self.rest = unread if np.count_nonzero(unread) > text.null_count else None
+        if self.rest is not None:
+            self.codes, self.distinct = _distinct(text if numbers is None else text.filter(self.rest))
+
+    def note(self, wording: str) -> None:
+        self.remarks.about(self.name, wording)
+
+    @cached_property
+    def texts(self) -> np.ndarray:
+        return self.distinct.to_numpy()
+
+    @cached_property
+    def absent(self) -> Mask:
+        return says_no_number(self.distinct)
+
+    def accept(self, unread: Mask, what: str, lenient: bool = False) -> bool:
+        """Whether few enough cells hold these distinct texts to count them as missing. Either way, says so."""
+        if not unread.any():
+            return True
+        strays, absent = (unread & ~self.absent)[self.codes], np.count_nonzero((unread & self.absent)[self.codes])
+        accepted = lenient or strays.sum() <= max(1, _STRAY_SHARE * (len(self.lines) - absent))
+        if strays.any():
+            examples = quoted(dict.fromkeys(self.texts[unread & ~self.absent]), 3)
+            first = self.lines[np.arange(len(self.lines))[self.rest][strays.argmax()]]
+            found = f"{counted(int(strays.sum()), 'cell')} ({examples}, first on line {first:,})"
+            outcome = ": read as missing" if accepted else ", so the column is read as text"
+            self.note(f"{found} cannot be read as {what}{outcome}")
+        if accepted:
+            note_missing(self.name, self.texts[unread & self.absent], self.remarks)
+        return bool(accepted)
+
+
+def _distinct(text: Text) -> tuple[Integers, Text]:
+    encoded = text.dictionary_encode("encode").combine_chunks()
+    return encoded.indices.to_numpy(), stripped(pa.chunked_array([encoded.dictionary]))
+
+
+def typed_frame(body: Grid, options: ReadOptions, separator: str, remarks: Remarks) -> pd.DataFrame:
     """Without the rows that turn out to be totals, once the numbers are known."""
-    columns, on_marks = dict(body.items()), Remarks()
-    glances = glances_at(columns)
+    texts, on_marks = dict(zip(body.cells.column_names, body.cells.columns, strict=True)), Remarks()
+    glances = glances_at(texts)
     marks = decimal_marks(glances, options.decimal, separator, on_marks)
-
-    def parse(name: str) -> Any:
-        return parse_numbers(columns[name], marks[name]) if name in marks else _distinct(columns[name])
-
-    with ThreadPoolExecutor(pa.cpu_count()) as pool:
-        parsed = dict(zip(columns, (pool.map if len(body) > _ROWS_WORTH_THREADS else map)(parse, columns), strict=True))
-    if len(rows := without_totals(body, {name: parsed[name] for name in marks}, options, remarks)) < len(body):
+    numbers = _by_mark(parse_numbers, texts, marks)
+    if len(rows := without_totals(body, numbers, options, remarks)) < len(body):
         return typed_frame(rows, replace(options, drop_first=0, drop_last=0), separator, remarks)
-    remarks.doubts, remarks.by_wording = on_marks.doubts, on_marks.by_wording
-    distinct = {name: parsed[name][1] for name in columns if name not in marks}
-    dates = {name: date_readings(own) for name, own in distinct.items() if _holds_dates(glances[name])}
-    order = options.date_order or _date_order(dates, distinct, "," in marks.values(), remarks)
-    for name, cells in columns.items():
+    remarks.add(on_marks)
+    columns = each_column(lambda name: Cells(name, texts[name], body.lines, numbers.get(name)), texts, len(body))
+    distinct = {cells.name: cells.distinct for cells in columns if cells.rest is not None}
+    second_looks = _by_mark(_second_look, distinct, marks)
+    words = {name: own for name, own in distinct.items() if name not in marks}
+    dates = date_readings({name: words[name] for name in _holding_dates({name: glances[name] for name in words})})
+    showing = showing_order({name: words[name] for name in dates})
+    order = options.date_order or _date_order(dates, showing, words, "," in marks.values(), remarks)
+    clocks = together(partial(matching, pattern=_CLOCK), {name: words[name] for name in words if not dates.get(name)})
+    hours = together(parse_times, {name: words[name] for name, own in clocks.items() if 2 * own.sum() >= len(own) > 0})
+
+    def typed(cells: Cells) -> Any:
+        name, values = cells.name, None
         if name in marks:
-            numbers = _as_numbers(cells, parsed[name], glances[name], marks[name], remarks)
-            parsed[name] = read_words(*_distinct(cells), remarks) if numbers is None else numbers
-        else:
-            codes, levels = parsed[name]
-            moments = _as_moments(cells, codes, levels, dates.get(name, {}), order, remarks)
-            parsed[name] = read_words(codes, levels, remarks) if moments is None else moments
-    return pd.DataFrame(parsed, copy=False)
+            values = _as_numbers(cells, numbers[name], second_looks.get(name), glances[name], marks[name])
+        elif dates.get(name):
+            values = _as_dates(cells, dates[name], order, name in showing)
+        elif name in hours and cells.accept(np.isnan(hours[name]), "a time of day"):
+            cells.note("times are read as hours since midnight")
+            values = _whole_if_possible(hours[name])[cells.codes]
+        if values is not None:
+            return values
+        return read_words(
+            name, *(_distinct(cells.text) if name in marks else (cells.codes, words[name])), cells.remarks
+        )
+
+    values = each_column(typed, columns, len(body))
+    for cells in columns:
+        remarks.add(cells.remarks)
+    return pd.DataFrame(dict(zip(texts, values, strict=True)), copy=False)
 
 
-def _distinct(cells: pd.Series) -> tuple[np.ndarray, pd.Series]:
-    encoded = pa.chunked_array(pa.array(cells.array)).dictionary_encode("encode").combine_chunks()
-    return encoded.indices.to_numpy(), stripped(pd.Series(encoded.dictionary, dtype="str", name=cells.name))
+def _by_mark(read: Callable[..., np.ndarray], texts: dict[str, Text], marks: dict[str, str]) -> dict[str, np.ndarray]:
+    found: dict[str, np.ndarray] = {}
+    for mark in ".,":
+        found |= together(partial(read, decimal=mark), {name: texts[name] for name in texts if marks.get(name) == mark})
+    return {name: found[name] for name in texts if name in found}
 
 
-def _holds_dates(glance: Glance) -> bool:
-    first = [cell for cell in glance.cells[:50] if re.search(r"\d\d", cell)]
-    readings = date_readings(pd.Series(first)).values() if first else ()
-    return any(2 * np.isfinite(dates).sum() >= len(glance.cells[:50]) for dates in readings)
+def _holding_dates(glances: dict[str, Glance]) -> list[str]:
+    first = {name: list(filter(re.compile(r"\d\d").search, own.cells[:50])) for name, own in glances.items()}
+    readings = date_readings({name: pa.chunked_array([cells], TEXT) for name, cells in first.items() if cells})
+    return [
+        name
+        for name, own in readings.items()
+        if any(2 * np.isfinite(dates).sum() >= len(glances[name].cells[:50]) for dates in own.values())
+    ]
 
 
-def _date_order(dates: dict[str, dict], distinct: dict[str, pd.Series], continental: bool, remarks: Remarks) -> str:
+def _date_order(
+    dates: dict[str, dict], showing: set[str], distinct: dict[str, Text], continental: bool, remarks: Remarks
+) -> str:
     name = next((name for name, readings in dates.items() if len(readings) > 1), None)
-    settled = {order for other, own in dates.items() if len(own) == 1 and shows_order(distinct[other]) for order in own}
+    settled = {order for other in showing if len(dates[other]) == 1 for order in dates[other]}
     if name is None or (len(settled) == 1 and settled <= set(dates[name])):
         return min(settled, default="dmy")
     first, second, *_ = dates[name].values()
-    example = distinct[name].iloc[((first != second) & ~np.isnat(first)).argmax()]
+    example = distinct[name][((first != second) & ~np.isnat(first)).argmax()].as_py()
     usual = "dmy" if continental or "/" not in example else "mdy"
     guess = usual if usual in dates[name] else min(dates[name])
     remarks.doubts["date_order"] = (
@@ -85,63 +153,44 @@ def _date_order(dates: dict[str, dict], distinct: dict[str, pd.Series], continen
     return guess
 
 
-def _as_moments(
-    cells: pd.Series, codes: np.ndarray, distinct: pd.Series, readings: dict, order: str, remarks: Remarks
-) -> np.ndarray | None:
-    """Dates if there are `readings`, or else times of day; None for a column of neither."""
-    order = order if order in readings else min(readings, default="")
-    if readings and _accept_unread(cells, np.isnat(readings[order])[codes], "a date", remarks):
-        if shows_order(distinct):
-            remarks.about(cells.name, f"dates are read {ORDERS[order]}")
-        if matching(distinct.iloc[:100], r".*:\d\d ?[-+]\d\d:?\d*").any():
-            remarks.about(cells.name, "times are converted to UTC")
-        return readings[order][codes]
-    if not readings and 2 * matching(distinct, _CLOCK).sum() >= len(distinct) > 0:
-        hours = parse_times(distinct)[codes]
-        if _accept_unread(cells, np.isnan(hours), "a time of day", remarks):
-            remarks.about(cells.name, "times are read as hours since midnight")
-            return _whole_if_possible(hours)
-    return None
+def _as_dates(cells: Cells, readings: dict[str, np.ndarray], order: str, shows_order: bool) -> np.ndarray | None:
+    order = order if order in readings else min(readings)
+    if not cells.accept(np.isnat(readings[order]), "a date"):
+        return None
+    if shows_order:
+        cells.note(f"dates are read {ORDERS[order]}")
+    if re.search(r"(?m):\d\d ?[-+]\d\d:?\d*$", "\n".join(cells.distinct[:100].to_pylist())):
+        cells.note("times are converted to UTC")
+    return readings[order].take(cells.codes)
 
 
-def _accept_unread(cells: pd.Series, unread: Mask, what: str, remarks: Remarks, lenient: bool = False) -> bool:
-    """Whether few enough cells are unread to count them as missing. Either way, says so."""
-    rest = stripped(cells[unread])
-    absent = says_no_number(rest)
-    strays = rest[~absent]
-    accepted = lenient or len(strays) <= max(1, _STRAY_SHARE * (len(cells) - absent.sum()))
-    if len(strays):
-        found = f"{counted(len(strays), 'cell')} ({quoted(strays.unique(), 3)}, first on line {strays.index[0]:,})"
-        outcome = ": read as missing" if accepted else ", so the column is read as text"
-        remarks.about(cells.name, f"{found} cannot be read as {what}{outcome}")
-    if accepted:
-        note_missing(cells.name, rest[absent].unique(), remarks)
-    return accepted
+def _second_look(texts: pd.Series, decimal: str) -> np.ndarray:
+    """For texts that are no numbers: the number under the other mark, and the limit and its side."""
+    return np.column_stack([parse_numbers(texts, "," if decimal == "." else "."), *limits_in(texts, decimal)])
 
 
-def _as_numbers(cells: pd.Series, values: Floats, glance: Glance, decimal: str, remarks: Remarks) -> np.ndarray | None:
+def _as_numbers(cells: Cells, values: Floats, look: Floats | None, glance: Glance, decimal: str) -> np.ndarray | None:
     """The parsed `values`, or None if the cells that are no numbers make this a column of text."""
-    if np.count_nonzero(unread := np.isnan(values)) > pa.array(cells.array).null_count:
-        rest = stripped(cells[unread])
-        values[unread] = otherwise = parse_numbers(rest, "," if decimal == "." else ".")
+    if look is not None:
+        otherwise, limits, sides = look.T
+        values[cells.rest] = otherwise[cells.codes]
         if not np.isnan(otherwise).all():
-            remarks.about(cells.name, "decimal points and decimal commas are mixed, and both are read")
-        limits, sides = limits_in(rest, decimal)
+            cells.note("decimal points and decimal commas are mixed, and both are read")
         if sides.any() and are_measurements(values):
-            values[unread] = otherwise = np.where(sides, limits, otherwise)
-            remarks.censoring[str(cells.name)] = np.zeros(len(cells), np.int8)
-            remarks.censoring[str(cells.name)][unread] = sides
-        strays = rest[np.isnan(otherwise) & ~says_no_number(rest)]
-        has_digits = matching(strays, r".*\d.*")
+            otherwise = np.where(sides, limits, otherwise)
+            cells.remarks.censoring[cells.name] = censoring = np.zeros(len(values), np.int8)
+            values[cells.rest], censoring[cells.rest] = otherwise[cells.codes], sides[cells.codes]
+        is_stray = np.isnan(otherwise) & ~cells.absent
+        strays = set(cells.texts[is_stray])
+        has_digits = re.search("[0-9]", "".join(strays))
         # "3+" beside 0, 1 and 2 is a level; "refused" among incomes is a missing value, however common.
-        if (len(strays) > 1 or has_digits.any()) and len(pd.unique(values)) <= _FEW_LEVELS:
+        if (is_stray[cells.codes].sum() > 1 or has_digits) and len(pd.unique(values)) <= _FEW_LEVELS:
             return None
-        one_word = strays.nunique() <= 2 and not has_digits.any()
-        if not _accept_unread(cells, np.isnan(values), "a number", remarks, lenient=one_word):
+        if not cells.accept(np.isnan(otherwise), "a number", lenient=len(strays) <= 2 and not has_digits):
             return None
-    _note_spelling(cells.name, "\n".join(glance.numbers), decimal, remarks)
+    _note_spelling(cells.name, "\n".join(glance.numbers), decimal, cells.remarks)
     if "date" in name_words(cells.name).split() and (dates := dates_from_numbers(values)) is not None:
-        remarks.about(cells.name, "the numbers are read as dates")
+        cells.note("the numbers are read as dates")
         return dates
     return _whole_if_possible(values)
 

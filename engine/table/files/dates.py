@@ -1,11 +1,13 @@
 """Dates and times of day in their usual spellings, rewritten until pandas can read them strictly."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from functools import partial
 
 import numpy as np
 import pandas as pd
 
 from ...basics import Floats
+from .grid import Text, together
 from .patterns import matching
 
 ORDERS = {"dmy": "day first", "mdy": "month first", "ymd": "year first"}
@@ -31,9 +33,9 @@ def _parsed(cells: pd.Series, rewrites: dict[str, str], formats: Sequence[str]) 
     codes, distinct = cells.factorize()
     for pattern, replacement in rewrites.items():
         distinct = distinct.str.replace(pattern, replacement, regex=True)
-    moments = np.full(len(distinct), "NaT", "datetime64[us]")
+    moments, may_fit = np.full(len(distinct), "NaT", "datetime64[us]"), distinct.str.contains(r"^ *(?:[a-z]+-)?\d")
     for spelling in formats:
-        if (unread := np.isnat(moments) & distinct.str.contains(r"\d")).any():
+        if (unread := np.isnat(moments) & may_fit).any():
             found = pd.to_datetime(distinct[unread], format=spelling, errors="coerce")
             # 55 is far more often a year of birth than 2055.
             moments[unread] = found.where(found.year < 2050, found - pd.DateOffset(years=100 * ("%y" in spelling)))
@@ -58,18 +60,28 @@ def _parse_dates(cells: pd.Series, order: str) -> np.ndarray:
     return dates
 
 
-def shows_order(cells: pd.Series) -> bool:
-    return bool(matching(cells, r"(\pL+,? )?\d\d?[-/. ]\d\d?[-/. ]\d.*").any())
+def showing_order(columns: Mapping[str, Text]) -> set[str]:
+    """The columns in which day and month are both numbers."""
+    shown = together(partial(matching, pattern=r"(\pL+,? )?\d\d?[-/. ]\d\d?[-/. ]\d.*"), columns)
+    return {name for name in columns if shown[name].any()}
 
 
-def date_readings(cells: pd.Series) -> dict[str, np.ndarray]:
-    """The dates under each order that reads the most cells and differs from the others, the likeliest first."""
-    readings = {order: _parse_dates(cells, order) for order in (ORDERS if shows_order(cells) else ["dmy"])}
+def date_readings(columns: Mapping[str, Text]) -> dict[str, dict[str, np.ndarray]]:
+    """By column, the dates under each order that reads the most cells and differs from the others."""
+    open_to_doubt = {name: columns[name] for name in showing_order(columns)}
+    parsed = {
+        order: together(partial(_parse_dates, order=order), columns if order == "dmy" else open_to_doubt)
+        for order in ORDERS
+    }
+    return {name: _likeliest({order: own[name] for order, own in parsed.items() if name in own}) for name in columns}
+
+
+def _likeliest(readings: dict[str, np.ndarray]) -> dict[str, np.ndarray]:
     most = max((~np.isnat(dates)).sum() for dates in readings.values())
     spans: dict[str, np.timedelta64] = {}
     for order, dates in readings.items():
         if (~np.isnat(dates)).sum() == most > 0 and all(dates.tobytes() != readings[seen].tobytes() for seen in spans):
-            spans[order] = np.nanmax(dates) - np.nanmin(dates)
+            spans[order] = np.fmax.reduce(dates) - np.fmin.reduce(dates)
     # Nearly every 25/03/21 can be read year first, but then its days scatter over thirty years.
     if len(spans) > 1 and "ymd" in spans and spans["ymd"] > 2 * min(spans.values()):
         del spans["ymd"]

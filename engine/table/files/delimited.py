@@ -1,4 +1,4 @@
-"""Separated text as a grid: a frame of text, indexed by line number."""
+"""Separated text as a grid."""
 
 import codecs
 import csv
@@ -6,7 +6,7 @@ import io
 import re
 from collections import Counter
 from collections.abc import Iterator
-from itertools import islice, zip_longest
+from itertools import islice
 
 import chardet
 import numpy as np
@@ -16,6 +16,8 @@ import pyarrow.csv
 
 from ...errors import InputError
 from ..limits import MOST_CELLS, MOST_ROWS, check_shape
+from ..threads import arrow_threads
+from .grid import TEXT, Grid, text_table
 from .options import ReadOptions, Remarks
 
 #: In order of preference, with a handicap for blanks, which also occur inside cells.
@@ -34,7 +36,7 @@ def encoding_of(content: bytes) -> str | None:
     return chardet.detect(content, include_encodings=_ENCODINGS, max_bytes=_ENCODING_BYTES)["encoding"]
 
 
-def text_grid(content: bytes, options: ReadOptions, remarks: Remarks) -> tuple[pd.DataFrame, pd.Series, str]:
+def text_grid(content: bytes, options: ReadOptions, remarks: Remarks) -> tuple[Grid, pd.Series, str]:
     """The grid, the number of cells on each line, and the separator."""
     # DOS ended its files with this byte.
     content, encoding = content.removesuffix(b"\x1a"), options.encoding
@@ -50,7 +52,7 @@ def text_grid(content: bytes, options: ReadOptions, remarks: Remarks) -> tuple[p
         raise InputError(f"The file cannot be read as {encoding} ({error}). Choose its encoding.") from None
 
 
-def _grid(content: bytes, chosen: str | None) -> tuple[pd.DataFrame, pd.Series, str]:
+def _grid(content: bytes, chosen: str | None) -> tuple[Grid, pd.Series, str]:
     """The text stays in UTF-8, which is what Arrow reads."""
     content = content.removeprefix(codecs.BOM_UTF8)
     content = content.replace(b"\0", b"") if b"\0" in content else content
@@ -109,7 +111,8 @@ def _guess(lines: list[str]) -> str:
     return max(_SEPARATORS, key=merit)
 
 
-def _split(content: bytes, separator: str, width: int, threads: bool = True) -> tuple[pd.DataFrame, pd.Series]:
+@arrow_threads()
+def _split(content: bytes, separator: str, width: int, threads: bool = True) -> tuple[Grid, pd.Series]:
     """Arrow splits the rows of the usual width and hands back the others, such as titles, to be put in place."""
     uneven: dict[int, str] = {}
 
@@ -121,7 +124,7 @@ def _split(content: bytes, separator: str, width: int, threads: bool = True) -> 
     # Cells that may span lines cost two more passes, and many files put quotes only around their names.
     first_end = content.index(b"\n")
     has_quotes = content.find(b'"', first_end) >= 0 or content.count(b'"', 0, first_end) % 2 == 1
-    types = dict.fromkeys(map(str, range(width)), pa.large_string())
+    types = dict.fromkeys(map(str, range(width)), TEXT)
     try:
         even = pyarrow.csv.read_csv(
             pa.BufferReader(content),
@@ -145,16 +148,15 @@ def _split(content: bytes, separator: str, width: int, threads: bool = True) -> 
         return _split(content, separator, width, threads=False)
     lines = pd.RangeIndex(1, even.num_rows + len(uneven) + 1)
     check_shape(len(lines) - 1, max([width, *map(len, others.values())]))
-    grid = pd.DataFrame({place: pd.array(cells, "str") for place, cells in enumerate(even.columns)}, copy=False)
-    widths = pd.Series(width, lines)
+    cells, widths = even, pd.Series(width, lines)
     if uneven:
-        padded = pd.DataFrame(dict(enumerate(zip_longest(*others.values()))), list(others), dtype="str")
-        grid = pd.concat([grid.set_axis(lines.drop(list(uneven))), padded.replace("", None)]).sort_index()
+        cells = pa.concat_tables([even, text_table([*others.values(), [""]])[:-1]], promote_options="default")
+        cells = cells.take(np.argsort(np.append(lines.drop(list(uneven)), list(others)), kind="stable"))
         widths[list(others)] = list(map(len, others.values()))
     if has_quotes and (len(lines) != content.count(b"\n") or content.count(b'"') % 2):
         starts = _starting_lines(content.decode(), separator)
         lines = pd.Index(starts) if len(starts) == len(lines) else lines
-    return grid.set_axis(lines), widths.set_axis(lines)
+    return Grid(cells, lines), widths.set_axis(lines)
 
 
 def _starting_lines(text: str, separator: str) -> list[int]:

@@ -5,7 +5,8 @@ import re
 import numpy as np
 import pandas as pd
 
-from .patterns import figures_and_words, texts
+from .grid import Grid
+from .patterns import figures_and_words
 
 _MOST_TITLE_ROWS = 50
 _UNIT = re.compile(r"[(\[].*[)\]]|[a-zµ-]{0,3}|USD|EUR|GBP|years|days|\S*[/°%$€£]\S*")
@@ -14,8 +15,8 @@ _UNIT = re.compile(r"[(\[].*[)\]]|[a-zµ-]{0,3}|USD|EUR|GBP|years|days|\S*[/°%$
 class TableHead:
     """The first rows of a grid, counted from 0."""
 
-    def __init__(self, rows: pd.DataFrame) -> None:
-        self.cells, self.lines = texts(rows), rows.index
+    def __init__(self, rows: Grid) -> None:
+        self.cells, self.lines = rows.texts(), rows.lines
         self.figures, self.words = figures_and_words(self.cells)
         lower, self.filled = slice(len(rows) // 2, None), (self.cells != "").sum(axis=1)
         self.in_use, usual = (self.cells[lower] != "").any(axis=0), np.median(self.filled[lower])

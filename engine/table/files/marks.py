@@ -5,11 +5,10 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
-import pyarrow as pa
 
+from .grid import Text, joined, stripped
 from .numbers import fitting_marks, likely_thousands, parse_numbers
 from .options import Remarks
-from .patterns import stripped
 from .words import says_no_number
 
 _SAMPLE_CELLS, _STRETCHES, _MOST_CELLS = 1_000, 10, 200_000
@@ -39,21 +38,20 @@ class Glance:
         return max(cell.count(",") + 1 for cell in self.cells) if _TICKS.fullmatch("\n".join([*self.cells, ""])) else 0
 
 
-def _sample(cells: pd.Series, size: int) -> list[pa.Array]:
+def _sample(cells: Text, size: int) -> Text:
     """Stretches from start to end, which are much cheaper to take than single cells."""
-    text = pa.chunked_array(pa.array(cells.array))
-    text = text.drop_null() if 2 * text.null_count > len(text) else text
-    starts = range(0, len(text), max(size, len(text) // _STRETCHES))
-    return [chunk for start in starts for chunk in text.slice(start, size // len(starts)).chunks]
+    cells = cells.drop_null() if 2 * cells.null_count > len(cells) else cells
+    if len(cells) <= size:
+        return cells
+    starts = range(0, len(cells), max(size, len(cells) // _STRETCHES))
+    return joined(cells.slice(start, size // len(starts)) for start in starts)
 
 
-def glances_at(columns: dict[str, pd.Series]) -> dict[str, Glance]:
+def glances_at(columns: dict[str, Text]) -> dict[str, Glance]:
     """All samples go through the patterns together, so that a wide table costs no more than a long one."""
     samples = [_sample(cells, min(_SAMPLE_CELLS, _MOST_CELLS // len(columns))) for cells in columns.values()]
-    text = pa.chunked_array([chunk for chunks in samples for chunk in chunks], pa.large_string())
-    cells = stripped(pd.Series(text.combine_chunks(), dtype="str"))
-    ends = np.cumsum([sum(map(len, chunks)) for chunks in samples])
-    marks = fitting_marks(cells.str.lstrip("<>≤≥= "))
+    cells = pd.Series(stripped(joined(samples)), dtype="str")
+    marks, ends = fitting_marks(cells.str.lstrip("<>≤≥= ")), np.cumsum(list(map(len, samples)))
     parts = (np.split(each, ends) for each in (cells.to_numpy(object), ~says_no_number(cells), *marks))
     return {
         name: Glance(list(own[filled]), list(own[point | comma]), (None, ".", ",")[np.sign(point.sum() - comma.sum())])

@@ -10,7 +10,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ...basics import Floats
-from .patterns import matching, stripped
+from .patterns import matching
 
 _CURRENCY = r"(?:US|[ACR])?\$|[€£¥₹₩₽₺₪฿]|USD|EUR|GBP|CHF|JPY|CAD|AUD|INR|SEK|NOK|DKK|PLN|kr\.?|zł"
 _MEASURE = (
@@ -65,7 +65,7 @@ def parse_numbers(cells: pd.Series, decimal: str) -> Floats:
     try:
         return _plainly(cells, decimal)
     except pa.ArrowInvalid:
-        cells = stripped(cells)
+        cells = cells.fillna("").str.strip()
     values = np.full(len(cells), np.nan)
     simple = matching(cells, rf"-?\d+(?:[{decimal}]\d+)?")
     values[simple] = _plainly(cells[simple], decimal)

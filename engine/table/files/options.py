@@ -50,6 +50,12 @@ class Remarks:
     def about(self, column: object, wording: str) -> None:
         self.by_wording.setdefault(wording, []).append(str(column))
 
+    def add(self, other: "Remarks") -> None:
+        self.doubts |= other.doubts
+        self.censoring |= other.censoring
+        for wording, names in other.by_wording.items():
+            self.by_wording.setdefault(wording, []).extend(names)
+
     def sentences(self) -> tuple[str, ...]:
         grouped = (f"In {quoted(names)}, {wording}." for wording, names in self.by_wording.items())
         return *(sentence for _, sentence in self.doubts.values()), *self.notes, *grouped

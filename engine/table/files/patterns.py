@@ -6,6 +6,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ...basics import Mask
+from .grid import Text
 from .words import says_no_number
 
 #: A number, date or time, with its usual ornaments; not "2019 sales" or "1st".
@@ -15,19 +16,11 @@ _FIGURE = (
 )
 
 
-def matching(cells: pd.Series, pattern: str) -> Mask:
+def matching(cells: pd.Series | Text, pattern: str) -> Mask:
     """Which cells match as a whole. pandas would parse the pattern in Python first, on every call."""
-    found, if_empty = (pc.match_substring_regex(text, f"^(?:{pattern})$") for text in (pa.array(cells.array), ""))
-    return np.array(found.fill_null(if_empty))
-
-
-def stripped(cells: pd.Series) -> pd.Series:
-    return cells.fillna("").str.strip()
-
-
-def texts(rows: pd.DataFrame) -> np.ndarray:
-    """A few rows of a grid in one array, which costs the same for a long table and a wide one."""
-    return stripped(pd.Series(rows.to_numpy(object).ravel(), dtype="str")).to_numpy(object).reshape(rows.shape)
+    text, whole = pa.array(cells.array) if isinstance(cells, pd.Series) else cells, f"^(?:{pattern})$"
+    found = pc.match_substring_regex(text, whole)
+    return np.array(found.fill_null(pc.match_substring_regex("", whole)) if found.null_count else found)
 
 
 def figures_and_words(rows: np.ndarray) -> tuple[Mask, Mask]:

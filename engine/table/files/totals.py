@@ -7,7 +7,9 @@ import numpy as np
 import pandas as pd
 
 from ...basics import Floats
-from .patterns import figures_and_words, texts
+from ..threads import each_column
+from .grid import Grid
+from .patterns import figures_and_words
 
 _MOST_SUMMARIES, _CONTEXT_ROWS, _FEWEST_ROWS, _MOST_COLUMNS = 10, 200, 5, 50
 #: A sum of rounded values differs a little from the rounded sum.
@@ -20,14 +22,16 @@ _STATISTIC = re.compile(r"(?i)(mean|average|avg|median|std|sd|min|max|count|over
 class TableEnd:
     """The last rows of a table, or its first rows in reverse. Rows are counted from 0 within that stretch."""
 
-    def __init__(self, body: pd.DataFrame, numbers: dict[str, Floats], step: int) -> None:
+    def __init__(self, body: Grid, numbers: dict[str, Floats], step: int) -> None:
         # The far end is left out, since a total there would hide one here.
         names, rows = list(numbers)[:_MOST_COLUMNS], min(_CONTEXT_ROWS, len(body) - 1)
-        self.cells = texts(body.iloc[-rows:] if step > 0 else body.iloc[:rows])[::step]
+        self.cells = (body[-rows:] if step > 0 else body[:rows]).texts()[::step]
         self.figures, self.words = figures_and_words(self.cells)
-        self.written = self.cells[:, body.columns.get_indexer(names)]
-        self.columns = [numbers[name][::step] for name in names]
-        self.values = np.array([column[-rows:] for column in self.columns]).reshape(-1, rows).T
+        self.codes = pd.factorize(self.cells.ravel())[0].reshape(self.cells.shape)
+        self.filled = (self.cells != "").sum(axis=1)
+        self.written = self.cells[:, list(map(body.cells.column_names.index, names))]
+        self.columns = [numbers[name] for name in names]
+        self.values = np.array([column[::step][-rows:] for column in self.columns]).reshape(-1, rows).T
 
     @np.errstate(invalid="ignore", over="ignore")
     def summaries(self) -> int:
@@ -44,17 +48,21 @@ class TableEnd:
 
     @cached_property
     def _sums_and_counts(self) -> Floats:
-        present = (own[~np.isnan(own)] if np.isnan(own.sum()) else own for own in self.columns)
-        return np.array([(own.sum(), len(own)) for own in present]).T
+        def sum_and_count(values: Floats) -> tuple[float, int]:
+            present = values[~np.isnan(values)] if np.isnan(total := values.sum()) else values
+            return total if present is values else present.sum(), len(present)
+
+        return np.array(each_column(sum_and_count, self.columns, len(self.columns[0]))).T
 
     def _new_words(self, row: int, end: int) -> np.ndarray:
-        return self.words[row] & (self.cells[:end] != self.cells[row]).all(axis=0)
+        return self.words[row] & (self.codes[:end] != self.codes[row]).all(axis=0)
 
     def _is_odd(self, row: int, end: int) -> bool:
         """Emptier than the data, which stop at `end`, or with a new word among figures or among a few levels."""
-        filled, columns = (self.cells != "").sum(axis=1), self.cells[:end, self._new_words(row, end)].T
-        is_out_of_place = (self.figures[:end, self._new_words(row, end)].mean(axis=0) > 0.5).any()
-        return filled[row] < np.median(filled[:end]) or is_out_of_place or any(3 * len(set(c)) < end for c in columns)
+        new = self._new_words(row, end)
+        levels = 1 + np.count_nonzero(np.diff(np.sort(self.codes[:end, new], axis=0), axis=0), axis=0)
+        is_out_of_place = (self.figures[:end, new].mean(axis=0) > 0.5) | (3 * levels < end)
+        return bool(self.filled[row] < np.median(self.filled[:end]) or is_out_of_place.any())
 
     def _is_labelled(self, row: int, end: int) -> bool:
         """A dog called Max, or the firm Total, has its other words filled in as the rows above it have."""

@@ -1,6 +1,5 @@
 """Text cells: the spellings of "missing", and one spelling for each level."""
 
-import re
 import unicodedata
 from collections.abc import Iterable
 
@@ -11,7 +10,9 @@ import pyarrow.compute as pc
 
 from ...basics import Mask
 from ...phrasing import quoted
+from ..levels import natural_order
 from ..limits import MOST_LEVELS
+from .grid import TEXT, Text
 from .options import Remarks
 
 #: In lower case. These mean "missing" in any column.
@@ -20,14 +21,18 @@ _MISSING = frozenset(
     "#n/a|#na|#nv|#value!|#div/0!|#ref!|#num!|#null!|#name?".split("|")
 )
 #: These do so too among numbers and dates, but are levels among words.
-_NO_NUMBER = _MISSING | {"none", "nil", "unknown", "not available", "no data", "n/d", "nd", "n.d.", "k.a.", "*", "_"}
+_NO_NUMBER = pa.array(
+    _MISSING | {"none", "nil", "unknown", "not available", "no data", "n/d", "nd", "n.d.", "k.a.", "*", "_"}, TEXT
+)
+_STR = pd.StringDtype(na_value=np.nan)
+_NOT_MISSING_BESIDE = {"NA": {"EU", "EMEA", "APAC"}, "-": {"+"}}
 _ANSWERS = {"yes": True, "y": True, "true": True, "t": True, "no": False, "n": False, "false": False, "f": False}
 _TRUTH = {"true": True, "wahr": True, "vrai": True, "false": False, "falsch": False, "faux": False}
 
 
 def tidy(text: str) -> str:
     """Composed accents, single plain spaces, and no invisible characters."""
-    return " ".join(re.sub("[\u200b\ufeff]", "", unicodedata.normalize("NFC", text)).split())
+    return " ".join(unicodedata.normalize("NFC", text).replace("\u200b", "").replace("\ufeff", "").split())
 
 
 def unquoted(texts: list[str]) -> list[str]:
@@ -37,12 +42,12 @@ def unquoted(texts: list[str]) -> list[str]:
     return texts
 
 
-def _among(cells: pd.Series, spellings: frozenset[str]) -> Mask:
-    text = pc.ascii_lower(pa.array(cells.array))
-    return pc.is_in(text, pa.array(list(spellings), pa.large_string())).to_numpy(zero_copy_only=False)
+def _among(cells: pd.Series | Text, spellings: pa.Array) -> Mask:
+    text = pc.ascii_lower(pa.array(cells.array) if isinstance(cells, pd.Series) else cells)
+    return pc.is_in(text, spellings).to_numpy(zero_copy_only=False)
 
 
-def says_no_number(cells: pd.Series) -> Mask:
+def says_no_number(cells: pd.Series | Text) -> Mask:
     return _among(cells, _NO_NUMBER)
 
 
@@ -51,41 +56,42 @@ def note_missing(name: object, spellings: Iterable[str], remarks: Remarks) -> No
         remarks.about(name, f"{quoted(written, 5)} is read as missing")
 
 
-def read_words(codes: np.ndarray, distinct: pd.Series, remarks: Remarks) -> pd.api.extensions.ExtensionArray:
+def read_words(name: str, codes: np.ndarray, distinct: Text, remarks: Remarks) -> pd.api.extensions.ExtensionArray:
     """The cells come as positions among their distinct texts, so that each text is looked at once."""
-    absent = _among(distinct, _MISSING)
     if len(distinct) > MOST_LEVELS:
-        note_missing(distinct.name, distinct[absent], remarks)
-        return distinct.mask(absent).array.take(codes)
-    counts = pd.Series(np.bincount(codes), unquoted([tidy(text) for text in distinct]), int)
-    written = set(counts.index)
-    absent |= counts.index == ""
+        absent = _among(distinct, pa.array(_MISSING, TEXT))
+        note_missing(name, distinct.filter(absent).to_pylist(), remarks)
+        return pd.array(pc.if_else(absent, None, distinct).take(codes), _STR)
+    written = distinct.to_pylist()
+    texts = unquoted(list(map(tidy, written)))
+    gone = {text for cell, text in zip(written, texts, strict=True) if cell.lower() in _MISSING or not text}
     # North America among regions, a minus beside a plus, and Python's None beside yes and no.
-    absent &= ~(
-        (counts.index == "NA") & bool(written & {"EU", "EMEA", "APAC"}) | (counts.index == "-") & ("+" in written)
-    )
-    if all(text.lower() in _ANSWERS for text in counts.index[~absent] if text != "None"):
-        absent |= counts.index == "None"
-    note_missing(distinct.name, distinct[absent], remarks)
-    spelling = _one_spelling(counts[~absent])
-    if merged := sorted(text for text, usual in spelling.items() if text != usual):
-        remarks.about(
-            distinct.name, f"other spellings are merged, such as {quoted(merged[:1])} with “{spelling[merged[0]]}”"
-        )
-    levels = [None if gone else spelling[text] for text, gone in zip(counts.index, absent, strict=True)]
+    gone -= {text for text, beside in _NOT_MISSING_BESIDE.items() if beside.intersection(texts)}
+    if all(text.lower() in _ANSWERS for text in {*texts} - gone - {"None"}):
+        gone.add("None")
+    note_missing(name, (cell for cell, text in zip(written, texts, strict=True) if text in gone), remarks)
+    counts = dict.fromkeys(texts, 0)
+    for text, count in zip(texts, np.bincount(codes).tolist(), strict=True):
+        counts[text] += count
+    spelling = _one_spelling({text: counts[text] for text in sorted(counts.keys() - gone)})
+    if merged := [text for text, usual in spelling.items() if text != usual]:
+        remarks.about(name, f"other spellings are merged, such as {quoted(merged[:1])} with “{spelling[merged[0]]}”")
     if spelling and all(level.lower() in _TRUTH for level in spelling.values()):
-        return pd.array([level and _TRUTH[level.lower()] for level in levels], "boolean")[codes]
-    return pd.Categorical(pd.array(levels, "str"))[codes]
+        truths = np.array([_TRUTH.get(spelling.get(text, "").lower(), -1) for text in texts], np.int8).take(codes)
+        return pd.arrays.BooleanArray(truths > 0, truths < 0)
+    places = {level: place for place, level in enumerate(natural_order(sorted({*spelling.values()})))}
+    recoded = np.array([places[spelling[text]] if text in spelling else -1 for text in texts], np.int16).take(codes)
+    return pd.Categorical.from_codes(recoded, pd.Index(list(places), _STR), validate=False)
 
 
-def _one_spelling(counts: pd.Series) -> dict[str, str]:
+def _one_spelling(counts: dict[str, int]) -> dict[str, str]:
     """Each text's commonest spelling, among those that differ by case, width or a closing full stop."""
-    keys = {text: unicodedata.normalize("NFKC", text).casefold().removesuffix(".") for text in counts.index}
+    keys = {text: unicodedata.normalize("NFKC", text).casefold().removesuffix(".") for text in counts}
     if set(keys.values()) <= {*_ANSWERS}:
         keys = {text: str(_ANSWERS[key]) for text, key in keys.items()}
     elif all(len(key) <= 2 for key in keys.values()) and not set(keys.values()) <= {"m", "f"}:
         # In short codes, such as the genotypes AA and Aa, case carries meaning.
         return {text: text for text in keys}
-    ranked = counts.groupby(level=0).sum().sort_values(ascending=False, kind="stable").index
+    ranked = sorted(counts, key=counts.__getitem__, reverse=True)
     usual = {keys[text]: text for text in reversed(ranked)}
     return {text: usual[key] for text, key in keys.items()}

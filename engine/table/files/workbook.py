@@ -1,4 +1,4 @@
-"""One sheet of an Excel workbook as a grid of strings, indexed by row number."""
+"""One sheet of an Excel workbook as a grid."""
 
 import datetime
 import io
@@ -15,6 +15,7 @@ from ...errors import InputError
 from ...phrasing import counted, quoted
 from ..limits import MOST_BYTES, MOST_WORKBOOK_CELLS, check_bytes, check_shape
 from .containers import DAMAGE
+from .grid import Grid, text_table
 from .options import Remarks
 
 #: A sheet's XML takes about four times the room of the same cells as text.
@@ -24,7 +25,7 @@ _SHARED_TEXT = re.compile(rb"""t=["']s["'][^>]*>\s*<(?:\w+:)?v>(\d{1,12})""")
 _READS_AS_THOUSANDS = re.compile(r"-?[1-9]\d{0,2}\.\d{3}")
 
 
-def sheet_grid(content: bytes, chosen: str | None, remarks: Remarks) -> tuple[pd.DataFrame, tuple[str, ...]]:
+def sheet_grid(content: bytes, chosen: str | None, remarks: Remarks) -> tuple[Grid, tuple[str, ...]]:
     """The grid, and the names of the sheets, with the one that was read first."""
     try:
         if content.startswith(b"PK"):
@@ -50,11 +51,8 @@ def sheet_grid(content: bytes, chosen: str | None, remarks: Remarks) -> tuple[pd
     others = [name for name in names if name != best.name]
     if others:
         remarks.notes.append(f"This is the sheet “{best.name}”. The workbook also has {quoted(others)}.")
-    columns = {
-        place: pd.array([_text(cell) or None for cell in cells], "str")
-        for place, cells in enumerate(zip(*rows, strict=True))
-    }
-    return pd.DataFrame(columns, range(best.start[0] + 1, best.start[0] + 1 + len(rows))), (best.name, *others)
+    lines = pd.RangeIndex(len(rows)) + best.start[0] + 1
+    return Grid(text_table(map(_text, row) for row in rows), lines), (best.name, *others)
 
 
 def _fill_merged(rows: list[list[Any]], sheet: CalamineSheet, remarks: Remarks) -> None:
