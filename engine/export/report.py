@@ -3,6 +3,7 @@
 import platform
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from functools import partial
 from importlib.metadata import version
 from pathlib import Path
 
@@ -77,6 +78,7 @@ def report(snapshot: Snapshot, found: Sequence[Finding], run: Runner | None = No
         lstrip_blocks=True,
     )
     templates.filters |= {"svg": to_svg, "rows": _rows, "counted": counted, "columns": _columns, "size": size_sentence}
+    templates.filters["narrow"] = partial(replace, narrow=True)
     shown = [_beyond_the_summary(finding, study.loaded) for finding in found]
     lead_topic = TOPICS[analysis.routed(study).design or "effect"].title
     has_charts = any(answer.charts for finding in found for answer in finding.answers)

@@ -22,6 +22,8 @@ from ..estimation.policy.panel import Forecast, Panel, panel_of
 from ..estimation.policy.series import FEWEST_PERIODS, from_own_past
 from ..phrasing import cell, counted, listing, quoted
 from ..stats.threads import one_thread
+from ..table.conditions import Condition
+from ..table.names import unused_name
 from ..table.table import Data, as_table
 from ..table.timeline import period_name
 
@@ -72,7 +74,7 @@ class PolicyChecks:
 
 def policy_effect(
     data: Data,
-    treatment: str | None,
+    treatment: str | Condition | None,
     outcome: str | Event,
     *,
     unit: str | Sequence[str] | None = None,
@@ -85,7 +87,7 @@ def policy_effect(
     Args:
         data: One series, a panel, or groups of different people in each period.
         treatment: A column that is 1 where and when the policy was in force. With `start`, it need only mark the
-            units that got it, and None stands for all of them.
+            units that got it. A `Condition` on the unit's column does that too, and None stands for all units.
         outcome: A column, or an `Event` for its chance.
         unit, time: By default the table's roles, or else the columns within which the treatment switches on.
         start: The first period under the policy, if the treatment does not show it.
@@ -135,7 +137,7 @@ def policy_effect(
 
 def policy_checks(
     data: Data,
-    treatment: str | None,
+    treatment: str | Condition | None,
     outcome: str | Event,
     *,
     unit: str | Sequence[str] | None = None,
@@ -176,7 +178,7 @@ def policy_checks(
 
 def _panel(
     data: Data,
-    treatment: str | None,
+    treatment: str | Condition | None,
     outcome: str | Event,
     unit: str | Sequence[str] | None,
     time: str | None,
@@ -187,6 +189,9 @@ def _panel(
     table, name = as_table(data), column_name(outcome)
     if isinstance(controls, str):
         raise InputError(f"The controls must be a list of columns, such as [{controls!r}].")
+    if isinstance(treatment, Condition):
+        marks, treatment = 1 * treatment.met(table), unused_name(str(treatment), table.kinds)
+        table = table.changed({treatment: marks}, {treatment: "binary"})
     if name == treatment or {name, treatment} & {*controls}:
         raise InputError("The treatment, the outcome and the controls must be different columns.")
     measure = Outcome.asked(table.column(name), outcome)

@@ -5,6 +5,7 @@ import math
 import re
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from functools import partial
 from typing import Any, Literal
 
@@ -16,6 +17,7 @@ import streamlit as st
 from engine.errors import InputError, NotIdentified
 from engine.table.code_values import UnsettledCode
 from engine.topics.common.answer import Answer
+from engine.topics.common.graph_svg import to_svg
 from engine.topics.common.spreadsheet import to_csv
 
 from . import headlines
@@ -24,6 +26,11 @@ from .components.download import send_file
 
 Style = Literal["plain", "sentence", "heading", "note", "hint", "caution", "error"]
 _ROWS_IN_VIEW, _MOST_DECIMALS = 15, 6
+
+
+def on_phone() -> bool:
+    """The server is not told the window's width, but a phone's browser says that it is one."""
+    return "Mobi" in st.context.headers.get("User-Agent", "")
 
 
 def literal(name: object) -> str:
@@ -129,7 +136,10 @@ def show(answer: Answer, body: Callable[[], None] | None = None) -> None:
         body()
     else:
         for drawing in answer.drawings:
-            st.graphviz_chart(drawing.dot)
+            if on_phone():
+                st.image(to_svg(replace(drawing, narrow=True)))
+            else:
+                st.graphviz_chart(drawing.dot)
     if answer.assumptions:
         with st.container(gap="xsmall"):
             text("What this assumes", "heading")

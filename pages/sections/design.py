@@ -46,10 +46,18 @@ def _trust(study: Study, question: DesignQuestion) -> None:
 
 def design_tabs(study: Study, question: DesignQuestion, sections: Mapping[str, Callable[[], None]]) -> None:
     """These tabs, then the verdict on the resolved question, and the foot of the page."""
-    opened = widgets.tabs("intervene", {**sections, trust.TAB: partial(_trust, study, question)})
-    if opened == trust.TAB:
+    answered: list[str] = []
+
+    def draw(label: str, section: Callable[[], None]) -> None:
+        section()
+        answered.append(label)
+
+    tabs: dict[str, Callable[[], None]] = {**sections, trust.TAB: partial(_trust, study, question)}
+    widgets.tabs("intervene", {label: partial(draw, label, section) for label, section in tabs.items()})
+    # A refusal leaves nothing to check or to send.
+    if trust.TAB in answered:
         share_step()
-    else:
+    elif answered:
         next_step("before you report an effect, see how fragile it is.", "Check this estimate", "intervene", trust.TAB)
     # A duration already follows the graph.
     if study.graph.edges and session.analysis().design != "duration":

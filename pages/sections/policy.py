@@ -29,6 +29,8 @@ def _controls(study: Study, question: PolicyQuestion) -> None:
         units = [name for name in names if name != question.time]
         shown = {"help": _UNIT_HELP, "placeholder": "One series", "width": 240}
         bound(st.multiselect, "policy.unit", question.unit or (), store_unit, "Unit", units, **shown)
+        if adopters := question.possible_adopters(study):
+            form(st.multiselect, "adopters", "Units that got it", adopters, placeholder="All of them", width=240)
         with st.container(width="content"), explained_errors():
             if question.time and (question.start or question.needs_start(study)):
                 periods = study.run(period_names, study.table, question.time)

@@ -163,6 +163,9 @@ def test_the_report_draws_its_charts_offline(browser, tmp_path):
     assert page.locator("[data-chart]").count() >= 5
     question = f"What does {snapshot.analysis.treatment} do to {snapshot.analysis.outcome}?"
     assert (problems, page.title()) == ([], f"{question} · Elsewise")
+    page.emulate_media(color_scheme="dark")
+    expect(page.locator("body")).to_have_css("color", "rgb(232, 234, 237)")
+    expect(page.locator(".xtick text").first).to_have_css("fill", "rgb(232, 234, 237)")
 
 
 def test_a_heavy_job_can_be_cancelled_and_the_frame_loads_nothing_from_outside(browser, url, links):

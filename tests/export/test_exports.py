@@ -81,7 +81,8 @@ def test_the_report_holds_every_answer_as_text_and_loads_nothing(snapshot, found
         assert expected in page.text
     assert all(part in page.text for answer in answers for part in (answer.sentence, *answer.assumptions))
     assert sum("data-chart" in attributes for _, attributes in page.tags) == sum(len(a.charts) for a in answers)
-    assert sum(tag == "svg" for tag, _ in page.tags) == 1 + sum(len(answer.drawings) for answer in answers)
+    # Each graph is laid out twice: for a desktop and for a phone.
+    assert sum(tag == "svg" for tag, _ in page.tags) == 2 * (1 + sum(len(answer.drawings) for answer in answers))
     assert not [tag for tag, attributes in page.tags if tag in ("i", "img", "link") or "src" in attributes]
 
 

@@ -40,10 +40,28 @@ def test_a_policy_is_reached_without_choosing_it(world):
     assert "Placebo dates" in verdict_of(app)
 
 
+def test_the_units_that_got_a_policy_can_be_named_on_the_page_and_reach_its_script(tmp_path):
+    table, _ = panel(3)
+    (unit, time), first = (
+        engine.prepare(table, engine.Preparation()).roles.columns,
+        table[table.law == 1].to_dict("records")[0],
+    )
+    app = sent(table.drop(columns="law"), "", assignment="policy")
+    app.multiselect(key="policy.adopters").select(str(first[unit])).run()
+    app.selectbox(key="policy.start").select(str(first[time])).run()
+    marked = engine.policy_effect(table, "law", "y")
+    assert f"Where {unit} is {first[unit]}, the policy raised y by {number(marked.value)}" in page_text(app)
+    snapshot, names = Snapshot(app.session_state["analysis"]).with_table(app.session_state["source"]), {}
+    (path := tmp_path / "saved.elsewise").write_bytes(saved_file.save(snapshot))
+    exec(script(engine.read_saved(path), str(path)), names)
+    assert names["policy"].value == pytest.approx(marked.value)
+
+
 def test_a_policy_without_a_column_asks_for_its_date():
     table, _ = series(0)
     app = sent(table.drop(columns="law"), "", assignment="policy")
     assert "Say when the policy began" in page_text(app)
+    assert "Check this estimate" not in [button.label for button in app.button]
     app.selectbox(key="policy.start").select("2018-07-01").run()
     assert "From 2018-07-01 on, the policy raised y by" in page_text(app)
 

@@ -64,3 +64,14 @@ def test_a_change_is_offered_only_where_causes_act_within_a_step(delay):
     app = asking(pd.DataFrame({"date": days, "ads": ads, "sales": np.roll(ads, delay) + noise}), "ads", "sales")
     app.button(key="intake.send").click().run()
     assert ("Why did it change?" in [tab.label for tab in app.tabs]) == (delay == 0)
+
+
+def test_rows_in_the_order_of_the_file_are_compared_by_ranges():
+    frame = pd.DataFrame(np.random.default_rng(0).normal(size=(400, 2)), columns=["ads", "sales"])
+    analysis = engine.Analysis(
+        preparation=engine.Preparation(roles=engine.Roles(time="row number")),
+        graph=engine.Graph([("ads", "sales")]),
+        tabs={"intervene": "Why did it change?"},
+    )
+    app = open_page("intervene", engine.prepare(frame, engine.Preparation()), analysis)
+    assert "row number is from 201 to 400" in page_text(app)

@@ -69,3 +69,9 @@ def test_many_variables_with_the_same_arrows_are_one_box():
     assert titles == {"c00 and 37 more", "c03", "c07", "t", "y"}
     assert "c00 and 37 more" in drawing.dot
     assert len(shapes(replace(drawing, folds=False), "node")) == 42
+
+
+def test_a_chain_runs_down_a_phone_and_across_a_desktop():
+    drawing = draw(Graph([("sunlight", "leaf area"), ("leaf area", "flowers"), ("flowers", "harvest")]))
+    widths = [int(re.search(r' width="(\d+)"', to_svg(replace(drawing, narrow=one)))[1]) for one in (True, False)]
+    assert widths[0] < 330 < widths[1]

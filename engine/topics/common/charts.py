@@ -1,6 +1,7 @@
 """The one visual language of all charts."""
 
 import html
+import textwrap
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -28,6 +29,10 @@ _LONGEST_TICK = 28
 def label(text: object) -> str:
     """Users' text for any place in a figure. Plotly reads tags, `$…$` and `%{…}`."""
     return html.escape(str(text), quote=False).replace("$", "&#36;").replace("%{", "%&#123;")
+
+
+def _wrapped(text: str) -> str:
+    return "<br>".join(map(label, textwrap.wrap(text, _LONGEST_TICK, break_long_words=False)))
 
 
 def translucent(colour: str, opacity: float = 0.2) -> str:
@@ -88,9 +93,12 @@ def interval_chart(rows: Sequence[tuple[str, Estimate, str]], title: str, x: str
         )
         for part, colour in ((rows[:marked], ESTIMATED), (rows[marked:], ACTUAL))
     ]
-    figure = chart(*traces, title=title, x=x, height=max(320, 120 + 26 * len(rows)))
-    figure.layout.yaxis.update(type="category", autorange="reversed")
-    figure.layout.xaxis.update(rangemode="tozero", zeroline=True, zerolinecolor=GREY)
+    # On a phone, long names would leave no room for the intervals, and the axis title would be cut off.
+    wrapped = {label(name): _wrapped(name) for name, _, _ in rows if len(name) > _LONGEST_TICK}
+    row_height = 26 + 16 * max((name.count("<br>") for name in wrapped.values()), default=0)
+    figure = chart(*traces, title=title, x=x, height=max(320, 120 + row_height * len(rows)))
+    figure.layout.yaxis.update(type="category", autorange="reversed", labelalias=wrapped)
+    figure.layout.xaxis.update(title_text=_wrapped(x), rangemode="tozero", zeroline=True, zerolinecolor=GREY)
     return figure
 
 

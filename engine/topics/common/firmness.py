@@ -8,6 +8,9 @@ from ...graph.doubt import OpenQuestion
 from ...graph.rivals import Rival
 from ...phrasing import listing, number, percent
 
+#: Below this share of a range's far end, the digits of its near end say nothing.
+_NEGLIGIBLE = 0.01
+
 
 def capitalised(sentence: str) -> str:
     return sentence[0].upper() + sentence[1:]
@@ -74,7 +77,9 @@ class GraphWording:
         return f"{self.amount(low)} to {self.amount(high)}{self.unit}"
 
     def _moves(self, low: float, high: float, measure: str) -> str:
-        return f"{'raises' if low > 0 else 'lowers'} {measure} by {self.span(*sorted((abs(low), abs(high))))}"
+        least, most = sorted((abs(low), abs(high)))
+        size = self.span(least, most) if least > _NEGLIGIBLE * most else f"up to {self.amount(most)}{self.unit}"
+        return f"{'raises' if low > 0 else 'lowers'} {measure} by {size}"
 
     def claim(self, effect: Estimate) -> str | None:
         """None where the rivals agree and the data go along with the graph, so that the usual sentence is true."""

@@ -37,6 +37,8 @@ class Drawing:
     #: Where the user put nodes. Only the SVG follows it.
     positions: Mapping[str, tuple[float, float]]
     folds: bool = True
+    #: Whether the SVG is laid out for a phone.
+    narrow: bool = False
     #: The nodes that stand for several variables, with how many.
     boxes: Mapping[str, int] = field(default_factory=dict)
 

@@ -10,7 +10,7 @@ import numpy as np
 from ...basics import Floats
 from ...graph.dag import Edge
 from ...graph.diagram import Point
-from ...graph.layout import layout
+from ...graph.layout import DESKTOP, PHONE, layout
 from ...graph.routing import ARROW_LENGTH, CORNER_RADIUS, Router, points_on
 from .charts import GREY
 from .graph_drawing import Drawing
@@ -54,7 +54,7 @@ def _sizes(drawing: Drawing) -> dict[str, Point]:
 
 def node_positions(drawing: Drawing) -> dict[str, Point]:
     """Where each node is drawn."""
-    return layout(drawing.folded.graph, _sizes(drawing.folded), drawing.positions)
+    return layout(drawing.folded.graph, _sizes(drawing.folded), drawing.positions, PHONE if drawing.narrow else DESKTOP)
 
 
 def _add(parent: Element, tag: str, text: str | None = None, **attributes: object) -> Element:

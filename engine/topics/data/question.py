@@ -89,7 +89,9 @@ class DataQuestion:
 
 
 def level_names(table: Table, name: str) -> tuple[str, ...]:
-    """Empty for a column of numbers or dates."""
+    """Empty for a column of numbers or dates, and so for a serial number that is the time."""
+    if name == table.roles.time and table.kinds[name] == "ignored" and table.series(name).dtype.kind in "iuf":
+        return ()
     return (
         tuple(map(level_name, table.column_as_stored(name).levels)) if table.kind_in_use(name) in LEVELLED_KINDS else ()
     )

@@ -40,9 +40,12 @@ class PartsWording:
         return 0.0 if negligible else value * (100 if self.result.is_probability else 1)
 
     def rounded(self, value: float) -> float:
-        """Percentage points keep one decimal, so that parts add up as they are read."""
-        scaled = self.scaled(value)
-        return round(scaled, 1) if self.result.is_probability and abs(scaled) >= 0.5 else float(f"{scaled:.3g}")
+        """Percentage points keep one decimal, so that parts add up as they are read. A small part keeps two."""
+        scaled, total = self.scaled(value), self.result.total
+        largest = max(abs(scaled), abs(self.scaled(total.value)) if total else 0)
+        if self.result.is_probability and largest >= 0.5:
+            return round(scaled, 1 if abs(scaled) >= 0.5 else 2)
+        return float(f"{scaled:.3g}")
 
     def amount(self, value: float) -> str:
         return number(self.rounded(value))

@@ -60,7 +60,7 @@ def _sentence(treatment: str | None, effect: PolicyEffect, scale: OutcomeScale) 
     where = f"In the {counted(effect.adopters, 'unit')} that had it"
     if len(effect.names) == effect.adopters:
         where = f"Where {listing(effect.unit)} is {' or '.join(effect.names)}"
-    scope = where if effect.unit and treatment else f"From {effect.starts[0]} on"
+    scope = where if effect.unit and (treatment or effect.comparisons) else f"From {effect.starts[0]} on"
     verb, amount, measure = (
         "raised" if effect.value > 0 else "lowered",
         scale.size(abs(effect.value)),

@@ -9,6 +9,8 @@ from ...errors import InputError
 from ...estimation.policy.layout import Layout, find_layout, possible_times
 from ...phrasing import counted, listing
 from ...queries.policy import PolicyChecks, PolicyEffect, policy_checks, policy_effect
+from ...table.column import level_name
+from ...table.conditions import Condition
 from ...table.table import Table
 from ...table.timeline import period_name, timeline_of
 from ..common.answer import Answer
@@ -40,11 +42,15 @@ def period_names(table: Table, time: str) -> list[str]:
     ][1:]
 
 
+def _unit_names(table: Table, unit: str) -> tuple[str, ...]:
+    return tuple(map(level_name, table.series(unit).dropna().drop_duplicates().sort_values()))
+
+
 @dataclass(frozen=True)
 class PolicyQuestion:
     """None takes what the table suggests. Methods other than `resolved` expect a resolved question."""
 
-    #: Without one, every unit has the policy from the start.
+    #: Without one, the policy begins at `start`.
     treatment: str | None = None
     outcome: str = ""
     event: Value | None = None
@@ -53,6 +59,8 @@ class PolicyQuestion:
     time: str | None = None
     start: str | None = None
     controls: tuple[str, ...] = ()
+    #: Without a treatment, the units that got the policy, if not all did.
+    adopters: tuple[str, ...] = ()
 
     def begun(self, study: Study, opening: Opening) -> Self:
         return type(self)(opening.treatment or None, opening.outcome)
@@ -81,13 +89,28 @@ class PolicyQuestion:
         if layout := study.run(layout_if_any, table, treatment, self.outcome, unit, time, start):
             unit, time = layout.unit, layout.time
         time = time or next(iter(possible_times(table, {treatment, self.outcome})), None)
+        unit = (table.roles.unit_columns or None) if unit is None and treatment is None else unit
         question = replace(self, treatment=treatment, unit=unit, time=time, start=start)
+        offered = question.possible_adopters(study)
+        question = replace(question, adopters=tuple(name for name in self.adopters if name in offered))
         controls = tuple(name for name in question.possible_controls(study) if name in self.controls)
         return replace(question, controls=controls, event=chosen_level(study, self.outcome, self.event))
 
     def possible_controls(self, study: Study) -> list[str]:
         taken = self.treatment, self.outcome, self.time, *(self.unit or ())
         return [name for name in measures(study.table) if name not in taken]
+
+    def possible_adopters(self, study: Study) -> tuple[str, ...]:
+        """The units to choose from, where no column says which of them got the policy."""
+        return (
+            study.run(_unit_names, study.table, self.unit[0])
+            if self.unit and not (self.treatment or self.unit[1:])
+            else ()
+        )
+
+    @property
+    def _marker(self) -> str | Condition | None:
+        return Condition(self.unit[0], self.adopters) if self.unit and self.adopters else self.treatment
 
     def needs_start(self, study: Study) -> bool:
         """Whether the treatment leaves open when the policy began."""
@@ -98,11 +121,11 @@ class PolicyQuestion:
         return {"unit": self.unit, "time": self.time, "start": self.start, "controls": self.controls}
 
     def estimate(self, study: Study) -> PolicyEffect:
-        asked = study.table, self.treatment, subject(self.outcome, self.event)
+        asked = study.table, self._marker, subject(self.outcome, self.event)
         return study.run(policy_effect, *asked, **self._options)
 
     def _placebos(self, study: Study) -> PolicyChecks:
-        asked = study.table, self.treatment, subject(self.outcome, self.event)
+        asked = study.table, self._marker, subject(self.outcome, self.event)
         return study.run(policy_checks, *asked, **self._options)
 
     def effect(self, study: Study) -> Answer:
@@ -123,7 +146,7 @@ class PolicyQuestion:
 
     def script(self, study: Study) -> list[str]:
         options = "".join(f", {name}={value!r}" for name, value in self._options.items())
-        asked = f"table, {self.treatment!r}, {spelled(subject(self.outcome, self.event))}{options}"
+        asked = f"table, {spelled(self._marker)}, {spelled(subject(self.outcome, self.event))}{options}"
         return [
             f"policy = engine.policy_effect({asked})",
             printed('"Effect:"', "policy"),

@@ -17,7 +17,7 @@ from engine.topics.what_if.question import Scenario, WhatIfQuestion
 from engine.topics.what_if.sliders import controls, track
 from pages.common import headlines
 from pages.common.components.sliders import Move, sliders
-from pages.common.display import bullets, explained_errors, plot, show, text
+from pages.common.display import bullets, explained_errors, on_phone, plot, show, text
 from pages.common.questions import ask_about_graph
 
 from . import closest, every_row
@@ -110,7 +110,7 @@ def _sliders_and_answer() -> None:
 def _picture(study: Study, drawing: Drawing) -> str:
     """Laid out once, with room for any note, so that the nodes stay still during a drag."""
     roomy = draw(drawing.graph, node_notes=dict.fromkeys(drawing.graph.nodes, "0" * _NOTE_ROOM))
-    return to_svg(replace(drawing, positions=study.run(node_positions, roomy)))
+    return to_svg(replace(drawing, positions=study.run(node_positions, replace(roomy, narrow=on_phone()))))
 
 
 def _moved(model: Model, latest: Callable[[], WhatIfQuestion], move: Move) -> None:

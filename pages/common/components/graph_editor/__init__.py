@@ -14,6 +14,7 @@ from engine.graph.diagram import Point
 from engine.topics.common.graph_drawing import Drawing
 from engine.topics.common.graph_svg import to_svg
 from pages.common.cache import CachedRunner
+from pages.common.display import on_phone
 
 
 def _read(*names: str) -> str:
@@ -55,7 +56,7 @@ def _hint(drawing: Drawing, editable: bool) -> str:
 
 
 def as_shown(key: str, drawing: Drawing) -> Drawing:
-    return replace(drawing, folds=not st.session_state.get(f"{key}.unfolded")).folded
+    return replace(drawing, folds=not st.session_state.get(f"{key}.unfolded"), narrow=on_phone()).folded
 
 
 def graph_editor(
