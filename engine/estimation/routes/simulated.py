@@ -32,7 +32,6 @@ class Simulated(Response):
     label = "By simulation"
     learns = has_placebo = False
     is_simulated = True
-    description = (f"{DRAWS:,} units were drawn from the model, and each was followed in every world.",)
 
     def __init__(self, model: Model, plan: Plan, rivals: Rivals | None = None, draws: int = DRAWS) -> None:
         if reason := unidentified(model, plan.route.treatments).get(plan.route.outcome):
@@ -98,6 +97,10 @@ class Simulated(Response):
     def cumulative(self, setting: Setting, group: Group, edges: Floats) -> Floats:
         places = np.searchsorted(edges, self.plan.outcome.scores(self._outcomes(setting)(self.model, self._noise)[0]))
         return np.bincount(places, self.sample.shares(group), len(edges) + 1).cumsum()[:-1]
+
+    @property
+    def description(self) -> tuple[str, ...]:
+        return (f"{len(self._noise):,} units were drawn from the model, and each was followed in every world.",)
 
     @property
     def premises(self) -> tuple[str, ...]:
