@@ -4,6 +4,8 @@ Such a quantity is carried as `Draws`: its estimate first, then its value in eac
 from one `Multipliers` keeps their dependence, so any ratio or maximum has its interval.
 """
 
+from collections.abc import Sequence
+
 import numpy as np
 from scipy import sparse
 
@@ -30,10 +32,23 @@ class Multipliers:
         self._excess, self._normal = weights, random.standard_normal(1 + REPLICATES)
         self._excess[0] = self._normal[0] = 0
 
-    def change(self, parts: Floats, units: Integers) -> Draws:
-        """How the sum of each column of `parts` moves in each replicate. `units` says whose each row is."""
+    def pooled(self, parts: Floats, units: Integers) -> Floats:
+        """The sums of the rows of `parts` that share a weight. `units` says whose each row is."""
+        if np.array_equal(units, np.arange(self._groups)):
+            return parts
         entries = np.ones(len(parts)), units % self._groups, np.arange(len(parts) + 1)
-        return self._excess @ (sparse.csc_array(entries, (self._groups, len(parts))) @ parts)
+        return sparse.csc_array(entries, (self._groups, len(parts))) @ parts
+
+    def products(self, pairs: Sequence[tuple[Floats, Floats]]) -> Draws:
+        """Over pairs of `pooled` arrays and their columns, the sum of how far one's total moves times the other's.
+
+        The entries must be of moderate size: single precision halves the time, and errs far less than the replicates.
+        """
+        first, second = (np.hstack(side, dtype=np.float32) for side in zip(*pairs, strict=True))
+        excess = self._excess.astype(np.float32)
+        is_wide = 3 * first.shape[1] > 2 * self._groups
+        moves = (excess @ (first @ second.T), excess) if is_wide else (excess @ first, excess @ second)
+        return np.vecdot(*moves).astype(float)
 
     def draws(self, found: Linearised) -> Draws:
         """With few units, the replicates spread as much further as Student's interval does."""

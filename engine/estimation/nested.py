@@ -14,7 +14,7 @@ from ..basics import Floats, Integers
 from ..errors import InputError
 from ..phrasing import counted, quoted
 from ..stats.regression.absorbing import Absorber
-from ..stats.regression.linked import LevelSpace, LinkedFit, fit_linked, respond
+from ..stats.regression.linked import LevelSpace, LinkedFit, Located, fit_linked, respond
 from ..stats.regression.terms import Inputs
 from .estimate import Linearised
 from .multipliers import REPLICATES, Multipliers
@@ -46,8 +46,7 @@ class _Observations:
 
 @dataclass(frozen=True, eq=False)
 class _StagePrediction:
-    design: Floats
-    unspanned: Floats
+    located: Located
     linear: Floats
     mean: Floats
     slopes: Floats
@@ -149,11 +148,11 @@ class NestedRegression:
         if self._factors:
             # With factors every row has an outcome, so each stage's observations begin with all the rows in order.
             space = self._with_levels(len(settings) - 1)
-            design, unspanned = space.at(at.values | changed, space.level_means[at.rows])
+            located = space.at(at.values | changed, space.level_means[at.rows])
         else:
-            design, unspanned = form.space.at(at.values | changed)
-        linear = design @ self._fit(settings[:-1]).coefficients
-        return _StagePrediction(design, unspanned, linear, *respond(form.link, linear))
+            located = form.space.at(at.values | changed)
+        linear = located.to_coordinates @ self._fit(settings[:-1]).coefficients @ located.terms
+        return _StagePrediction(located, linear, *respond(form.link, linear))
 
     def mean(self, settings: Sequence[Held]) -> Linearised:
         """With one setting for each of the first stages, the mean prediction of the last of them.
@@ -165,29 +164,39 @@ class NestedRegression:
         mean = sample.average(self._origin + self._unit * prediction.mean, shares)
         # Work back through the stages, with the weight that each observation of the next has in the result.
         weights, following = self._unit * shares, None
+        errors = []
         for depth in reversed(range(len(settings))):
-            if np.abs(weights @ prediction.unspanned).max(initial=0) > 1e-6 * self._unit:
+            terms, to_coordinates, to_unspanned = prediction.located
+            if np.abs(terms @ weights @ to_unspanned).max(initial=0) > 1e-6 * self._unit:
                 return mean * np.nan
-            fit, gradient = self._fit(settings[:depth]), prediction.design * prediction.slopes[:, None]
-            rows, leverage = self._observations[depth].rows, weights @ gradient
+            fit, rows = self._fit(settings[:depth]), self._observations[depth].rows
+            leverage = terms @ (weights * prediction.slopes) @ to_coordinates
             # Shrinking doubtful bends sharpens the estimate. The replicates keep them whole, so that intervals cover.
             shrinkage = float(fit.shrinkage(self._forms[depth].bends(self._parts)) @ leverage)
             remainder = np.append(0, np.full(REPLICATES, -shrinkage))
             if following is not None:
-                # An indirect effect is a product of two stages' estimates, so their errors multiply too.
                 if fit not in self._shifts:
-                    self._shifts[fit] = self._multipliers.change(fit.influence, sample.units[rows])
-                fitted = following.design @ (following.inverse @ ((following.design.T * following.weights) @ gradient))
-                unexplained = weights[:, None] * (gradient - following.slopes[:, None] * fitted)
-                moves = self._multipliers.change(unexplained, sample.units[at.rows])
-                remainder += np.einsum("ij,ij->i", self._shifts[fit], moves)
+                    self._shifts[fit] = self._multipliers.pooled(fit.influence, sample.units[rows])
+                errors.append((self._shifts[fit], self._unexplained(prediction, following, weights / self._unit, at)))
             influence = np.bincount(rows, fit.influence @ leverage, sample.rows).astype(float, copy=False)
             mean += replace(sample.linearised(shrinkage, influence), remainder=remainder)
             if depth:
                 weights, following = fit.weights * (fit.design @ (fit.inverse @ leverage)), fit
                 at = self._observations[depth]
                 prediction = self._predicted(settings[:depth], at)
-        return mean
+        if not errors:
+            return mean
+        # An indirect effect is a product of two stages' estimates, so their errors multiply too.
+        return replace(mean, remainder=mean.remainder + self._unit * self._multipliers.products(errors))
+
+    def _unexplained(self, found: _StagePrediction, following: LinkedFit, weights: Floats, at: _Observations) -> Floats:
+        """What the following stage leaves of the prediction's gradient in each coordinate, weighted and pooled."""
+        terms, to_coordinates, _ = found.located
+        units, design = self._sample.units[at.rows], following.design
+        slopes = following.inverse @ (design.T * (following.weights * found.slopes) @ terms.T)
+        gradient = self._multipliers.pooled((terms * (weights * found.slopes)).T, units)
+        fitted = self._multipliers.pooled(design * (weights * following.slopes)[:, None], units) @ slopes
+        return (gradient - fitted) @ to_coordinates
 
 
 def _units(target: Floats) -> tuple[float, float]:

@@ -1,13 +1,14 @@
 """The terms and the link of each stage of a nested regression."""
 
 import math
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Hashable, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import lru_cache
 
 import numpy as np
 
 from ..basics import Floats
-from ..stats.regression.cross_fitting import LEAST_FOR_CURVES, LEAST_PER_CELL, search_terms
+from ..stats.regression.cross_fitting import LEAST_FOR_CURVES, LEAST_PER_CELL, search_terms, training_screen
 from ..stats.regression.linked import LinkFunction, TermSpace, fit_linked
 from ..stats.regression.terms import Factor, Inputs, Term, involves, is_unordered, product
 from ..table.column import Column
@@ -19,6 +20,26 @@ _MOST_LEVELS = 12
 _PRICE = 7.0
 
 
+class Searches:
+    """The searches for terms on one sample. A target that comes again in other units is not searched again."""
+
+    def __init__(self) -> None:
+        self._done: list[tuple[Hashable, Floats, list[Term]]] = []
+        self._screen = lru_cache(1)(training_screen)
+
+    def terms(self, inputs: Inputs, target: Floats, treatment: str) -> list[Term]:
+        if len(target) < LEAST_FOR_CURVES or np.ptp(target) <= 1e-9 * np.abs(target).max():
+            return []
+        kind = frozenset(inputs.columns), treatment, len(target), bool(np.isin(target, (0, 1)).all())
+        standard = (target - target.mean()) / target.std()
+        for other, values, found in self._done:
+            if other == kind and np.abs(values - standard).max() < 1e-9:
+                return found
+        found = search_terms(inputs, target, {treatment} & inputs.columns.keys(), self._screen(inputs, len(target)))
+        self._done.append((kind, standard, found))
+        return found
+
+
 @dataclass(frozen=True, eq=False)
 class Parts:
     treatment: str
@@ -26,6 +47,10 @@ class Parts:
     mediators: Sequence[str]
     #: Every value that a column will be set to. The treatment's are its control and treated values.
     asked: Mapping[str, Sequence[float]]
+    searches: Searches = field(default_factory=Searches)
+
+    def searched(self, inputs: Inputs, target: Floats) -> list[Term]:
+        return self.searches.terms(inputs, target, self.treatment)
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,12 +74,6 @@ class StageForm:
         return f"a {family} regression of {len(self.space.terms)} terms" + curved * ", some of them curved"
 
 
-def _searched(inputs: Inputs, target: Floats, parts: Parts) -> list[Term]:
-    if len(target) < LEAST_FOR_CURVES or np.ptp(target) <= 1e-9 * np.abs(target).max():
-        return []
-    return search_terms(inputs, target, {parts.treatment} & inputs.columns.keys())
-
-
 def numeric_parts(column: Column) -> list[Floats]:
     """The column itself, or an indicator of each level but the first."""
     if not is_unordered(column):
@@ -71,8 +90,8 @@ def confounding_terms(columns: Sequence[Column], parts: Parts) -> list[Term]:
     terms: list[Term] = []
     for column in columns if covariates else ():
         if column not in covariates:
-            causes = covariates + [one for one in columns if one.name == parts.treatment and one is not column]
-            terms += [term for part in numeric_parts(column)[:3] for term in _searched(Inputs(causes), part, parts)]
+            causes = Inputs(covariates + [one for one in columns if one.name == parts.treatment and one is not column])
+            terms += [term for part in numeric_parts(column)[:3] for term in parts.searched(causes, part)]
     return terms
 
 
@@ -142,7 +161,7 @@ def outcome_form(inputs: Inputs, target: Floats, parts: Parts, confounding: Sequ
         return StageForm(TermSpace(inputs, inputs.linear_terms(), extra), link)
 
     plain = form(
-        "logit" if np.isin(target, (0, 1)).all() and not linear else "identity", _searched(inputs, target, parts)
+        "logit" if np.isin(target, (0, 1)).all() and not linear else "identity", parts.searched(inputs, target)
     )
     if linear or plain.link == "logit" or target.min() < 0:
         return plain
@@ -154,7 +173,7 @@ def outcome_form(inputs: Inputs, target: Floats, parts: Parts, confounding: Sequ
         squares = np.sum(fit_linked(option.space.training, target, option.link, equal).residuals ** 2 / variances)
         return len(target) * math.log(squares + 1e-12) + _PRICE * (len(option.space.terms) + (option.link == "log"))
 
-    return min(plain, form("log", _searched(inputs, first.residuals / np.sqrt(variances), parts)), key=cost)
+    return min(plain, form("log", parts.searched(inputs, first.residuals / np.sqrt(variances))), key=cost)
 
 
 def later_form(
@@ -170,7 +189,7 @@ def later_form(
         # What was averaged away depends on the treatment, so the treatment takes its place in the product.
         if rest != term and parts.treatment in inputs.columns and not involves(rest, [parts.treatment]):
             inherited += [product(rest, *line) for line in inputs.lines(parts.treatment)]
-    found = [term for target in targets for term in _searched(inputs, target, parts)]
+    found = [term for target in targets for term in parts.searched(inputs, target)]
     extra = [*_interactions(inputs, parts), *found, *inherited, *_within(inputs, confounding)]
     extra += _insurance(inputs, parts, found, len(targets[0]))
     return StageForm(TermSpace(inputs, inputs.linear_terms(), extra), before.link)

@@ -6,6 +6,10 @@ import pandas as pd
 import pytest
 
 import engine
+from engine.estimation.contrast import Contrast
+from engine.estimation.fitting import plan_for
+from engine.estimation.multipliers import Multipliers
+from engine.estimation.routes.simulated import Simulated
 from engine.graph.causal_paths import CausalPaths
 from engine.graph.dag import Graph
 from engine.queries.path_effects import path_effect
@@ -118,3 +122,20 @@ def test_the_default_choice_in_a_dense_graph_has_no_witness():
     paths = PathsQuestion().resolved(study).paths
     assert len(paths) > 1
     assert study_paths(study).witness(paths) is None
+
+
+def test_a_simulation_says_how_many_units_it_drew():
+    model = engine.parse_model(TWO_STEPS)
+    plan = plan_for(model, model.graph, ["X"], "Y", Contrast((1,), (0,)))
+    assert Simulated(model, plan, draws=2_500).description[0].startswith("2,500 units")
+
+
+@pytest.mark.parametrize("width", [2, 30])
+def test_the_replicates_of_a_product_of_errors_have_its_mean(width):
+    random, multipliers = np.random.default_rng(0), Multipliers(40, seed=0)
+    first = random.normal(size=(40, width))
+    first -= first.mean(axis=0)
+    found = multipliers.products([(first, 2 * first), (first, first)])
+    assert found[0] == 0
+    # The weights of a Bayesian bootstrap on n units give a centred sum n / (n + 1) of its sum of squares as variance.
+    assert found[1:].mean() == pytest.approx(3 * np.sum(first**2) * 40 / 41, rel=0.08)

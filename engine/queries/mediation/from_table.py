@@ -14,7 +14,7 @@ from ...estimation.multipliers import Multipliers
 from ...estimation.nested import NestedRegression, Stage
 from ...estimation.sample import Sample
 from ...estimation.sampling import widened
-from ...estimation.stage_forms import Parts, numeric_parts
+from ...estimation.stage_forms import Parts, Searches, numeric_parts
 from ...graph.mediation_conditions import MediationDesign
 from ...phrasing import percent
 from ...table.column import spelled
@@ -96,10 +96,10 @@ def _regress(means: Means, asked: _Asked, progress: Progress) -> None:
     )
     progress(0.8)
     if design.natural and means.crossed:
-        means.bias_slope = _mediator_shift(asked, baseline) * regression.residual_spread
+        means.bias_slope = _mediator_shift(asked, baseline, parts.searches) * regression.residual_spread
 
 
-def _mediator_shift(asked: _Asked, baseline: Stage) -> Linearised:
+def _mediator_shift(asked: _Asked, baseline: Stage, searches: Searches) -> Linearised:
     """How far the treatment moves the mediator, in standard deviations of its noise.
 
     Of several mediators, it is the combination that moves furthest, which is where a hidden cause does most harm.
@@ -108,7 +108,9 @@ def _mediator_shift(asked: _Asked, baseline: Stage) -> Linearised:
 
     def shift(values: Floats) -> Linearised:
         centred = values - values.mean()
-        regression = NestedRegression(sample, [baseline], Parts(name, (), {name: arms}), asked.multipliers, centred)
+        regression = NestedRegression(
+            sample, [baseline], Parts(name, (), {name: arms}, searches), asked.multipliers, centred
+        )
         control, treated = (regression.mean([{name: arm}]) for arm in arms)
         return (treated - control) * (1 / max(regression.residual_spread, 1e-9 * values.std()))
 

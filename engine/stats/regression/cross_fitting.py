@@ -1,7 +1,7 @@
 """Predictions for each row from models that never saw it (Chernozhukov et al. 2018)."""
 
 import math
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -81,10 +81,17 @@ def cross_fit(
     return _FoldedMix(Inputs(inputs), target, folds, focus, progress, weights)
 
 
-def search_terms(inputs: Inputs, target: Floats, focus: Collection[str] = ()) -> list[Term]:
+def training_screen(inputs: Inputs, rows: int) -> Screen:
+    """For several calls of `search_terms` on the same inputs, of this many rows."""
+    return Screen(inputs, np.arange(min(rows, MOST_TRAINING_ROWS)))
+
+
+def search_terms(
+    inputs: Inputs, target: Floats, focus: Collection[str] = (), screen: Screen | None = None
+) -> list[Term]:
     """The terms of one strict search on all training rows, the constant first."""
     rows = np.arange(min(len(target), MOST_TRAINING_ROWS))
-    search = TermSearch(inputs, Screen(inputs, rows), rows, target[rows], focus)
+    search = TermSearch(inputs, screen or training_screen(inputs, len(target)), rows, target[rows], focus)
     search.grow(*_STRICT)
     return search.terms
 
@@ -187,9 +194,8 @@ class _FoldedMix:
             search = TermSearch(inputs, screen, training, target[training], focus, counted)
             fits: list[Fit | _Stretched] = [search.fit()]
             for stage in stages:
-                before = search.terms
                 search.grow(*stage)
-                fits.append(fits[-1] if search.terms == before else search.fit())
+                fits.append(search.fit())
             if squashed is not None:
                 search = TermSearch(inputs, screen, training, squashed[training], focus, counted)
                 search.grow(*_STRICT)
@@ -217,15 +223,15 @@ class _FoldedMix:
 
     @cached_property
     def terms(self) -> tuple[Term, ...]:
-        distinct: list[Term] = []
+        by_shapes: defaultdict[tuple[tuple[str, str], ...], list[Term]] = defaultdict(list)
 
         def first_like(term: Term) -> Term:
-            distinct.append(term)
-            return next(other for other in distinct if nearly_same(term, other))
+            (alike := by_shapes[tuple(factor[:2] for factor in term)]).append(term)
+            return next(other for other in alike if nearly_same(term, other))
 
         return _agreed([map(first_like, filter(None, fold.strict_terms)) for fold in self._folds])
 
-    @property
+    @cached_property
     def curved(self) -> tuple[str, ...]:
         factors = [chain(*fold.strict_terms) for fold in self._folds]
         return _agreed([(factor.column for factor in own if factor.is_curved) for own in factors])

@@ -3,9 +3,10 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Literal
+from typing import Literal, NamedTuple
 
 import numpy as np
+from scipy.linalg.lapack import dtrtri
 from scipy.special import expit
 
 from ...basics import Floats
@@ -17,6 +18,15 @@ LinkFunction = Literal["identity", "logit", "log"]
 
 _ALIASED = 1e-10
 _ROWS_PER_TERM = 4
+
+
+class Located(NamedTuple):
+    """Rows in a space. Their coordinates are `terms.T @ to_coordinates`, which few uses need to multiply out."""
+
+    terms: Floats
+    to_coordinates: Floats
+    #: Gives how far a row lies in the directions that training rows never vary in.
+    to_unspanned: Floats
 
 
 class TermSpace:
@@ -37,26 +47,28 @@ class TermSpace:
         gram /= np.outer(scales, scales)
         kept: list[int] = []
         aliased: list[int] = []
-        left = gram.copy()
+        # A Cholesky factor, by kept term and offered term, and what the kept terms leave of each.
+        factor, left = np.zeros_like(gram), gram.diagonal().copy()
         for place in range(len(offered)):
-            if place < len(needed) and left[place, place] <= _ALIASED:
+            if place < len(needed) and left[place] <= _ALIASED:
                 aliased.append(place)
-            elif place < len(needed) or (left[place, place] > 1e-6 and len(kept) < rows / _ROWS_PER_TERM):
+            elif place < len(needed) or (left[place] > 1e-6 and len(kept) < rows / _ROWS_PER_TERM):
+                earlier, row = factor[: len(kept), place:], factor[len(kept), place:]
+                row[:] = (gram[place, place:] - earlier[:, 0] @ earlier) / np.sqrt(left[place])
+                left[place:] -= row**2
                 kept.append(place)
-                left -= np.outer(left[place], left[place]) / left[place, place]
         #: One for each coordinate, which holds what the term adds to those before it.
         self.terms = [offered[place] for place in kept]
         self._aliased = [offered[place] for place in aliased]
-        self._whitening = np.linalg.inv(np.linalg.cholesky(gram[np.ix_(kept, kept)])).T / scales[kept, None]
-        self.training = design[kept].T @ self._whitening
-        self._aliases = self.training.T @ design[aliased].T / rows
+        whitening = dtrtri(factor[: len(kept), kept])[0] / scales[kept, None]
+        self.training = design[kept].T @ whitening
+        aliases = self.training.T @ design[aliased].T / rows
+        self._to_coordinates = np.vstack([whitening, np.zeros((len(aliased), len(kept)))])
+        self._to_unspanned = np.vstack([-whitening @ aliases, np.eye(len(aliased))])
 
-    def at(self, values: Mapping[str, Floats]) -> tuple[Floats, Floats]:
-        """Coordinates of other rows, and how far each lies in the directions that training rows never vary in."""
+    def at(self, values: Mapping[str, Floats]) -> Located:
         standardised = {name: self._inputs.standardised(name, values[name]) for name in self._inputs.columns}
-        design = Design(standardised, np.arange(len(next(iter(values.values())))))
-        coordinates = design(self.terms).T @ self._whitening
-        return coordinates, design(self._aliased).T - coordinates @ self._aliases
+        return Located(Design(standardised)([*self.terms, *self._aliased]), self._to_coordinates, self._to_unspanned)
 
 
 class LevelSpace:
@@ -75,10 +87,15 @@ class LevelSpace:
         self._whitening, self._aliased = directions[:, new] / np.sqrt(variances[new]), directions[:, ~new]
         self.level_means, self.training = level_means, np.hstack([own, left @ self._whitening])
 
-    def at(self, values: Mapping[str, Floats], level_means: Floats) -> tuple[Floats, Floats]:
-        coordinates, unspanned = self._space.at(values)
-        left = level_means - coordinates @ self._shared
-        return np.hstack([coordinates, left @ self._whitening]), np.hstack([unspanned, left @ self._aliased])
+    def at(self, values: Mapping[str, Floats], level_means: Floats) -> Located:
+        own = self._space.at(values)
+        to_left = np.vstack([-own.to_coordinates @ self._shared, np.eye(level_means.shape[1])])
+        below = (0, level_means.shape[1]), (0, 0)
+        return Located(
+            np.vstack([own.terms, level_means.T]),
+            np.hstack([np.pad(own.to_coordinates, below), to_left @ self._whitening]),
+            np.hstack([np.pad(own.to_unspanned, below), to_left @ self._aliased]),
+        )
 
 
 def respond(link: LinkFunction, linear: Floats) -> tuple[Floats, Floats]:

@@ -7,9 +7,10 @@ import numpy as np
 from scipy.special import expit
 
 from ...basics import Floats, Integers, Mask
-from .families import Gaussian, Logistic, ScoreFamily, WeightedLogistic
-from .penalised import RIDGE, Penalty, WorkingModel
+from .families import Gaussian, Logistic, ScoreFamily, WeightedLogistic, cross_products
+from .penalised import RIDGE, PenalisedFit, Penalty, inverse_root, maximise
 from .screening import Screen
+from .term_products import TermProducts
 from .terms import Design, Inputs, Term, involves
 
 _MOST_NEWTON_STEPS = 8
@@ -19,10 +20,12 @@ _MOST_TERMS = 120
 _SHORTLIST = 40
 _ROWS_PER_LINE = 4
 _ROWS_PER_TERM = 15
-#: A term must be non-zero in this many rows, or it would only mark outliers.
-_LEAST_SUPPORT = 8
 #: Keeps log odds finite when a term separates the classes.
 _LOGIT_RIDGE = 0.1
+#: The best of k useless terms saves a deviance of about 2 log k (Foster and George 1994).
+_PRICE_OF_WIDTH = 2.0
+#: A line that is shrunk to less than this share is idle.
+_LEAST_FREEDOM = 0.05
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,8 +54,10 @@ class TermSearch:
         weights: Floats | None = None,
     ) -> None:
         self._screen, self._focus = screen, focus
-        self._tally = screen.tally(rows)
-        self._design = Design(inputs.values, rows)
+        examples, points = screen.distinct(rows)
+        self._tally = screen.on(examples)
+        self._design = Design(inputs.values, examples)
+        self._products = TermProducts(self._design, points)
         self._logistic = np.array_equal(np.unique(target), [0, 1])
         self._centre, self._spread = (
             (0.0, 1.0) if self._logistic else (float(target.mean()), float(target.std()) or 1.0)
@@ -69,50 +74,65 @@ class TermSearch:
         self._size = min(len(target), 4 * target.sum(), 4 * (1 - target).sum()) if self._logistic else len(target)
         self._fixed = [term for name in focus for term in inputs.lines(name)]
         self._lines = self._strongest(
-            [term for name in inputs.columns if name not in focus for term in inputs.lines(name)]
+            [term for name in inputs.columns if name not in focus for term in inputs.lines(name)], np.bincount(points)
         )
         self._found: list[Term] = []
         self._rounds = 0
+        self._last_fit: tuple[list[Term], float, PenalisedFit] | None = None
         self._linear = np.full(len(target), self._family.link(self._target.mean()))
+        self._deviance = self._deviance_at(self._linear)
+        self._aim()
         self._settle()
 
     @property
     def terms(self) -> list[Term]:
         return [(), *self._fixed, *self._lines, *self._found]
 
-    def _strongest(self, lines: list[Term]) -> list[Term]:
+    def _strongest(self, lines: list[Term], counts: Integers) -> list[Term]:
         design = self._design(lines)
-        design -= design.mean(axis=1, keepdims=True)
-        strength = np.abs(design @ self._target) / (np.linalg.norm(design, axis=1) + 1e-12)
+        design -= (design @ counts / len(self._target))[:, None]
+        strength = np.abs(design @ self._products.summed(self._target)) / (np.sqrt(design**2 @ counts) + 1e-12)
         order = np.argsort(-strength, kind="stable")[: len(self._target) // _ROWS_PER_LINE]
         return [lines[place] for place in order]
 
-    def _working_model(self, design: Floats) -> WorkingModel:
-        model = WorkingModel(self._family, self._linear, design)
-        ridge = _LOGIT_RIDGE / model.weights.sum() if self._logistic else 1e-9
-        model.products += np.diag(ridge * model.products.diagonal() + 1e-9)
-        return model
+    def _aim(self) -> None:
+        """Set up the least-squares problem that approximates the likelihood at the present fit."""
+        self._residuals, self._weights = self._family.working(self._linear)
+        self._products.aim(self._linear + self._residuals, self._weights)
+        self._held_root: Floats | None = None
 
-    def _advance(self, design: Floats, model: WorkingModel, places: Integers) -> float:
-        """One scoring step on these terms, which is the whole fit unless it is logistic. Returns the deviance saved."""
-        coefficients = model.fit(Penalty.ridge(np.zeros(len(places))), places)[0]
-        step = coefficients[0] + coefficients[1:] @ design[places] - self._linear
-        before = self._deviance(self._linear)
+    def _problem(self, terms: list[Term]) -> tuple[Floats, Floats]:
+        means, products = self._products.of(terms)
+        ridge = _LOGIT_RIDGE / self._weights.sum() if self._logistic else 1e-9
+        # The last part covers the rounding error of centring.
+        products[np.diag_indices(len(means))] += (
+            ridge * products.diagonal() + 1e-9 + 1e-13 * self._weights.sum() * means**2
+        )
+        return means, products
+
+    def _advance(self, terms: list[Term], means: Floats, slopes: Floats) -> float:
+        """One scoring step to these slopes: the whole fit, unless it is logistic. Returns the deviance saved."""
+        step = means[-1] - means[:-1] @ slopes + self._products.combined(terms, slopes) - self._linear
         # A full step overshoots when one class is rare.
-        while (saved := before - self._deviance(self._linear + step)) < -1:
+        while (saved := self._deviance - self._deviance_at(self._linear + step)) < -1:
             step /= 2
         self._linear += step
+        self._deviance -= saved
+        if self._logistic:
+            self._aim()
+        else:
+            self._residuals -= step
         return saved
 
-    def _settle(self) -> WorkingModel:
-        design = self._design(self.terms[1:])
+    def _settle(self) -> tuple[Floats, Floats]:
+        terms = self.terms[1:]
         for _ in range(_MOST_NEWTON_STEPS):
-            model = self._working_model(design)
-            if self._advance(design, model, np.arange(len(design))) < 2:
+            means, products = self._problem(terms)
+            if self._advance(terms, means, np.linalg.solve(products[:-1, :-1], products[-1, :-1])) < 2:
                 break
-        return model
+        return means, products
 
-    def _deviance(self, linear: Floats) -> float:
+    def _deviance_at(self, linear: Floats) -> float:
         return -2 * float(self._family.by_row(linear)[0].sum()) if self._logistic else 0.0
 
     def _parents(self) -> list[Term]:
@@ -130,41 +150,61 @@ class TermSearch:
 
     def grow(self, price: float, rounds: int) -> None:
         """Add terms that lower the deviance by more than `price` for each factor, and drop those that do not."""
+        if self._screen.excess and not self._rounds:
+            self._drop_idle_lines()
+        price += _PRICE_OF_WIDTH * self._screen.excess
         room = int(min(_MOST_TERMS, self._size // _ROWS_PER_TERM))
         for _ in range(rounds):
-            residuals, weights = self._family.working(self._linear)
+            residuals, weights = self._residuals, self._weights
             spare = max(len(residuals) - len(self.terms), 1)
             noise = (
                 1.0 if self._logistic else max(float(np.sum((weights * residuals) ** 2) / weights.mean()) / spare, 1e-9)
             )
             parents = self._parents()
             self._rounds += 1
-            gains = self._screen.gains(self._tally, self._design(parents), residuals, weights)
-            proposed = list(self._screen.best(gains, parents, _SHORTLIST, 0.5 * price * noise))
+            proposed = list(
+                self._screen.best(self._tally, parents, *self._pulls(parents), _SHORTLIST, price * noise / 2)
+            )
             proposed += [near for term in self._found[-_SHORTLIST // 4 :] for near in self._screen.nudged(term)]
             present = set(self.terms)
             fresh = [term for term in dict.fromkeys(proposed) if term not in present]
             if not fresh or self._select(fresh, price, room) < price / 2:
                 return
 
+    def _pulls(self, parents: list[Term]) -> tuple[Floats, Floats]:
+        """By point and parent: the parent times the weighted residual, and its weighted square. Rough is enough."""
+        errors, weights = self._products.summed(self._weights * self._residuals), self._products.weights
+        values = self._design(parents, out=np.empty((len(parents), len(weights)), np.float32)).T.copy()
+        signal = values * errors.astype(np.float32)[:, None]
+        values *= values
+        values *= weights.astype(np.float32)[:, None]
+        return signal, values
+
+    def _drop_idle_lines(self) -> None:
+        """Hundreds of them take time, and the rows' worth of as many terms. A line can come back as any term can."""
+        freedom = self._shrunk()[1].freedom[len(self._fixed) :]
+        self._lines = [line for line, own in zip(self._lines, freedom, strict=True) if own >= _LEAST_FREEDOM]
+        self._held_root = None
+        self._settle()
+
     def _select(self, fresh: list[Term], price: float, room: int) -> float:
         """Stepwise selection among the found and the fresh terms. Returns what it gained, net of prices."""
-        offered = self._found + fresh
-        held = len(self._fixed) + len(self._lines)
-        design = self._design(self.terms[1:] + fresh)
-        model = self._working_model(design)
-        products = model.products
-        left = products[held:, held:] - products[held:, :held] @ np.linalg.solve(
-            products[:held, :held], products[:held, held:]
+        offered, kept = self._found + fresh, self._fixed + self._lines
+        held = len(kept)
+        means, products = self._problem(kept + offered)
+        if self._held_root is None:
+            self._held_root = inverse_root(products[:held, :held])
+        explained = self._held_root @ products[:held, held:]
+        prices = np.where(
+            self._products.are_rare(offered), np.inf, [price * self._complexity(term) for term in offered]
         )
-        prices = price * np.array([self._complexity(term) for term in offered])
-        prices[np.count_nonzero(design[held:], axis=1) < _LEAST_SUPPORT] = np.inf
-        stepwise = _Sweeps(left, None if self._logistic else len(self._target) - held - 1)
-        for place in range(len(self._found)):
-            stepwise.toggle(place)
+        spare = None if self._logistic else len(self._target) - held - 1
+        stepwise = _Sweeps(products[held:, held:] - explained.T @ explained, len(self._found), spare)
         gained = stepwise.improve(prices, room)
-        self._found = [term for term, chosen in zip(offered, stepwise.chosen, strict=True) if chosen]
-        self._advance(design, model, np.append(np.arange(held), held + np.flatnonzero(stepwise.chosen)))
+        chosen, slopes = np.flatnonzero(stepwise.chosen), stepwise.slopes
+        self._found = [offered[place] for place in chosen]
+        slopes = np.append((explained[:, -1] - explained[:, chosen] @ slopes) @ self._held_root, slopes)
+        self._advance(kept + self._found, means[np.r_[:held, held + chosen, -1]], slopes)
         return gained
 
     def _complexity(self, term: Term) -> float:
@@ -172,13 +212,23 @@ class TermSearch:
         free = [0.35 if factor.shape in ("line", "square", "is") else 0.6 for factor in term]
         return 0.4 + sum(free) - 0.35 * (len(term) > 1 and involves(term, self._focus))
 
+    def _shrunk(self) -> tuple[float, PenalisedFit]:
+        """The constant and the slopes of the present terms."""
+        terms, rows = self.terms[1:], len(self._target)
+        if self._last_fit is None or self._last_fit[0] != terms:
+            means, products = self._settle() if self._logistic else self._problem(terms)
+            problem = products[:-1, :-1], products[-1, :-1], products[-1, -1], None if self._logistic else rows - 1
+            groups = np.maximum(np.arange(len(terms)) + 1 - len(self._fixed), 0)
+            fit = maximise(
+                cross_products(*problem), Penalty(np.full(len(terms), RIDGE * rows), 1.0 * (groups > 0), groups)
+            )
+            self._last_fit = terms, means[-1] - means[:-1] @ fit.coefficients, fit
+        return self._last_fit[1:]
+
     def fit(self) -> Fit:
         """The present terms, each shrunk as far as the restricted likelihood asks."""
-        terms, model = self.terms, self._settle()
-        roughness = [np.zeros(len(self._fixed)), *np.ones((len(terms) - 1 - len(self._fixed), 1))]
-        coefficients, fit = model.fit(Penalty.smoothing(roughness, RIDGE * len(self._target)))
-        coefficients *= self._spread
-        coefficients[0] += self._centre
+        terms, (constant, fit) = self.terms, self._shrunk()
+        coefficients = np.append(self._centre + self._spread * constant, self._spread * fit.coefficients)
         used = np.flatnonzero(np.concatenate([[True], np.abs(fit.coefficients) > 1e-7]))
         return Fit(tuple(terms[place] for place in used), coefficients[used], self._logistic)
 
@@ -186,10 +236,19 @@ class TermSearch:
 class _Sweeps:
     """Forward and backward selection by the sweep operator. The response is last; `spare` is None for unit noise."""
 
-    def __init__(self, products: Floats, spare: int | None) -> None:
-        self._swept, self._spare = products, spare
-        self._floors = 1e-6 * products.diagonal()[:-1]
-        self.chosen: Mask = np.zeros(len(products) - 1, bool)
+    def __init__(self, products: Floats, first: int, spare: int | None) -> None:
+        """It starts with the `first` so many terms chosen."""
+        self._floors, self._spare = 1e-6 * products.diagonal()[:-1], spare
+        self.chosen: Mask = np.arange(len(products) - 1) < first
+        root = inverse_root(products[:first, :first])
+        explained = root @ products[:first, first:]
+        slopes, left = root.T @ explained, products[first:, first:] - explained.T @ explained
+        self._swept = np.block([[-root.T @ root, slopes], [slopes.T, left]])
+
+    @property
+    def slopes(self) -> Floats:
+        """Of the chosen terms."""
+        return self._swept[-1, :-1][self.chosen]
 
     def toggle(self, place: int) -> None:
         column, pivot = self._swept[place].copy(), self._swept[place, place]

@@ -64,6 +64,7 @@ class Inputs:
         self.columns = {column.name: column for column in columns}
         self._scales = {column.name: _scale(column) for column in columns}
         self.values = {column.name: self.standardised(column.name, column.values) for column in columns}
+        self._lines: dict[str, list[Term]] = {}
 
     def standardised(self, name: str, values: Floats | float) -> Floats:
         centre, spread = self._scales[name]
@@ -79,11 +80,15 @@ class Inputs:
 
     def design(self, terms: Iterable[Term], changes: Mapping[str, Floats | float] | None = None) -> Floats:
         """One row per term, on all rows, with these columns replaced."""
-        rows = len(next(iter(self.values.values())))
-        return Design(self.changed(changes or {}), np.arange(rows))(terms)
+        return Design(self.changed(changes or {}))(terms)
 
     def lines(self, name: str) -> list[Term]:
         """The terms of a linear model: the column itself, or each level but the commonest."""
+        if name not in self._lines:
+            self._lines[name] = self._find_lines(name)
+        return list(self._lines[name])
+
+    def _find_lines(self, name: str) -> list[Term]:
         if not is_unordered(self.columns[name]):
             return [(Factor(name, "line"),)] if np.ptp(self.values[name]) else []
         levels, counts = np.unique(self.values[name], return_counts=True)
@@ -110,19 +115,30 @@ def _scale(column: Column) -> tuple[float, float]:
 class Design:
     """Terms evaluated on some rows. Call it to get one row per term."""
 
-    def __init__(self, values: Mapping[str, Floats], rows: np.ndarray) -> None:
+    def __init__(self, values: Mapping[str, Floats], rows: np.ndarray | slice = slice(None)) -> None:
         self._values, self._rows = values, rows
+        self._size = len(next(iter(values.values()))[rows] if isinstance(rows, slice) else rows)
+        self._columns: dict[str, Floats] = {}
         self._factors: dict[Factor, Floats] = {}
 
     def _factor(self, factor: Factor) -> Floats:
-        if factor not in self._factors:
-            self._factors[factor] = SHAPES[factor.shape](self._values[factor.column][self._rows], factor.knot)
-        return self._factors[factor]
+        if (found := self._factors.get(factor)) is None:
+            name, shape, knot = factor
+            if name not in self._columns:
+                self._columns[name] = self._values[name][self._rows]
+            found = self._factors[factor] = SHAPES[shape](self._columns[name], knot)
+        return found
 
-    def __call__(self, terms: Iterable[Term]) -> Floats:
+    def __call__(self, terms: Iterable[Term], scale: Floats | None = None, out: Floats | None = None) -> Floats:
+        """Each term is multiplied by `scale`. On many rows, writing to `out` saves more than the arithmetic costs."""
         listed = list(terms)
-        design = np.ones((len(listed), len(self._rows)))
+        design = np.empty((len(listed), self._size)) if out is None else out
         for row, term in zip(design, listed, strict=True):
-            for factor in term:
-                row *= self._factor(factor)
+            parts = [*map(self._factor, term), *([] if scale is None else [scale])]
+            if len(parts) < 2:
+                row[:] = parts[0] if parts else 1
+                continue
+            np.multiply(parts[0], parts[1], out=row)
+            for part in parts[2:]:
+                row *= part
         return design

@@ -43,3 +43,12 @@ def test_chances_are_fitted_even_with_gaps_in_the_target(x):
     chance = expit(x[0] ** 2 - 2 + x[1])
     target = np.where(x[2] > 1, np.nan, np.random.default_rng(1).random(ROWS) < chance)
     assert np.std(cross_fit(columns(x), target, EVEN_FOLDS).predict() - chance) < 0.04
+
+
+def test_the_few_columns_that_matter_are_found_among_many():
+    x = np.random.default_rng(2).normal(size=(101, 1000))
+    truth = 2 * (x[70] > 0.4) + x[8] ** 2 + x[33] * (1 + np.sin(2 * x[95]))
+    inputs = [Column(f"x{position}", "continuous", values) for position, values in enumerate(x[:100])]
+    model = cross_fit(inputs, truth + x[100], np.arange(1000) % FOLDS)
+    assert np.std(model.predict() - truth) < 0.5
+    assert {"x70", "x8", "x95"} <= set(model.curved)
