@@ -257,8 +257,8 @@ def outside_data(model: Model, noise: Noise, world: World, do: Collection[str]) 
             if distance > max(_GAP_SHARE * (high - low), model.columns[name].kind == "count"):
                 far = number(distance, 2) + " days" * (origin is not None)
                 cautions.append(
-                    f"“{name}” at {at} is in a gap of the data: no row is within {far} of it. The model is guessing "
-                    "there."
+                    f"“{name}” at {at} is between the data's values: no row is within {far} of it. The model is "
+                    "guessing there."
                 )
     some = slice(None, None, max(1, len(noise) // _DRAWS_CHECKED))
     for name in () if cautions else responders:

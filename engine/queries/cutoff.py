@@ -264,6 +264,6 @@ def _cautions(
     near = np.abs(rows.distance) < widths.main
     if (fewest := min(len(np.unique(rows.distance[side & near])) for side in rows.sides)) < _COARSE:
         found.append(
-            f"One side has only {fewest} values of “{score}” near the cutoff, so the result leans on the line's shape."
+            f"One side has only {fewest} values of “{score}” near the cutoff, so the result leans on linearity."
         )
     return tuple(found)

@@ -105,7 +105,7 @@ def test_a_value_in_a_gap_is_flagged():
     x, noise = normals(300, 2)
     x[:30] = -200
     model = engine.fit(pd.DataFrame({"x": x, "y": x + noise}), CHAIN)
-    assert "in a gap" in engine.counterfactual(model, {"x": 0, "y": 0}, {"x": -60}).cautions[0]
+    assert "no row is within" in engine.counterfactual(model, {"x": 0, "y": 0}, {"x": -60}).cautions[0]
 
 
 def test_row_order_column_order_and_units_do_not_matter():

@@ -71,7 +71,7 @@ def test_a_filter_finds_a_row():
     ("tab", "words"),
     [
         ("What would it take?", "The smallest change"),
-        ("Why is it unusual?", "largest part of the gap"),
+        ("Why is it unusual?", "largest part of the difference"),
         ("The model", "held-out rows"),
     ],
 )

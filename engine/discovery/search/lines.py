@@ -76,7 +76,7 @@ def without_shared_noise(
     """Drop the edges that only make up for a hidden cause, and return the pairs that share one.
 
     A true cause passes on what its own causes did to it. A variable that shares a hidden cause passes on its noise,
-    which then explains the child as well with fewer edges (Drton and Richardson 2004). The `tied` pairs are known to
+    which then explains the child as well with fewer edges (Drton et al. 2009). The `tied` pairs are known to
     share one. For others, two paths that happen to cancel would fit as well, so they need a common cause that stays.
     """
     families, hidden = list(state.families), set[Arrow]()

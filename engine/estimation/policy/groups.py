@@ -16,7 +16,7 @@ from .estimators import change_covariances
 from .mixture import mixture_margin
 from .panel import Forecast, Panel
 
-_PRIORS = {"Steady gap": 0.55, "Drifting gap": 0.35, "Trending gap": 0.1}
+_PRIORS = {"Steady difference": 0.55, "Drifting difference": 0.35, "Trending difference": 0.1}
 #: The variances of the groups' shocks that are tried, beside that of the changes seen.
 _SIZES = np.logspace(-3, 2.5, 23)
 

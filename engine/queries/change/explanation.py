@@ -264,7 +264,7 @@ def _cautions(
     if chance.excludes_zero:
         yield (
             "The remainder is larger than chance explains. Some changes may be too small to find one by one, or the "
-            "rows with missing or wild values may differ from the others."
+            "rows with missing values or outliers may differ from the others."
         )
     yield from (caution for share in shares for caution in share.part.cautions)
 

@@ -142,7 +142,7 @@ class DurationQuestion:
         method = (
             "The time is the restricted mean: the area under the survival curve up to the horizon, in the unit of "
             f"{duration.column}."
-            + " A censored time gets a stand-in that is right on average if either of two Cox models is: that "
+            + " A censored time gets a pseudo-outcome that is right on average if either of two Cox models is: that "
             "of the event, or that of censoring." * (duration.start is None)
         )
         return replace(

@@ -121,7 +121,7 @@ def sensitivity_answer(response: Response, effect: Effect, found: Sensitivity) -
         uncertainty=" ".join(details),
         method=(
             "The robustness value follows Cinelli and Hazlett (2020). Measured covariates are scored by partial R² in "
-            "a regression on each one's line and square, and a hidden one as strong by their formal bounds. It is "
+            "a regression on each one and its square, and a hidden one as strong by their formal bounds. It is "
             "enough if it could bring the interval to zero. The E-value follows VanderWeele and Ding (2017); for an "
             "outcome that is not yes or no, it rests on their approximate conversion to a risk ratio.",
         ),

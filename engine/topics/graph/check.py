@@ -220,7 +220,7 @@ def check_answer(check: GraphCheck, diagram: Diagram, found: Sequence[Fault], fo
         return answer
     method = (
         "For each pair without an edge, the graph claims that neither the present nor the past of one tells anything "
-        "more about the other. Lines and curves are tried at each lag, and a claim fails below a p-value of "
+        "more about the other. Linear and spline terms are tried at each lag, and a claim fails below a p-value of "
         f"{CHECK_LEVEL} after correcting for them all."
     )
     rows = f"{counted(check.rows_used, 'row')} that are complete and have a past, of {check.rows_in_table:,}."

@@ -96,8 +96,8 @@ def search_answer(found: Discovery, stable: Stability | None = None, series: Tim
         return answer
     assumption = "Feedback takes at least one step, and the links stay the same throughout."
     method = (
-        "Each series is given the earlier values, as lines or curves, that are worth their cost in predicting it once "
-        "trend and season are allowed for. Those of the same step are tried in every order that could matter."
+        "Each series is given the earlier values, in linear or spline terms, that are worth their cost in predicting "
+        "it once trend and season are allowed for. Those of the same step are tried in every order that could matter."
     )
     links = pd.DataFrame(found.links, columns=["Cause", "Effect", "Lag"])
     return replace(

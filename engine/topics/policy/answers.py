@@ -18,9 +18,9 @@ _METHODS = {
     "held out one at a time over the same periods, and is weighted by how well it predicted them. The interval comes "
     "from those errors, scaled to how much each adopter varied before the policy.",
     "groups": "Difference in differences: the treated groups' change since before the policy, minus the other groups' "
-    "change. Given several earlier periods, a steady, a drifting and a trending gap between them are weighted by how "
+    "change. Given several earlier periods, a steady, a drifting and a trending difference are weighted by how "
     "well each predicted those periods. The interval comes from the rows within each group and period, and from any "
-    "earlier ups and downs in the gap.",
+    "earlier ups and downs in that difference.",
     "series": "The outcome was forecast from its own past, with a trend, any seasons and any control series. Models "
     "with a steady trend, a drifting level and a drifting slope are weighted by how well each predicted every earlier "
     "period from those before it. The interval allows for the doubt about which is right.",

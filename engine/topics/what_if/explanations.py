@@ -97,7 +97,7 @@ def attribution_answer(found: Attribution) -> Answer:
     if parts:
         leader = max(parts, key=lambda name: parts[name] * gap)
         source = "its own noise: what its causes in the graph do not explain" if leader == outcome.name else leader
-        sentence += f" The largest part of the gap ({signed(outcome, parts[leader])}) comes from {source}."
+        sentence += f" The largest part of the difference ({signed(outcome, parts[leader])}) comes from {source}."
     rank = (
         ""
         if outcome.is_chance
@@ -136,7 +136,7 @@ def attribution_answer(found: Attribution) -> Answer:
         method=(
             "A variable is credited only with what is new in it: how far it is from what its own causes predict. "
             "Starting from a random unit, this unit's noise is swapped in one variable at a time, and each step in "
-            "the outcome is averaged over random orders (Shapley values). The parts add up to the gap.",
+            "the outcome is averaged over random orders (Shapley values). The parts add up to that difference.",
         ),
         headline={f"part due to {name}": part for name, part in parts.items()},
     )
