@@ -73,6 +73,7 @@ class _Tester:
     def __init__(self, columns: Mapping[str, Column]) -> None:
         self._columns = columns
         self._probe = cache(lambda name: probe(columns[name]))
+        self._known = {name: ~np.isnan(column.values) for name, column in columns.items()}
         self._conditioned = lru_cache(8)(self._condition)
 
     def _condition(self, subject: str, given: tuple[str, ...]) -> tuple[Conditioned | None, Mask]:
@@ -89,9 +90,9 @@ class _Tester:
             conditioned, present = self._conditioned(*condition)
             if conditioned is None or not conditioned.testable:
                 continue
-            rows = {claim: int((present & ~np.isnan(self._columns[claim.other].values)).sum()) for claim in run}
-            enough = [claim for claim in rows if rows[claim] >= FEW_ROWS]
-            tests = conditioned.tests([self._probe(claim.other).compress(present, axis=0) for claim in enough])
+            rows = {claim: int(np.count_nonzero(present & self._known[claim.other])) for claim in run}
+            enough = [claim for claim, count in rows.items() if count >= FEW_ROWS]
+            tests = conditioned.tests([self._probe(claim.other) for claim in enough], np.flatnonzero(present))
             for claim, found in zip(enough, tests, strict=True):
                 yield TestedClaim(claim, found.p_value, found.strength, rows[claim])
 

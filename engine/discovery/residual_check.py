@@ -72,19 +72,32 @@ def _noise(columns: Mapping[str, Column], name: str, parents: Sequence[str]) -> 
 
 
 def _p_value(noises: Sequence[_NoiseKernel]) -> float:
+    if (units := noises[0].units) is None and len(noises) == 2:
+        return _pair_p_values(noises)[0, 1]
     shared = reduce(np.logical_and, (noise.present for noise in noises))
-    mean, squares, cubes = reduce(np.multiply, (noise.power_sums for noise in noises)).tolist()
-    if (rows := np.count_nonzero(shared)) < tuning.FEWEST_RESIDUAL_ROWS or mean < 1e-12:
+    if shared.sum() < tuning.FEWEST_RESIDUAL_ROWS or np.prod([noise.power_sums[0] for noise in noises]) < 1e-12:
         return 1.0
-    if (units := noises[0].units) is not None or len(noises) > 2:
-        factors = [noise.factor[shared, 1:] for noise in noises]
-        return (gamma_test(factors) if units is None else unit_test(factors, units[shared])).p_value
-    # There may be many thousands of pairs. One product gives a pair's sums over its shared rows, and so its HSIC.
-    sums = noises[0].factor.T @ noises[1].factor
-    centred = sums - sums[:, :1] * (sums[0] / rows)
-    # The gamma's tail is too light for testing so many, so match the skew too (Buckley and Eagleson 1988).
-    statistic, freedom = np.vdot(centred, centred) / rows, squares**3 / cubes**2
-    return float(chdtrc(freedom, max(freedom + (statistic - mean) * (freedom / squares) ** 0.5, 0)))
+    factors = [noise.factor[shared, 1:] for noise in noises]
+    return (gamma_test(factors) if units is None else unit_test(factors, units[shared])).p_value
+
+
+def _pair_p_values(noises: Sequence[_NoiseKernel]) -> dict[tuple[int, int], float]:
+    """There may be many thousands of pairs. One product gives each its sums over its shared rows, and so its HSIC."""
+    factors, power_sums = np.hstack([noise.factor for noise in noises]), np.array([one.power_sums for one in noises])
+    widths, found = np.array([noise.factor.shape[1] for noise in noises]), {}
+    for first, noise in enumerate(noises[:-1]):
+        later = widths[first + 1 :]
+        sums, starts = noise.factor.T @ factors[:, -later.sum() :], later.cumsum() - later
+        rows, (mean, squares, cubes) = np.maximum(sums[0, starts], 1), (power_sums[first + 1 :] * noise.power_sums).T
+        centred = sums - np.repeat(sums[:, starts] / rows, later, axis=1) * sums[0]
+        statistics = np.add.reduceat((centred**2).sum(axis=0), starts) / rows
+        p_values, tested = np.ones(len(later)), (rows >= tuning.FEWEST_RESIDUAL_ROWS) & (mean >= 1e-12)
+        # The gamma's tail is too light for testing so many, so match the skew too (Buckley and Eagleson 1988).
+        freedom = squares[tested] ** 3 / cubes[tested] ** 2
+        matched = freedom + (statistics - mean)[tested] * np.sqrt(freedom / squares[tested])
+        p_values[tested] = chdtrc(freedom, np.maximum(matched, 0))
+        found |= {(first, second): p_value for second, p_value in enumerate(p_values.tolist(), first + 1)}
+    return found
 
 
 def _mended_by_reversing(columns: Mapping[str, Column], graph: Graph, edge: Edge) -> bool:
@@ -112,10 +125,12 @@ def check_residuals(
     # Pairs are tested in any case, to say where the dependence lies.
     offered = dict.fromkeys([*combinations(noises, 2), *tested_groups(list(noises))])
     groups = [group for group in offered if len(group) > 1 and len(roots.intersection(group)) <= 1]
-    raw = []
+    names, kernels, raw = list(noises), list(noises.values()), []
+    pairs = _pair_p_values(kernels) if groups and kernels[0].units is None else {}
+    known: dict[tuple[str, ...], float] = {(names[first], names[second]): one for (first, second), one in pairs.items()}
     for done, group in enumerate(groups):
         progress(0.5 + 0.5 * done / len(groups))
-        raw.append(_p_value([noises[name] for name in group]))
+        raw.append(known[group] if group in known else _p_value([noises[name] for name in group]))
     tests = sorted(zip(holm(raw).tolist(), groups, strict=True))
     dependent = [
         DependentPair((group[0], group[1]), p_value, _mended_by_reversing(columns, graph, (group[0], group[1])))

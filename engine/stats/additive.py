@@ -126,5 +126,10 @@ class AdditiveRegression:
 
 def cauchy_combination(p_values: Floats) -> float:
     """One p-value from several that may be dependent (Liu and Xie 2020)."""
-    statistic = np.mean(1 / np.tan(np.pi * np.clip(p_values, 1e-300, 1 - 1e-9)))
-    return float(np.arctan2(1, statistic) / np.pi)
+    return float(cauchy_combinations(np.ravel(p_values)))
+
+
+def cauchy_combinations(p_values: Floats) -> Floats:
+    """One for each row."""
+    statistics = np.mean(1 / np.tan(np.pi * np.clip(p_values, 1e-300, 1 - 1e-9)), axis=-1)
+    return np.arctan2(1, statistics) / np.pi

@@ -12,7 +12,7 @@ from scipy.special import chdtrc, ndtri
 
 from ..basics import Floats, Integers, Mask
 from ..table.column import Column
-from .additive import cauchy_combination
+from .additive import cauchy_combinations
 from .basis import level_basis, spline_basis
 from .ranks import by_frequency
 from .regression.families import Spread
@@ -59,7 +59,7 @@ def probe(column: Column) -> Floats:
         ranks = uniform_ranks(column.values[present])
         scores = ndtri(ranks) + 3 * ranks
         curves = spline_basis(scores, _PROBE_CURVES)(scores)
-    filled = np.zeros((len(present), curves.shape[1]))
+    filled = np.zeros((len(present), curves.shape[1]), order="F")
     filled[present] = curves
     return filled
 
@@ -149,31 +149,34 @@ class Conditioned:
         """`other` is a `probe` on the same rows."""
         return self.tests([other])[0]
 
-    def tests(self, others: Sequence[Floats]) -> list[Dependence]:
+    def tests(self, others: Sequence[Floats], rows: Integers | None = None) -> list[Dependence]:
+        """Of probes on the same rows, or on more rows, of which these are the subject's."""
         found = [Dependence(1.0, 0.0)] * len(others)
         for start in range(0, len(others) if self._aspects else 0, _BATCH):
-            curves, counts = _orthonormal(self._residuals(others[start : start + _BATCH]))
+            curves, counts = _orthonormal(self._residuals(others[start : start + _BATCH], rows))
             for count in set(counts) - {0}:
                 places = np.flatnonzero(counts == count)
-                alike = curves[places, :count]
-                p_values = np.hstack([self._p_values(aspect, alike) for aspect in self._aspects])
-                strengths = np.max([np.linalg.matrix_norm(alike @ one.T, ord=2) for one in self._aspects], axis=0) ** 2
-                for place, own, strength in zip(places, p_values, strengths.tolist(), strict=True):
-                    found[start + place] = Dependence(cauchy_combination(own), strength)
+                alike = (curves if len(places) == len(curves) else curves[places])[:, :count]
+                sums = [alike @ aspect.T for aspect in self._aspects]
+                p_values = np.hstack([self._p_values(alike, *one) for one in zip(self._aspects, sums, strict=True)])
+                strengths = np.max([np.linalg.matrix_norm(own, ord=2) for own in sums], axis=0) ** 2
+                combined = cauchy_combinations(p_values).tolist()
+                for place, p_value, strength in zip(places.tolist(), combined, strengths.tolist(), strict=True):
+                    found[start + place] = Dependence(p_value, strength)
         return found
 
-    def _residuals(self, variables: Sequence[Floats]) -> Floats:
+    def _residuals(self, variables: Sequence[Floats], rows: Integers | None = None) -> Floats:
         """By variable, curve and row. Zeros fill up for a variable with fewer curves."""
-        rows = len(variables[0])
-        stack = np.zeros((len(variables), max(one.shape[1] for one in variables), rows))
+        rows = np.arange(len(variables[0])) if rows is None else rows
+        stack = np.empty((len(variables), max(one.shape[1] for one in variables), len(rows)))
         for own, variable in zip(stack, variables, strict=True):
-            own[: variable.shape[1]] = variable.T
-        return self._projection.residuals(stack.reshape(-1, rows).T).T.reshape(stack.shape)
+            variable.T.take(rows, axis=1, out=own[: variable.shape[1]], mode="clip")
+            own[variable.shape[1] :] = 0
+        return self._projection.residuals(stack.reshape(-1, len(rows)).T).T.reshape(stack.shape)
 
-    def _p_values(self, aspect: Floats, curves: Floats) -> Floats:
-        """For each variable: by its smoothest curve, the smoothest three and all."""
+    def _p_values(self, curves: Floats, aspect: Floats, sums: Floats) -> Floats:
+        """For each variable: by its smoothest curve, the smoothest three and all. `sums` are their products."""
         variables, count, rows = curves.shape
-        sums = (curves @ aspect.T).reshape(variables, -1, 1)
         # The rows' own variance allows for unequal spread, but runs low when few rows carry it, as with rare events.
         # So no direction is given less variance than it would have under equal spread.
         parts = (curves[:, :, None] * (aspect / np.sqrt(self._projection.retained))).reshape(-1, rows)
@@ -182,6 +185,6 @@ class Conditioned:
         variances, directions = np.linalg.eigh(parts @ parts.mT)
         variances = np.maximum(variances, 1 / self._projection.spare) + self._misfit**2
         triangles = np.linalg.cholesky(directions * variances[:, None] @ directions.mT)
-        statistics = np.cumsum(np.linalg.solve(triangles, sums)[:, :, 0] ** 2, axis=1)
+        statistics = np.cumsum(np.linalg.solve(triangles, sums.reshape(variables, -1, 1))[:, :, 0] ** 2, axis=1)
         sizes = len(aspect) * np.unique(np.minimum([1, 3, count], count))
         return np.minimum(chdtrc(sizes, statistics[:, sizes - 1]), 0.99)

@@ -1,6 +1,7 @@
 """Least squares on splines of some columns and on their products, which follows causes that interact."""
 
 from collections.abc import Sequence
+from functools import reduce
 from itertools import combinations, product
 from math import prod
 
@@ -35,7 +36,7 @@ def tensor_design(columns: Sequence[Column], rows: int, most: int, curves: int =
         ]
     # Terms of one cost are kept or dropped together, so the order of the columns does not matter.
     limit = sorted(cost for cost, _ in terms)[most] if len(terms) > most else np.inf
-    kept = [np.prod([bases[place][:, k] for place, k in term], axis=0) for cost, term in terms if cost < limit]
+    kept = [reduce(np.multiply, (bases[place][:, k] for place, k in term)) for cost, term in terms if cost < limit]
     return np.array([np.ones(rows), *kept]).T
 
 
@@ -55,11 +56,12 @@ class Projection:
         self._basis = span(design)
         self.spare = len(design) - self._basis.shape[1]
         #: The share of each row's noise variance that stays in its residual.
-        self.retained = np.maximum(1 - np.sum(self._basis**2, axis=1), 1e-3)
+        self.retained = np.maximum(1 - np.vecdot(self._basis, self._basis), 1e-3)
 
     def residuals(self, values: Floats) -> Floats:
         # Transposed, the result has the memory order of a stack of curves, which spares a slow copy.
-        return (values.T - values.T @ self._basis @ self._basis.T).T
+        fitted = values.T @ self._basis @ self._basis.T
+        return np.subtract(values.T, fitted, out=fitted).T
 
     def noise(self, values: Floats) -> Floats:
         """Residuals, each scaled up by what the fit took from it."""
