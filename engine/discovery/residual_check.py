@@ -84,7 +84,7 @@ def _p_value(noises: Sequence[_NoiseKernel]) -> float:
 def _pair_p_values(noises: Sequence[_NoiseKernel]) -> dict[tuple[int, int], float]:
     """There may be many thousands of pairs. One product gives each its sums over its shared rows, and so its HSIC."""
     factors, power_sums = np.hstack([noise.factor for noise in noises]), np.array([one.power_sums for one in noises])
-    widths, found = np.array([noise.factor.shape[1] for noise in noises]), {}
+    widths, found = np.array([noise.factor.shape[1] for noise in noises]), dict[tuple[int, int], float]()
     for first, noise in enumerate(noises[:-1]):
         later = widths[first + 1 :]
         sums, starts = noise.factor.T @ factors[:, -later.sum() :], later.cumsum() - later
