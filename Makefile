@@ -18,9 +18,10 @@ lint: .venv/.dev
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
+# QUICK=1 runs every section on a few small cases, to show that it works.
 bench: .venv-peers/.installed
 	for name in $(BENCHMARKS); do \
-	  OMP_NUM_THREADS=1 $(PEERS)/python -m benchmarks.$$name || exit; \
+	  QUICK=$(QUICK) OMP_NUM_THREADS=1 $(PEERS)/python -m benchmarks.$$name || exit; \
 	done
 
 $(BIN)/python:

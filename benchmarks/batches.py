@@ -7,7 +7,7 @@ import engine
 from tests.discovery.batch_simulator import experiments, in_batches, without_batch
 from tests.discovery.graph_simulator import f1, shd
 
-from .measure import REFERENCE_DATA, print_table, run_sections, timed
+from .measure import REFERENCE_DATA, few, print_table, run_sections, timed
 
 #: Past the seeds that were looked at while tuning.
 FRESH_SEED = 1_000
@@ -60,13 +60,13 @@ def print_means(title, worlds):
 
 
 def simulated(count=20):
-    worlds = (experiments(FRESH_SEED + seed) for seed in range(count))
+    worlds = (experiments(FRESH_SEED + seed) for seed in range(few(count, 1)))
     print_means(f"{count} linear Gaussian worlds of 10 columns: a plain batch and five trials, 300 rows each", worlds)
 
 
 def other_worlds(count=5):
     for title, kind in (("Curved mechanisms", {"curved": True}), ("Targets that are only shifted", {"pushed": True})):
-        print_means(title, (experiments(FRESH_SEED + seed, **kind) for seed in range(count)))
+        print_means(title, (experiments(FRESH_SEED + seed, **kind) for seed in range(few(count, 1))))
 
 
 def sachs():

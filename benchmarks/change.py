@@ -8,13 +8,13 @@ import pandas as pd
 import engine
 from tests.queries.change_worlds import KINDS, change_world
 
-from .measure import print_table, run_sections, timed
+from .measure import few, first, print_table, run_sections, timed
 
-ROWS = 2_000
+ROWS = few(2_000, 300)
 #: The methods were developed on seeds below this one.
 FIRST_SEED = 1_000
-PEER_TABLES = [*((kind, FIRST_SEED) for kind in KINDS), (KINDS[0], FIRST_SEED + 1)]
-TABLES, DRIVER_TABLES = 30, 8
+PEER_TABLES = first([*((kind, FIRST_SEED) for kind in KINDS), (KINDS[0], FIRST_SEED + 1)])
+TABLES, DRIVER_TABLES = few(30, 1), few(8, 1)
 
 
 def dowhy_model(world, rows):

@@ -1,8 +1,10 @@
 """Direction: `python -m benchmarks.direction [SECTION …]`. `main` lists the sections."""
 
 import resource
+import sys
 from concurrent.futures import ProcessPoolExecutor
 from functools import partial
+from itertools import islice
 from multiprocessing import get_context
 
 import numpy as np
@@ -15,8 +17,9 @@ from engine.discovery.tuning import CONFIDENT
 from training.direction import ANCHOR_BLOCKS, adjusted, simulated_examples
 from training.direction_simulator import FAMILIES, simulate
 from training.examples import real_examples
+from training.real import real_pairs
 
-from .measure import REFERENCE_DATA, median_seconds, print_table, run_sections, timed
+from .measure import REFERENCE_DATA, few, first, median_seconds, print_table, run_sections, small, timed
 
 #: Past the seeds that the combiner was trained on.
 FRESH_SEED = 1_000_000
@@ -50,7 +53,7 @@ def judge_family(folder, family):
     random = np.random.default_rng(0)
     return pd.DataFrame(
         judged(frame[["x", "y"]], *truth.direction[pair].split("->"), random, truth.weight[pair])
-        for pair, frame in pd.read_csv(folder / f"{family}.csv.gz").groupby("pair")
+        for pair, frame in first(pd.read_csv(folder / f"{family}.csv.gz").groupby("pair"))
     )
 
 
@@ -120,8 +123,8 @@ def print_cross_validation(about, log_odds):
 
 
 def real():
-    examples = real_examples()
-    held_out = adjusted(trained_combiner(), examples, simulated_examples(ANCHOR_BLOCKS))[1]
+    examples = real_examples(islice(real_pairs(), few(sys.maxsize, 60)))
+    held_out = adjusted(trained_combiner(), examples, simulated_examples(few(ANCHOR_BLOCKS, 1)))[1]
     print_cross_validation(examples[2], held_out)
 
 
@@ -135,7 +138,7 @@ def simulated(count=100):
         return judged(engine.Table(frame, kinds), "cause", "effect", random)
 
     rows = [
-        summary(family, pd.DataFrame(outcome(family, FRESH_SEED + seed) for seed in range(count)))
+        summary(family, pd.DataFrame(outcome(family, FRESH_SEED + seed) for seed in range(few(count))))
         for family in FAMILIES
     ]
     print_table("Direction on fresh pairs from the simulator, 20 to 10,000 rows", rows)
@@ -153,7 +156,7 @@ def abstaining(count=100):
         return tuple(shapes[random.integers(len(shapes))](size=rows) for _ in range(2))
 
     def rate(make, rows, verdict):
-        frames = (pd.DataFrame(dict(zip("xy", make(rows), strict=True))) for _ in range(count))
+        frames = (pd.DataFrame(dict(zip("xy", make(rows), strict=True))) for _ in range(few(count)))
         return 100 * np.mean([engine.direction(frame, "x", "y").verdict == verdict for frame in frames])
 
     table = [
@@ -185,7 +188,7 @@ def pygam_and_hyppo(frame):
 def speed():
     pygam_and_hyppo(curved_pair(200))  # hyppo compiles on first use
     table = []
-    for rows, repeats in ((1_000, 5), (5_000, 1)):
+    for rows, repeats in first([(1_000, 5), (5_000, 1)]):
         frame = curved_pair(rows)
         ours = median_seconds(lambda frame=frame: engine.direction(frame, "x", "y"), repeats=15)
         theirs = np.median([timed(lambda frame=frame: pygam_and_hyppo(frame))[1] for _ in range(repeats)])
@@ -206,13 +209,13 @@ def linked_columns(columns, rows):
 def all_pairs():
     table = []
     for columns, rows in ((30, 1_000), (100, 1_000)):
-        found, seconds = timed(partial(engine.all_directions, linked_columns(columns, rows)))
+        found, seconds = timed(partial(engine.all_directions, linked_columns(few(columns, 5), rows)))
         table.append({"columns": columns, "rows": rows, "pairs": len(found.results), "seconds": seconds})
     print_table("All directions", table)
 
 
 def at_scale(rows, heavy_tails):
-    frame = curved_pair(rows, heavy_tails)
+    frame = curved_pair(small(rows), heavy_tails)
     result, seconds = timed(lambda: engine.direction(frame, "x", "y"))
     return {
         "rows": f"{rows:,}",

@@ -12,7 +12,7 @@ from engine.queries.unit_response import prepare_unit, respond
 from engine.table.table import as_table
 from tests.queries.doubt_worlds import CONTROL, EXPERIMENTS, FAMILIES, TREATED, World
 
-from .measure import REFERENCE_DATA, median_seconds, print_table, run_sections
+from .measure import REFERENCE_DATA, few, median_seconds, print_table, run_sections
 
 #: The method was tuned on seeds below 100.
 FIRST_SEED = 1_000
@@ -42,7 +42,7 @@ def coverage():
     rows = []
     for family, hidden in [*LINEAR, *((family, 0) for family in FAMILIES[2:])]:
         found = []
-        for seed in range(FIRST_SEED, FIRST_SEED + (80 if (family, hidden) in LINEAR else 25)):
+        for seed in range(FIRST_SEED, FIRST_SEED + few(80 if (family, hidden) in LINEAR else 25)):
             table, _, graph, _, effects = searched(family, hidden, seed)
             for treatment, outcome, truth in effects[:10]:
                 found.append((truth, engine.effect(table, graph, treatment, outcome, TREATED, CONTROL)))
@@ -80,7 +80,7 @@ def questions():
     rows = []
     for family, hidden in LINEAR:
         found, refused = [], 0
-        for seed in range(FIRST_SEED, FIRST_SEED + 40):
+        for seed in range(FIRST_SEED, FIRST_SEED + few(40)):
             table, truth, graph, order, effects = searched(family, hidden, seed)
             causal = [one for one in effects if one[2] and engine.identify(truth, *one[:2]).method == "adjustment"]
             for treatment, outcome, size in causal[:3]:

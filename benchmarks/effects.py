@@ -8,10 +8,10 @@ import pandas as pd
 
 import engine
 from benchmarks.effect_simulations import binary_study, card_graph, confounded_graph, dose_study, wide_study
-from benchmarks.measure import REFERENCE_DATA, median_seconds, print_table, run_sections, timed
+from benchmarks.measure import REFERENCE_DATA, few, first, median_seconds, print_table, run_sections, small, timed
 
 FOLDER = REFERENCE_DATA / "effects"
-SIMULATIONS = 300
+SIMULATIONS = few(300)
 
 
 def published():
@@ -65,19 +65,20 @@ def _compare(title, studies):
 
 
 def acic():
-    frames = [pd.read_csv(path).rename(columns={"z": "t"}) for path in sorted(FOLDER.glob("acic*.csv.gz"))]
+    paths = sorted(path for path in FOLDER.iterdir() if path.match("acic*.csv.gz"))
+    frames = [pd.read_csv(path).rename(columns={"z": "t"}) for path in first(paths)]
     _compare("ACIC 2016", [(frame.drop(columns="true_effect"), frame.true_effect.to_numpy()) for frame in frames])
 
 
 def wide():
-    _compare("Simulated, 4,800 rows and 58 covariates", [wide_study(seed) for seed in range(6)])
+    _compare("Simulated, 4,800 rows and 58 covariates", [wide_study(seed, small(4_800)) for seed in range(few(6, 1))])
 
 
 def coverage():
     """The truth is the population's, from a large draw of each design."""
     truths = []
     for design in range(6):
-        (binary, effects), (dosed, response) = binary_study(design, 500_000), dose_study(design, 500_000)
+        (binary, effects), (dosed, response) = binary_study(design, small(500_000)), dose_study(design, small(500_000))
         shift, contrast = response(dosed.t + 0.5) - response(dosed.t), response(1.0) - response(0.0)
         truths.append([effects.mean(), effects[binary.t == 1].mean(), shift.mean(), contrast.mean()])
     found = []
@@ -107,9 +108,9 @@ def coverage():
 
 
 def speed():
-    small, large = wide_study(1, 2_000, 10)[0], binary_study(0, 1_000_000)[0]
+    usual, large = wide_study(1, 2_000, 10)[0], binary_study(0, small(1_000_000))[0]
     seconds = {
-        "2,000 rows, 10 covariates": median_seconds(lambda: engine.effect(small, confounded_graph(small), "t", "y")),
+        "2,000 rows, 10 covariates": median_seconds(lambda: engine.effect(usual, confounded_graph(usual), "t", "y")),
         "1,000,000 rows, 4 covariates": timed(lambda: engine.effect(large, confounded_graph(large), "t", "y"))[1],
     }
     print_table("Time for an average effect", [{"table": name, "CPU seconds": time} for name, time in seconds.items()])

@@ -14,7 +14,7 @@ from engine.topics.common.graph_drawing import draw
 from engine.topics.common.graph_svg import to_svg
 from tests.discovery.graph_simulator import simulate
 
-from .measure import REFERENCE_DATA, median_seconds, print_table, run_sections, timed
+from .measure import REFERENCE_DATA, few, first, median_seconds, print_table, run_sections, small, timed
 
 FAMILIES = ("additive", "linear", "location_scale", "interacting", "mixed")
 FIRST_SEED = 5_000
@@ -23,12 +23,12 @@ STRONG = 1.25
 
 
 def cases(family, count, columns=10, rows=1000):
-    return (simulate(family, columns, rows, seed) for seed in range(FIRST_SEED, FIRST_SEED + count))
+    return (simulate(family, columns, rows, seed) for seed in range(FIRST_SEED, FIRST_SEED + few(count)))
 
 
 def level():
     rows = []
-    for count, columns, size in ((40, 10, 1000), (20, 10, 200), (6, 10, 5000), (6, 30, 1000)):
+    for count, columns, size in first([(40, 10, 1000), (20, 10, 200), (6, 10, 5000), (6, 30, 1000)]):
         row = {"columns x rows": f"{columns} x {size:,}", "graphs a family": count}
         for family in FAMILIES:
             row[family] = sum(engine.check_graph(*case).rejected for case in cases(family, count, columns, size))
@@ -95,7 +95,7 @@ def speed():
         ("layout and drawing", 50, 50, lambda table, graph: to_svg(draw(graph))),
         ("layout and drawing", 200, 50, lambda table, graph: to_svg(draw(graph))),
     ):
-        case = simulate("linear", columns, size, FIRST_SEED)
+        case = simulate("linear", few(columns, 10), small(size), FIRST_SEED)
         call = partial(work, *case)
         seconds = timed(call)[1] if size > 1000 else median_seconds(call)
         rows.append({"work": name, "columns": columns, "rows": f"{size:,}", "CPU seconds": seconds})

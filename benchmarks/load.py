@@ -21,11 +21,11 @@ from tests.browser import driver
 from tests.browser.sharing import own_analysis, stored
 from tests.discovery.graph_simulator import simulate
 
-from .measure import print_table, run_sections
+from .measure import few, print_table, run_sections, small
 from .visitor import Visitor
 
-USERS, SECONDS, MOVES_IN_A_DRAG = 10, 40, 4
-UPLOADS, ROWS, COLUMNS = 200, 10_000, 8
+USERS, SECONDS, MOVES_IN_A_DRAG = few(10), few(40, 5), 4
+UPLOADS, ROWS, COLUMNS = few(200), 10_000, 8
 
 
 def _drag(visitor, slider, limits, seed, until):
@@ -46,7 +46,7 @@ def _drag(visitor, slider, limits, seed, until):
 
 def _search(url, store, stop):
     """One search after another, each with a new seed so that none is cached."""
-    table, searches = as_table(simulate("additive", columns=50, rows=5_000)[0]), []
+    table, searches = as_table(simulate("additive", columns=few(50, 20), rows=small(5_000))[0]), []
     while not stop.is_set():
         question = GraphQuestion(searched=True)
         analysis = Analysis(page="graph", tabs={"graph": FIND}, structure=question, seed=len(searches))
@@ -111,7 +111,7 @@ def _memory(uploads_per_visit):
                 for count in range(first + 1, first + uploads_per_visit + 1):
                     visitor.upload(f"file-{count}.csv", _csv(count))
                     row["Errors"] += visitor.failed or f"file-{count}.csv" not in visitor.html
-                    if count % 40 == 0:
+                    if count % few(40) == 0:
                         row[f"MB after {count}"] = _megabytes(server)
     return row
 

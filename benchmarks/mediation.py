@@ -9,7 +9,7 @@ from engine.estimation.multipliers import REPLICATES
 from tests.graph.exact_models import random_graph
 from tests.queries.mediation_cases import CASES, CONFOUNDED, EFFECTS, STUDIES, study_report
 
-from .measure import REFERENCE_DATA, median_seconds, print_table, run_sections, timed
+from .measure import REFERENCE_DATA, few, first, median_seconds, print_table, run_sections, small, timed
 
 
 def published():
@@ -32,10 +32,10 @@ def published():
 def coverage(simulations=300, size=500):
     rows = []
     for position, (name, case) in enumerate(CASES.items()):
-        truth = case.truth(1_000_000)
+        truth = case.truth(small(1_000_000))
         reports = [
             engine.mediation(case.rows(size, (position, seed)), CONFOUNDED, "t", "y", seed=seed)
-            for seed in range(simulations)
+            for seed in range(few(simulations))
         ]
         row, biases = {"case": name}, []
         for effect in EFFECTS:
@@ -55,7 +55,13 @@ def speed():
 
     def peer():
         outcome, mediator = sm.OLS.from_formula("y ~ t * m + a + b", data), sm.OLS.from_formula("m ~ t + a + b", data)
-        return Mediation(outcome, mediator, "t", "m").fit(n_rep=REPLICATES).summary().loc["ACME (control)"].tolist()[:3]
+        return (
+            Mediation(outcome, mediator, "t", "m")
+            .fit(n_rep=few(REPLICATES, 20))
+            .summary()
+            .loc["ACME (control)"]
+            .tolist()[:3]
+        )
 
     def ours():
         indirect = engine.mediation(data, CONFOUNDED, "t", "y", ["m"]).natural_indirect
@@ -87,7 +93,7 @@ def scale():
     }
     rows = []
     tracemalloc.start()
-    for size in 1_000, 10_000, 100_000, 1_000_000:
+    for size in first([1_000, 10_000, 100_000, 1_000_000]):
         data = CASES["interaction"].rows(size, 0)
         for name, query in queries.items():
             tracemalloc.reset_peak()

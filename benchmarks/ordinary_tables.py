@@ -10,9 +10,9 @@ from scipy import stats
 import engine
 from tests.queries.ordinary_tables import KINDS, stores
 
-from .measure import print_table, run_sections, timed
+from .measure import few, first, print_table, run_sections, timed
 
-SEEDS = int(os.environ.get("SEEDS", 500))
+SEEDS = few(int(os.environ.get("SEEDS", 500)))
 
 
 def _regression(study):
@@ -90,7 +90,7 @@ def coverage():
 def levels():
     rows = []
     tracemalloc.start()
-    for size in 10_000, 100_000, 1_000_000:
+    for size in first([10_000, 100_000, 1_000_000]):
         study = stores(np.random.default_rng(0), size // 10, size)
         table = study.table()
         tracemalloc.reset_peak()

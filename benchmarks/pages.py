@@ -11,7 +11,7 @@ from engine.examples import examples
 from tests.browser import driver
 from tests.browser.test_walks import build_study
 
-from .measure import print_table, run_sections
+from .measure import few, first, print_table, run_sections, small
 from .scaling import customers
 
 PAGES = ("Data", "Direction", "Graph", "Intervene", "What-if")
@@ -42,21 +42,21 @@ def _seconds_to_answer(page, target):
     return float(seconds)
 
 
-def _tour(page, opened, first):
-    """Each page's first answer, and the median of three returns. `first` holds what is already known."""
+def _tour(page, opened, firsts):
+    """Each page's first answer, and the median of three returns. `firsts` holds what is already known."""
     returns = {title: [] for title in PAGES}
     later = _TOUR.index(opened) + 1
-    for title in ((_TOUR[later:] + _TOUR[:later]) * 4)[:-1]:
+    for title in ((_TOUR[later:] + _TOUR[:later]) * few(4, 3))[:-1]:
         seconds = _seconds_to_answer(page, page.get_by_test_id("stTopNavLink").filter(has_text=title, visible=True))
-        if title in first:
+        if title in firsts:
             returns[title].append(seconds)
-        first.setdefault(title, seconds)
-    return {title: f"{first[title]:.2f} / {statistics.median(returns[title]):.2f}" for title in PAGES}
+        firsts.setdefault(title, seconds)
+    return {title: f"{firsts[title]:.2f} / {statistics.median(returns[title]):.2f}" for title in PAGES}
 
 
 def start():
     seconds = []
-    for _ in range(3):
+    for _ in range(few(3, 1)):
         with driver.chromium() as browser:
             page = browser.new_page()
             page.wait_for_timeout(1000)
@@ -71,30 +71,30 @@ def start():
 def on_examples():
     """Each on a new server, after three seconds of reading the first screen."""
     results = []
-    for example in examples().values():
+    for example in first(examples().values()):
         with driver.serve() as server, driver.chromium() as browser:
             page = driver.visit(browser, server.url)
             page.wait_for_timeout(3000)
             opened = example.analysis.page.capitalize().replace("_", "-")
-            first = {opened: _seconds_to_answer(page, page.get_by_role("button", name=example.title))}
-            results.append({"Example": example.title} | _tour(page, opened, first))
+            firsts = {opened: _seconds_to_answer(page, page.get_by_role("button", name=example.title))}
+            results.append({"Example": example.title} | _tour(page, opened, firsts))
     print_table("Seconds from click to answer: first / cached", results)
 
 
 def on_uploads():
     results = []
-    for rows, columns in [(200, 6), (100_000, 6), (1_000_000, 6), (1_000, 200)]:
+    for rows, columns in first([(200, 6), (100_000, 6), (1_000_000, 6), (1_000, 200)]):
         with driver.serve() as server, driver.chromium() as browser, tempfile.TemporaryDirectory() as folder:
             path = Path(folder) / "customers.csv"
             customers(rows, columns - 6).to_csv(path, index=False)
             page = driver.visit(browser, server.url)
             began = time.perf_counter()
             driver.upload(page, path)
-            first = {"Data": time.perf_counter() - began}
+            firsts = {"Data": time.perf_counter() - began}
             driver.go_to(page, "Graph")
             build_study(page, "offer", "spend", ["age", "region"])
             driver.go_to(page, "Data")
-            results.append({"Upload": f"{rows:,} × {columns}"} | _tour(page, "Data", first))
+            results.append({"Upload": f"{rows:,} × {columns}"} | _tour(page, "Data", firsts))
     print_table("Seconds from click to answer: first / cached. The first on Data includes the upload", results)
 
 
@@ -115,7 +115,7 @@ def _seconds_to_reload(page):
 
 def reloading():
     results = []
-    for rows, columns in [(100_000, 6), (100_000, 50)]:
+    for rows, columns in first([(small(100_000), 6), (100_000, 50)]):
         with driver.serve() as server, driver.chromium() as browser, tempfile.TemporaryDirectory() as folder:
             path = Path(folder) / "customers.csv"
             customers(rows, columns - 6).to_csv(path, index=False)
@@ -126,7 +126,9 @@ def reloading():
             seconds = {}
             for title in PAGES:
                 driver.go_to(page, title)
-                clock, cpu = map(statistics.median, zip(*(_seconds_to_reload(page) for _ in range(3)), strict=True))
+                clock, cpu = map(
+                    statistics.median, zip(*(_seconds_to_reload(page) for _ in range(few(3, 1))), strict=True)
+                )
                 seconds[title] = f"{clock:.1f} / {cpu:.1f}"
             results.append({"Upload": f"{rows:,} × {columns}"} | seconds)
     print_table("Seconds from a reload to the same answer, the median of three: clock / CPU", results)

@@ -14,9 +14,9 @@ import pyarrow.csv
 import engine
 from engine.table.table import as_table
 
-from .measure import print_table, run_sections, timed
+from .measure import few, print_table, run_sections, small, timed
 
-ROWS = 1_000_000
+ROWS = small(1_000_000)
 
 
 def measurements(rows, columns):
@@ -46,7 +46,7 @@ def best_seconds(*works):
         start = time.perf_counter()
         return timed(work)[1], time.perf_counter() - start
 
-    return np.min([[seconds(work) for work in works] for _ in range(7)], axis=0)
+    return np.min([[seconds(work) for work in works] for _ in range(few(7))], axis=0)
 
 
 def compared(title, content, shape, **pandas_options):
@@ -86,7 +86,7 @@ def refusal_seconds(content):
 
 
 def limits():
-    shapes = (2_000_000, 14), (5_000, 1_000), (20, 2_000)
+    shapes = (small(2_000_000), 14), (few(5_000, 50), 1_000), (20, 2_000)
     results = [
         compared("{:,} rows of {:,} columns".format(*shape), as_csv(measurements(*shape)), shape) for shape in shapes
     ]

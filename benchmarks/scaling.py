@@ -17,10 +17,10 @@ from engine.export.saved_file import save
 from engine.export.snapshot import Snapshot
 from tests.conftest import ROOT
 
-from .measure import print_table, run_sections, timed
+from .measure import first, print_table, run_sections, timed
 
-ROWS = (200, 10_000, 100_000, 1_000_000)
-COLUMNS = (2, 20, 200)
+ROWS = first([200, 10_000, 100_000, 1_000_000])
+COLUMNS = first([2, 20, 200])
 GRAPH = engine.Graph(
     [
         *[(cause, effect) for cause in ("age", "region") for effect in ("offer", "spend")],

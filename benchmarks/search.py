@@ -11,7 +11,7 @@ from importlib.util import find_spec
 import numpy as np
 import pandas as pd
 
-from benchmarks.measure import REFERENCE_DATA, print_table, run_sections, timed
+from benchmarks.measure import REFERENCE_DATA, few, first, print_table, run_sections, small, timed
 from engine import Graph, Preparation, Roles, discover, prepare, stability
 from tests.discovery.graph_simulator import FAMILIES, f1, shd, simulate
 from tests.queries.doubt_worlds import World
@@ -35,7 +35,7 @@ TIERS = {
 
 
 def cases(family, seeds, columns=10, rows=1000):
-    return (simulate(family, columns, rows, FIRST_SEED + seed) for seed in range(seeds))
+    return (simulate(family, few(columns, 8), small(rows), FIRST_SEED + seed) for seed in range(few(seeds, 1)))
 
 
 def measured(frame, truth):
@@ -66,7 +66,7 @@ def wide():
 def others():
     rows = [averaged("gaussian", 10), averaged("discrete", 10), averaged("sensor", 5, columns=20, rows=3000)]
     print_table("Graph search on other systems", rows)
-    noise = (np.random.default_rng(FIRST_SEED + seed).normal(size=(1000, 25)) for seed in range(20))
+    noise = (np.random.default_rng(FIRST_SEED + seed).normal(size=(1000, 25)) for seed in range(few(20)))
     edges = [len(discover(pd.DataFrame(values)).graph.edges) for values in noise]
     print_table("25 columns of noise, 20 seeds", [{"mean edges": np.mean(edges), "most edges": max(edges)}])
 
@@ -100,7 +100,7 @@ def hidden():
     rows = []
     for method, family, causes, seeds in runs:
         counts = []
-        for world in (World(family, causes, FIRST_SEED + seed) for seed in range(seeds)):
+        for world in (World(family, causes, FIRST_SEED + seed) for seed in range(few(seeds, 1))):
             (pairs, sure), seconds = timed(partial(hidden_pairs, method, world.frame))
             found, true = set(map(frozenset, pairs)), set(map(frozenset, world.graph.confounded))
             counts.append([*map(len, (found & true, found, true, sure - set(world.graph.edges), sure)), seconds])
@@ -123,7 +123,7 @@ def hidden():
 
 def ordered():
     rows = []
-    for name, tiers in TIERS.items() if REFERENCE_DATA.exists() else ():
+    for name, tiers in first(TIERS.items()) if REFERENCE_DATA.exists() else ():
         tier = {column: place for place, columns in enumerate(tiers.split(";")) for column in columns.split()}
         frame = pd.read_csv(REFERENCE_DATA / f"{name}.csv")[list(tier)][:2000]
         found, seconds = timed(partial(discover, prepare(frame, Preparation(roles=Roles()))))
@@ -143,7 +143,7 @@ def ordered():
 
 def real():
     rows = []
-    for folder in sorted((REFERENCE_DATA / "graphs").glob("*")):
+    for folder in first(sorted((REFERENCE_DATA / "graphs").glob("*"))):
         truth = Graph(pd.read_csv(folder / "edges.csv").to_numpy().tolist())
         rows.append(
             {"set": folder.name, "edges": len(truth.edges), **measured(pd.read_csv(folder / "data.csv"), truth)}
@@ -168,7 +168,9 @@ def resampling():
     rows = [
         {
             "family": family,
-            "CPU seconds": np.mean([timed(partial(stability, frame))[1] for frame, _ in cases(family, 2)]),
+            "CPU seconds": np.mean(
+                [timed(partial(stability, frame, resamples=few(30)))[1] for frame, _ in cases(family, 2)]
+            ),
         }
         for family in (*FAMILIES[:5], "gaussian")
     ]

@@ -9,7 +9,7 @@ from importlib.util import find_spec
 import numpy as np
 
 import engine
-from benchmarks.measure import median_seconds, print_table, run_sections, timed
+from benchmarks.measure import few, first, median_seconds, print_table, run_sections, timed
 from tests.series.worlds import SHOP, Shop, f1, graph_of, linked_series, shops, unrelated_series
 
 FIRST_SEED, LAGS, STEPS = 1000, 3, 6
@@ -17,7 +17,7 @@ KINDS, UNRELATED = ("linear", "curved", "seasonal"), ("persistent", "walks", "se
 
 
 def seeds(count):
-    return range(FIRST_SEED, FIRST_SEED + count)
+    return range(FIRST_SEED, FIRST_SEED + few(count))
 
 
 def pcmci(frame):
@@ -63,7 +63,7 @@ def links():
 
 def speed():
     rows = []
-    for steps in (1_000, 10_000, 100_000):
+    for steps in first([1_000, 10_000, 100_000]):
         frame, true = linked_series(FIRST_SEED, "curved", steps=steps)
         seconds = median_seconds(lambda frame=frame: engine.discover(frame), 1)
         rows.append({"steps": steps, "CPU seconds": seconds, "F1": f1(engine.discover(frame).links, true)})

@@ -10,9 +10,9 @@ from engine.estimation.duration_signs import likely_duration
 from engine.table.table import as_table
 from tests.queries import trials
 
-from .measure import REFERENCE_DATA, median_seconds, print_table, run_sections
+from .measure import REFERENCE_DATA, few, median_seconds, print_table, run_sections, small
 
-SEEDS = int(os.environ.get("SEEDS", 500))
+SEEDS = few(int(os.environ.get("SEEDS", 500)))
 
 
 def _study(name):
@@ -138,7 +138,7 @@ def coverage():
 
 
 def speed():
-    random, size = np.random.default_rng(0), 1_000_000
+    random, size = np.random.default_rng(0), small(1_000_000)
     frame = trials.trial(random, size).drop(columns="y")
     outcomes = {f"y{k}": frame.x0 + random.normal(size=size) if k % 2 else random.random(size) < 0.1 for k in range(10)}
     frame, cohort = frame.assign(**outcomes), trials.cohort(random, size)

@@ -5,8 +5,10 @@ import pandas as pd
 import engine
 from tests.table.samples import subjects
 
+from .measure import few
+
 TWO_EDGES = engine.Graph([("w", "x"), ("y", "z")])
-SEEDS = 200
+SEEDS = few(200)
 
 
 def findings(table: engine.Table) -> dict[str, bool]:

@@ -24,9 +24,9 @@ from engine.table.table import as_table
 from engine.topics.what_if.question import WhatIfQuestion
 from tests.model.worlds import World
 
-from .measure import median_seconds, print_table, run_sections, timed
+from .measure import few, first, median_seconds, print_table, run_sections, timed
 
-ROWS = 5_000
+ROWS = few(5_000, 600)
 
 
 def sample(world, rows, seed=0):
@@ -63,10 +63,10 @@ def rmse(errors):
 
 def accuracy():
     rows = []
-    for seed in range(100, 108):
+    for seed in first(range(100, 108)):
         world = World(seed)
         data = sample(world, ROWS)
-        units, values, truth, best = world.questions(150, seed)
+        units, values, truth, best = world.questions(few(150), seed)
         model = engine.fit(data, engine.Graph(world.edges))
         ours = [engine.counterfactual(model, units.iloc[k], {"t": v}).draws["y"].mean() for k, v in enumerate(values)]
         peer, coded = fit_gcm(world, as_numbers(data)), as_numbers(units.assign(do=values))
@@ -89,7 +89,7 @@ def accuracy():
 
 def speed():
     rows = []
-    for seed in range(100, 106):
+    for seed in first(range(100, 106)):
         world = World(seed)
         data, graph = sample(world, ROWS), engine.Graph(world.edges)
         coded = as_numbers(data)
@@ -99,7 +99,9 @@ def speed():
         ours = partial(engine.counterfactual, model, data.iloc[0], {"t": data["t"][other]})
         theirs = partial(ask_gcm, peer, coded.iloc[[0]], coded["t"][other])
         # By turns, so that a busy spell slows both alike.
-        query, peer_query = np.median([(median_seconds(ours, 5), median_seconds(theirs, 5)) for _ in range(15)], axis=0)
+        query, peer_query = np.median(
+            [(median_seconds(ours, 5), median_seconds(theirs, 5)) for _ in range(few(15))], axis=0
+        )
         rows.append(
             {
                 "t, m, n": ", ".join(world.variables[name].kind for name in "tmn"),
@@ -117,9 +119,9 @@ def speed():
 def calibration():
     """How often the model's 95% interval holds the best possible guess."""
     covered = {500: [], ROWS: []}
-    for seed in range(100, 112):
+    for seed in first(range(100, 112)):
         world = World(seed)
-        units, values, _, best = world.questions(15, seed, versions=1_000)
+        units, values, _, best = world.questions(few(15), seed, versions=1_000)
         for size, hits in covered.items():
             model = engine.fit(sample(world, size), engine.Graph(world.edges))
             for k, value in enumerate(values):
@@ -132,7 +134,7 @@ def calibration():
 def scale():
     world, rows = World(100), []
     graph = engine.Graph(world.edges)
-    for size in (10_000, 100_000, 1_000_000):
+    for size in first([10_000, 100_000, 1_000_000]):
         data = sample(world, size)
         table, unit = as_table(data), data.iloc[0]
         do = {"t": data["t"][int(np.argmax(data["t"] != unit["t"]))]}
@@ -218,7 +220,7 @@ def slider():
         driver.serve(ELSEWISE_STORE=store) as server,
         driver.chromium() as browser,
     ):
-        for size, delay, graph in cases:
+        for size, delay, graph in first(cases):
             table = as_table(engine.counterfactual(truth, draws=size).draws)
             question = WhatIfQuestion(do={"dose": 2.0, "age": 50.0}, curve="dose")
             analysis = engine.Analysis(graph=graph, treatment="dose", outcome="score", what_if=question, page="what_if")

@@ -40,10 +40,10 @@ def simulated_block(block):
     return tuple(pd.DataFrame(way, [family for family, _ in pairs]) for way in zip(*found, strict=True))
 
 
-def real_examples():
-    """The same two frames, and a third that describes each row."""
+def real_examples(pairs=None):
+    """The same two frames, and a third that describes each row. By default, of all the real pairs."""
     found, about = [], []
-    for number, real in enumerate(real_pairs()):
+    for number, real in enumerate(pairs or real_pairs()):
         whole, reuse = read_pair(plain_table(real.frame), *real.frame.columns).head(MOST_ROWS), Reuse()
         for rows in (whole.rows, *(rows for rows in SUBSAMPLES if 1.5 * rows < whole.rows)):
             pair = whole.head(rows)

@@ -17,28 +17,28 @@ Sizes = Mapping[str, Point]
 Slot = Hashable
 
 
-class Frame(NamedTuple):
+class Screen(NamedTuple):
     """The screen that a drawing is meant for. Each pair is for x and y, in pixels."""
 
     size: Point
     least_between_layers: Point
 
 
-DESKTOP, PHONE = Frame((900, 560), (70, 46)), Frame((330, 730), (28, 46))
+DESKTOP, PHONE = Screen((900, 560), (70, 46)), Screen((330, 730), (28, 46))
 _GAP = 16
 _EDGE_LANE = 12
 _SWEEPS = 8
 _EFFORT = 1_200
 
 
-def layout(graph: Graph, sizes: Sizes, fixed: Mapping[str, Point], frame: Frame = DESKTOP) -> dict[str, Point]:
+def layout(graph: Graph, sizes: Sizes, fixed: Mapping[str, Point], screen: Screen = DESKTOP) -> dict[str, Point]:
     """The centre of each node. With none fixed, the graph runs rightward, or downward if that fits a screen better."""
     placed = {name: fixed[name] for name in graph.nodes if name in fixed}
     if not placed and graph.arrows:
         layers = _Layers(_without_loops(graph))
-        both = (layers.positions(sizes, axis, frame) for axis in (0, 1))
-        placed = min(both, key=lambda at: _shrinkage(at, sizes, frame))
-    placed |= _in_rows_below(placed, [name for name in graph.nodes if name not in placed], sizes, frame)
+        both = (layers.positions(sizes, axis, screen) for axis in (0, 1))
+        placed = min(both, key=lambda at: _shrinkage(at, sizes, screen))
+    placed |= _in_rows_below(placed, [name for name in graph.nodes if name not in placed], sizes, screen)
     return {name: (round(x), round(y)) for name, (x, y) in placed.items()}
 
 
@@ -55,19 +55,19 @@ def _bounds(positions: Mapping[str, Point], sizes: Sizes) -> tuple[np.ndarray, n
     return (centres - halves).min(axis=0), (centres + halves).max(axis=0)
 
 
-def _shrinkage(positions: Mapping[str, Point], sizes: Sizes, frame: Frame) -> float:
+def _shrinkage(positions: Mapping[str, Point], sizes: Sizes, screen: Screen) -> float:
     low, high = _bounds(positions, sizes)
-    return max(1.1, *((high - low) / frame.size))
+    return max(1.1, *((high - low) / screen.size))
 
 
-def _in_rows_below(placed: Mapping[str, Point], loose: Sequence[str], sizes: Sizes, frame: Frame) -> dict[str, Point]:
+def _in_rows_below(placed: Mapping[str, Point], loose: Sequence[str], sizes: Sizes, screen: Screen) -> dict[str, Point]:
     if not loose:
         return {}
     low, high = _bounds(placed, sizes) if placed else (np.zeros(2), np.zeros(2))
     cell = np.max([sizes[name] for name in loose], axis=0) + (
-        frame.least_between_layers[0] if len(loose) <= 16 else _GAP
+        screen.least_between_layers[0] if len(loose) <= 16 else _GAP
     )
-    shape = frame.size[0] / frame.size[1]
+    shape = screen.size[0] / screen.size[1]
     columns = max(int((high[0] - low[0]) / cell[0]), round(np.sqrt(shape * len(loose) * cell[1] / cell[0])), 2)
     return {
         name: (low[0] + cell[0] * (place % columns + 0.5), high[1] + cell[1] * (place // columns + 0.5) + _GAP / 2)
@@ -139,17 +139,17 @@ class _Layers:
             count += int(np.triu(ends[:, None] > ends).sum())
         return count
 
-    def positions(self, sizes: Sizes, axis: int, frame: Frame) -> dict[str, Point]:
+    def positions(self, sizes: Sizes, axis: int, screen: Screen) -> dict[str, Point]:
         """`axis` is the one along which the layers follow each other: 0 for x, 1 for y."""
         across = self._across({name: size[1 - axis] + _GAP for name, size in sizes.items()})
         breadth = np.ptp(list(across.values()))
-        stretch = np.clip(frame.size[1 - axis] / 2 / max(breadth, 1), 1, 2)
+        stretch = np.clip(screen.size[1 - axis] / 2 / max(breadth, 1), 1, 2)
         across = {slot: stretch * at for slot, at in across.items()}
         rows = [[slot for slot in layer if isinstance(slot, str)] for layer in self.layers]
         thicknesses = [max((sizes[name][axis] for name in names), default=0) for names in rows]
-        # Layers move apart until the drawing has the frame's shape, since edges are easier to follow in the open.
-        length = breadth * frame.size[axis] / frame.size[1 - axis]
-        gap = np.clip((length - sum(thicknesses)) / (len(rows) - 1), frame.least_between_layers[axis], 170)
+        # Layers move apart until the drawing has the screen's shape, since edges are easier to follow in the open.
+        length = breadth * screen.size[axis] / screen.size[1 - axis]
+        gap = np.clip((length - sum(thicknesses)) / (len(rows) - 1), screen.least_between_layers[axis], 170)
         positions: dict[str, Point] = {}
         start = 0.0
         for names, thickness in zip(rows, thicknesses, strict=True):
