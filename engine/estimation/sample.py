@@ -194,7 +194,9 @@ class Sample:
         """Clusters stay whole. Without them, every fold gets its share of each arm."""
         if self.clustered:
             return self.units % FOLDS
-        order = np.lexsort([self.observed, *(column.values for column in self.treatments if column.levels)])
+        order = np.lexsort(
+            [self.observed, *(column.values.astype(np.int16) for column in self.treatments if column.levels)]
+        )
         folds = np.empty(self.rows, int)
         folds[order] = np.arange(self.rows) % FOLDS
         return folds
@@ -221,6 +223,8 @@ class Sample:
 
     def shares(self, group: Group) -> Floats:
         """Each row's share in the group's average."""
+        if group.received is None and group.within is None:
+            return self._shares_of_everyone
         members = np.ones(self.rows, bool) if group.received is None else self.received(group.received)
         if group.within is not None:
             members &= group.within
@@ -228,6 +232,12 @@ class Sample:
             raise InputError("No row belongs to the group that this question is about.")
         shares = members * self.weights
         return shares / shares.sum()
+
+    @cached_property
+    def _shares_of_everyone(self) -> Floats:
+        shares = self.weights / self.weights.sum()
+        shares.flags.writeable = False
+        return shares
 
     def outcome_shares(self, group: Group) -> Floats:
         """The same for an average of `filled_outcomes`, in which rows with an outcome stand for the others."""

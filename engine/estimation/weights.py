@@ -4,16 +4,16 @@ Both kinds end in the same step: the least change that makes a set of functions 
 weights, that is the Riesz representer of Chernozhukov, Newey and Singh (2022).
 """
 
-from collections.abc import Callable, Sequence
-from functools import partial, reduce
+from collections.abc import Sequence
+from functools import cached_property, reduce
 
 import numpy as np
 
 from ..basics import Floats, Mask, Progress, no_progress
 from ..stats.basis import Basis, level_basis, spline_basis
 from ..stats.regression.cross_fitting import CrossFit, cross_fit
-from ..stats.regression.least_squares import inverse_gram
-from ..stats.regression.terms import Term, involves
+from ..stats.regression.least_squares import generalised_inverse
+from ..stats.regression.terms import Design, Term, blocks, involves
 from ..stats.scaling import standardised
 from .sample import Group, Sample, Setting
 
@@ -24,39 +24,55 @@ _ROWS_PER_CURVE = 25
 _MOST_TERMS, _MOST_CELLS = 120, 20_000_000
 
 
-def _balanced(
-    sample: Sample,
-    start: Floats,
-    terms: Sequence[Term],
-    further: Callable[[Setting], Floats],
-    aim: tuple[Setting, Group],
-) -> Floats:
-    """`start`, changed so that the terms and the `further` functions average what they would under the aim."""
-    names = [column.name for column in sample.treatments]
-    room = min(_MOST_TERMS, sample.rows_used // 10, _MOST_CELLS // sample.rows)
-    kept = sorted(dict.fromkeys(terms), key=lambda term: not involves(term, names))[:room]
+class _Balance:
+    """Balances some terms and some curves of the covariates, whose values and products serve every aim."""
 
-    def functions(setting: Setting) -> Floats:
-        return np.vstack([further(setting), sample.inputs.design(kept, setting)])
+    def __init__(self, sample: Sample, terms: Sequence[Term], curves: Sequence[Floats]) -> None:
+        self._sample, names = sample, [column.name for column in sample.treatments]
+        room = min(_MOST_TERMS, sample.rows_used // 10, _MOST_CELLS // sample.rows)
+        kept = sorted(dict.fromkeys(terms), key=lambda term: not involves(term, names))[:room]
+        #: These come first.
+        self._moving = [term for term in kept if involves(term, names)]
+        self._values = np.empty((len(kept) + sum(map(len, curves)), sample.rows))
+        self._products = np.zeros((len(self._values), len(self._values)))
+        for rows in blocks(sample.rows):
+            values = self._values[:, rows]
+            Design(sample.inputs.values, rows)(kept, out=values[: len(kept)])
+            values[len(kept) :] = np.vstack([values[:0], *(own[:, rows] for own in curves)])
+            values = values * np.sqrt(sample.weights[rows])
+            self._products += values @ values.T
 
-    wanted = functions(aim[0]) @ sample.shares(aim[1])
-    actual = functions({})
-    lacking = wanted - actual @ start
-    actual *= (roots := np.sqrt(sample.weights))
-    return start + lacking @ inverse_gram(actual) @ actual * roots
+    def __call__(self, start: Floats, actual: Floats, supposed: Floats, aim: tuple[Setting, Group]) -> Floats:
+        """`start`, changed so that all these and some further functions average what they would under the aim.
+
+        The further ones have their `actual` values, and would have the `supposed`.
+        """
+        sample, shares, moving = self._sample, self._sample.shares(aim[1]), len(self._moving)
+        changed = sample.inputs.changed(aim[0])
+        wanted = sum(Design(changed, rows)(self._moving) @ shares[rows] for rows in blocks(sample.rows))
+        lacking = [
+            wanted - self._values[:moving] @ start,
+            self._values[moving:] @ (shares - start),
+            supposed @ shares - actual @ start,
+        ]
+        weighted = actual * sample.weights
+        across = weighted @ self._values.T
+        products = np.block([[self._products, across.T], [across, weighted @ actual.T]])
+        own, further = np.split(np.concatenate(lacking) @ generalised_inverse(products), [len(self._values)])
+        return start + own @ self._values * sample.weights + further @ weighted
 
 
-def _covariate_curves(sample: Sample, outcome: CrossFit, treatments: Sequence[CrossFit]) -> Floats:
+def _covariate_curves(sample: Sample, outcome: CrossFit, treatments: Sequence[CrossFit]) -> list[Floats]:
     """Splines of the covariates that the models bend in: what both miss of a curve would otherwise be bias."""
     bent = {name for model in treatments for name in model.curved}
     names = [column.name for column in sample.covariates if column.name in outcome.curved]
     room = min(_MOST_TERMS // 2, sample.rows_used // _ROWS_PER_CURVE, _MOST_CELLS // 2 // sample.rows)
-    curves: list[Floats] = [np.zeros((0, sample.rows))]
+    curves = []
     for name in names:
         size = min(_MOST_CURVES if name in bent else _FEW_CURVES, room // len(names))
         if size > 2:
             curves.append(spline_basis(sample.inputs.values[name], size)(sample.inputs.values[name]).T)
-    return np.vstack(curves)
+    return curves
 
 
 class ArmWeights:
@@ -70,7 +86,8 @@ class ArmWeights:
     def __init__(self, sample: Sample, outcome: CrossFit, progress: Progress = no_progress) -> None:
         self._sample, self._outcome = sample, outcome
         self._models: dict[tuple[float, ...], tuple[Floats, CrossFit]] = {}
-        self._curves: dict[CrossFit, Floats] = {}
+        #: For the model that was last used.
+        self._balance: dict[CrossFit, _Balance] = {}
         self._for_everyone: dict[tuple[float, ...], Floats] = {}
         if [len(column.levels) for column in sample.treatments] == [2]:
             chance, model = self._model({sample.treatments[0].name: 1.0}, progress)
@@ -93,7 +110,12 @@ class ArmWeights:
         return self._model(setting)[0]
 
     def _size(self, setting: Setting) -> float:
-        return float(np.average(self._sample.received(setting), weights=self._sample.design_weights))
+        received, weights = self._sample.received(setting), self._sample.design_weights
+        return (
+            np.count_nonzero(received) / len(received)
+            if weights is None
+            else float(np.average(received, weights=weights))
+        )
 
     def _floor(self, setting: Setting, strict: bool) -> float:
         """The bound of Gruber et al. (2022), or a stricter one; either is lowered in proportion for a small arm."""
@@ -118,25 +140,27 @@ class ArmWeights:
             return self._tuned(setting, group)
         if (arm := self._arm(setting)) not in self._for_everyone:
             self._for_everyone[arm] = self._tuned(setting, group)
+            if len(self._for_everyone) > 1:
+                # It is many times the size of the table, and most questions need it no more.
+                self._balance = {}
         return self._for_everyone[arm]
 
     def _tuned(self, setting: Setting, group: Group) -> Floats:
         sample = self._sample
         start = self._inverse_chance(setting, group, strict=True)
         chance, model = self._model(setting)
-        if model not in self._curves:
-            self._curves[model] = _covariate_curves(sample, self._outcome, [model])
-        curves = self._curves[model]
-        scores = np.ones((1, sample.rows))
-        if model.terms:
-            scores = np.vstack([scores, chance])
-        if group.within is not None:
-            scores = np.vstack([scores, group.within])
-
-        def by_arm(supposed: Setting) -> Floats:
-            return np.vstack([curves, scores, scores * (1 if supposed else sample.received(setting))])
-
-        weights = _balanced(sample, start, [*self._outcome.terms, *model.terms], by_arm, (setting, group))
+        if (balance := self._balance.get(model)) is None:
+            curves = _covariate_curves(sample, self._outcome, [model])
+            balance = _Balance(sample, [*self._outcome.terms, *model.terms], curves)
+            self._balance = {model: balance}
+        scores = [
+            np.ones(sample.rows),
+            *[chance] * bool(model.terms),
+            *([] if group.within is None else [group.within]),
+        ]
+        received = sample.received(setting)
+        actual = np.array([*scores, *(score * received for score in scores)])
+        weights = balance(start, actual, np.array(scores * 2), (setting, group))
         # Where the arms do not overlap, exact balance takes weights that are worth less than a single row.
         return weights if weights @ weights <= 1 else start
 
@@ -162,13 +186,13 @@ class DoseWeights:
 
     def __init__(self, sample: Sample, outcome: CrossFit, progress: Progress = no_progress) -> None:
         self._sample = sample
-        self._terms = outcome.terms
+        self._outcome = outcome
         models = {
             column.name: cross_fit(sample.covariates, column.values, sample.folds, (), progress, sample.design_weights)
             for column in sample.treatments
         }
         self.expected = {name: model.predict() for name, model in models.items()}
-        self._curves = _covariate_curves(sample, outcome, list(models.values()))
+        self._models = list(models.values())
         self._indices = [
             np.clip(standardised(values), -5, 5)
             for values in self.expected.values()
@@ -190,6 +214,10 @@ class DoseWeights:
         needed = 1 + int(np.argmax(np.cumsum(gains - 4)))
         return spline_basis(standard, min(most, needed + 1 + needed // 2))
 
+    @cached_property
+    def _balance(self) -> _Balance:
+        return _Balance(self._sample, self._outcome.terms, _covariate_curves(self._sample, self._outcome, self._models))
+
     def _functions(self, setting: Setting, group: Group) -> Floats:
         rows = self._sample.rows
         ones = np.ones((1, rows))
@@ -197,7 +225,7 @@ class DoseWeights:
         curves = [np.vstack([ones, basis(values[name]).T]) for name, basis in self._bases.items()]
         joint = reduce(lambda first, second: (first[:, None] * second).reshape(-1, rows), curves)
         leading = np.vstack([ones, *(part[1:3] for part in curves)])
-        parts = [joint, self._curves]
+        parts = [joint]
         for index in self._indices:
             parts += [leading * index, index[None] ** 2] if rows >= 100 else [index[None]]
         if group.within is not None:
@@ -205,8 +233,8 @@ class DoseWeights:
         return np.vstack(parts)
 
     def __call__(self, setting: Setting, group: Group) -> Floats:
-        functions = partial(self._functions, group=group)
-        return _balanced(self._sample, np.zeros(self._sample.rows), self._terms, functions, (setting, group))
+        actual, supposed = self._functions({}, group), self._functions(setting, group)
+        return self._balance(np.zeros(self._sample.rows), actual, supposed, (setting, group))
 
     plain = __call__
 

@@ -4,11 +4,20 @@ import numpy as np
 
 from ..basics import Floats, Integers
 
+_FEW_VALUES = 16
+
 
 def mid_ranks(values: Floats) -> Floats:
     """For each value, how many are below it plus half of those equal to it. Gaps rank last, together."""
-    _, place, counts = np.unique(values, return_inverse=True, return_counts=True)
-    return (np.cumsum(counts) - counts / 2)[place]
+    distinct, counts = np.unique(values, return_counts=True)
+    ranks = np.cumsum(counts) - counts / 2
+    if len(distinct) <= _FEW_VALUES:
+        return ranks[distinct.searchsorted(values)]
+    # A missing value would keep NumPy from its fast sort.
+    missing = np.isnan(values)
+    present, placed = np.flatnonzero(~missing), np.full(len(values), ranks[-1])
+    placed[present[np.argsort(values[present])]] = np.repeat(ranks, counts)[: len(present)]
+    return placed
 
 
 def evenly_ranked(ordered: Floats, most: int) -> Floats:

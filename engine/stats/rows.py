@@ -15,6 +15,13 @@ def _rank_hashes(values: Floats) -> Integers:
     return hash_array((2 * mid_ranks(values)).astype(np.int64))
 
 
+def _stable_order(keys: Integers) -> Integers:
+    """Of 64-bit hashes. Sorting them with each position in the low bits is quick, and leaves little to put right."""
+    low = np.uint64((1 << len(keys).bit_length()) - 1)
+    order = (np.sort(keys & ~low | np.arange(len(keys), dtype=np.uint64)) & low).astype(int)
+    return order[np.argsort(keys[order], kind="stable")]
+
+
 def shuffled_rows(columns: Sequence[Column], seed: int = DEFAULT_SEED) -> Integers:
     """Row positions in an order that survives reordering rows or columns, renaming columns and changing units.
 
@@ -33,7 +40,7 @@ def shuffled_rows(columns: Sequence[Column], seed: int = DEFAULT_SEED) -> Intege
             salt += 1
         salts.add(salt)
         key += hash_array(rank + np.uint64(salt))
-    return np.argsort(key, kind="stable")[np.random.default_rng(seed).permutation(len(key))]
+    return _stable_order(key)[np.random.default_rng(seed).permutation(len(key))]
 
 
 def take(columns: Sequence[Column], rows: Integers | slice) -> list[Column]:

@@ -2,8 +2,10 @@
 
 import math
 from dataclasses import replace
+from functools import cached_property
 
 import numpy as np
+from cachetools import LRUCache
 
 from ...basics import Floats, Mask, Progress, no_progress
 from ...phrasing import listing, percent
@@ -17,6 +19,19 @@ from .weighted import Weighted
 
 _MOST_UNCOMPARED = 0.5
 _GRID_ROWS = 4_000
+_PERCENTS = np.linspace(0, 1, 101)
+
+
+def _on_grid(values: Floats, masses: Floats) -> tuple[Floats, Floats]:
+    """Many values are rounded to three digits of their distance from the middle, and their masses pooled."""
+    if len(values) <= _GRID_ROWS:
+        return values, masses
+    middle, spread = np.median(values[:_GRID_ROWS]), values.std() or 1.0
+    # Half precision does that rounding, and its bits number the bins without a search.
+    bins = ((values - middle) / spread).astype(np.float16).view(np.uint16).astype(int)
+    pooled = np.bincount(bins, masses).astype(float)
+    used = np.flatnonzero(pooled)
+    return middle + spread * used.astype(np.uint16).view(np.float16).astype(float), pooled[used]
 
 
 def outcome_model(sample: Sample, progress: Progress) -> CrossFit:
@@ -45,8 +60,20 @@ class Adjusted(Weighted):
         #: The model of the treatment, by which overlap is judged.
         self.assignment = (ArmWeights if sample.has_arms else DoseWeights)(sample, self.model, later)
         self.weights = self._within.weights if self._within else self.assignment
+        self._by_arm: LRUCache[tuple[float, ...], tuple[Linearised, Floats]] = LRUCache(2)
 
     def mean(self, setting: Setting, group: Group) -> Linearised:
+        return self._mean_and_predictions(setting, group)[0]
+
+    def _mean_and_predictions(self, setting: Setting, group: Group) -> tuple[Linearised, Floats]:
+        """Those of two arms for everyone are remembered, since each chart and check asks for them again."""
+        if not self.sample.has_arms or group.received is not None or group.within is not None:
+            return self._corrected(setting, group)
+        if (arm := tuple(float(setting[column.name]) for column in self.sample.treatments)) not in self._by_arm:
+            self._by_arm[arm] = self._corrected(setting, group)
+        return self._by_arm[arm]
+
+    def _corrected(self, setting: Setting, group: Group) -> tuple[Linearised, Floats]:
         sample = self.sample
         shares, weights = sample.shares(group), self.outcome_weights(setting, group)
         errors = weights * self.residuals
@@ -57,9 +84,8 @@ class Adjusted(Weighted):
         is_checked = group.received is setting or sample.timing.has_one_effect
         unchecked = 0 if is_checked else self._unchecked_error(setting, shares, predicted)
         filled_in = 0 if sample.doubt is None else weights @ sample.doubt
-        return replace(
-            mean, value=float(np.clip(mean.value, *sample.limits)), allowance=math.hypot(unchecked, filled_in)
-        )
+        value = float(np.clip(mean.value, *sample.limits))
+        return replace(mean, value=value, allowance=math.hypot(unchecked, filled_in)), predicted
 
     def _unchecked_error(self, setting: Setting, shares: Floats, predicted: Floats) -> float:
         """Where no row can check the model, allow for it to be off by as much as a typical row is.
@@ -85,18 +111,20 @@ class Adjusted(Weighted):
         corrections = self.weights(setting, Group()) * self.sample.recorded * self.residuals
         return self.sample.shares(Group()) * self.model.predict(setting) + corrections
 
+    @cached_property
+    def _residual_percentiles(self) -> Floats:
+        ordered = np.sort(self.residuals[self.sample.observed])
+        return np.interp(_PERCENTS * (len(ordered) - 1), np.arange(len(ordered)), ordered)
+
     def cumulative(self, setting: Setting, group: Group, edges: Floats) -> Floats:
         """Each row's prediction plus the residuals' spread, corrected by the weights just as the mean is."""
         sample = self.sample
-        shares, weights, predicted = sample.shares(group), self.weights(setting, group), self.model.predict(setting)
-        levels = np.linspace(0, 1, 101)
-        spread = np.quantile(self.residuals[sample.observed], levels)
+        shares, weights = sample.shares(group), self.weights(setting, group)
+        predicted, spread = self._mean_and_predictions(setting, group)[1], self._residual_percentiles
 
         def below(centres: Floats, masses: Floats) -> Floats:
-            # A few thousand of the rows give a fine grid on which to pool them all.
-            grid = np.unique(centres[:: 1 + len(centres) // _GRID_ROWS])
-            pooled = np.bincount(np.searchsorted(grid[:-1], centres), masses, len(grid))
-            return np.interp(edges[:, None] - grid, spread, levels) @ pooled
+            grid, pooled = _on_grid(centres, masses)
+            return np.interp(edges[:, None] - grid, spread, _PERCENTS) @ pooled
 
         weights = weights * sample.recorded
         seen = np.bincount(np.searchsorted(edges, sample.outcome.values), weights, len(edges) + 1).cumsum()[:-1]

@@ -15,11 +15,10 @@ from ...basics import Floats, Integers, Progress, no_progress
 from ...table.column import Column
 from .screening import Screen
 from .search import Fit, TermSearch
-from .terms import Design, Inputs, Term, nearly_same
+from .terms import Design, Inputs, Term, blocks, nearly_same
 
 FOLDS = 5
 MOST_TRAINING_ROWS = 40_000
-_BLOCK_ROWS = 32_768
 LEAST_PER_CELL = 5
 #: Below this many rows, only the linear model is tried.
 LEAST_FOR_CURVES = 60
@@ -187,7 +186,7 @@ class _FoldedMix:
         stages = [] if len(known) < LEAST_FOR_CURVES else [_LOGISTIC] if logistic else [_STRICT, _LENIENT]
         squashed = _squashed(target, known) if len(stages) > 1 else None
         self._folds: list[_Fold] = []
-        numbers = np.unique(folds)
+        numbers = np.flatnonzero(np.bincount(folds))
         for fold in numbers:
             training = known[folds[known] != fold]
             counted = None if weights is None else weights[training]
@@ -202,12 +201,11 @@ class _FoldedMix:
                 fits.append(_Stretched(search.fit(), Design(inputs.values, training), target[training]))
             self._folds.append(_Fold(np.flatnonzero(folds == fold), fits))
             progress(len(self._folds) / len(numbers))
-        self._shares = self._best_shares(target, known)
+        self._shares = self._best_shares(target, [known[folds[known] == fold] for fold in numbers])
 
-    def _best_shares(self, target: Floats, known: Integers) -> Floats:
+    def _best_shares(self, target: Floats, held_out: Sequence[Integers]) -> Floats:
         errors = []
-        for fold in self._folds:
-            rows = np.intersect1d(fold.held_out, known, assume_unique=True)
+        for fold, rows in zip(self._folds, held_out, strict=True):
             design = Design(self._inputs.values, rows)
             errors.append([np.clip(fit.predict(design), *self._bounds) - target[rows] for fit in fold.fits])
         stacked = np.hstack(errors).T
@@ -238,8 +236,7 @@ class _FoldedMix:
 
     def _predicted(self, fold: _Fold, values: Mapping[str, Floats], rows: Integers) -> Floats:
         total = np.zeros(len(rows))
-        for start in range(0, len(rows), _BLOCK_ROWS):
-            block = slice(start, start + _BLOCK_ROWS)
+        for block in blocks(len(rows)):
             design = Design(values, rows[block])
             for share, fit in zip(self._shares, fold.fits, strict=True):
                 if share > 0:
