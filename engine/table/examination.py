@@ -7,6 +7,7 @@ from ..errors import InputError
 from ..phrasing import counted, quoted
 from .censoring import censoring_note
 from .copies import without_copies
+from .date_parts import date_name, date_parts, joined_date
 from .dating import with_likely_time
 from .grouping import numbered_groups
 from .kinds import MOST_NOMINAL_LEVELS
@@ -30,7 +31,30 @@ def with_rows_examined(table: "Table") -> "Table":
             table = replace(table.changed({}, {name: "ignored"}), former_kinds={**table.former_kinds, name: "nominal"})
         else:
             table = table.changed({}, {name: "nominal"})
-    return with_roles(table, None)
+    return _with_joined_date(with_roles(table, None))
+
+
+def _with_joined_date(table: "Table") -> "Table":
+    """With a date in place of its parts, if that is the time.
+
+    Only a table that is new gets one, so a stored analysis keeps its roles when they are inferred again.
+    """
+    ways = list(date_parts(table.kinds))
+    if table.roles.time is not None and not any(table.roles.time in parts.values() for parts in ways):
+        return table
+    for parts in ways:
+        name, sources = date_name(parts), list(parts.values())
+        if name in table.kinds or (dates := joined_date(table.frame, parts)) is None:
+            continue
+        former = {source: table.kinds[source] for source in sources if table.kinds[source] != "ignored"}
+        note = f"The date “{name}” is made from {quoted(sources)}, and takes their place."
+        dated = table.changed({name: dates}, {name: "date", **dict.fromkeys(former, "ignored")}, note)
+        dated = with_roles(replace(dated, former_kinds={**table.former_kinds, **former}), None)
+        line = dated.timeline if dated.roles.time == name else None
+        # Yearly rows need no month, and a few scattered dates can pass for steps of some odd length.
+        if line is not None and line.step_name != "year" and (line.step_name != "step" or line.is_long):
+            return dated
+    return table
 
 
 def with_roles(table: "Table", roles: Roles | None) -> "Table":

@@ -10,6 +10,7 @@ import pandas as pd
 from ..basics import Progress, no_progress
 from ..errors import InputError
 from ..phrasing import counted, quoted
+from .date_parts import date_holding
 from .examination import with_rows_examined
 from .files.cells import typed_frame
 from .files.containers import FileSource, content_of, format_of, unpacked
@@ -142,6 +143,8 @@ def _set_aside_counters(table: Table) -> Table:
 
 def why_ignored(table: Table, name: str) -> str:
     """For a column that the reader set aside."""
+    if date := date_holding(name, table.kinds):
+        return f"is part of the date “{date}”"
     return reason_to_set_aside(table.frame[name]) or (
         "is an identifier" if name in table.former_kinds else "only numbers the rows"
     )

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from ..errors import InputError
+from .date_parts import date_name, date_parts, joined_date
 from .frames import plain_frame
 from .kinds import infer_kind
 from .roles import Roles
@@ -19,6 +20,7 @@ def stacked(first: Table, second: Table, needed: Collection[str]) -> Table:
     """The first table's columns, with the second's rows below. A column that the second cannot supply is missing
     there, unless it is `needed`. Each role is the first table's, or else the second's.
     """
+    first, second = _with_date_of(second, first), _with_date_of(first, second)
     own, other = vars(first.roles), vars(second.roles)
     roles = Roles(**{role: own[role] or other[role] for role in own})
     needed = {*needed, *filter(None, [roles.weight])}
@@ -38,6 +40,15 @@ def stacked(first: Table, second: Table, needed: Collection[str]) -> Table:
     table = replace(first, frame=frame, kinds=kinds, real_values=real_values, censored=None, copies=None)
     censored = {name: _censoring(name, first, second) for name in kinds if name not in absent}
     return replace(table, roles=roles.without(absent)).with_censoring(censored)
+
+
+def _with_date_of(other: Table, table: Table) -> Table:
+    """Of two tables with years and months, one may be too short to have been taken for a series."""
+    for parts in date_parts(table.kinds):
+        name = date_name(parts)
+        if name in other.kinds and name not in table.kinds and (dates := joined_date(table.frame, parts)) is not None:
+            return table.changed({name: dates}, {name: "date"})
+    return table
 
 
 def _objection(first: Table, second: Table, name: str) -> str:

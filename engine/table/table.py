@@ -170,7 +170,8 @@ def as_table(data: Data) -> Table:
         data: A DataFrame, or a table, which is returned as it is.
 
     Returns:
-        A table with the same index and rows, but for any copies.
+        A table with the same index and rows, but for any copies. A series that is dated by separate columns, such
+        as year and month, gets a column of dates.
     """
     return data if isinstance(data, Table) else with_rows_examined(plain_table(data))
 

@@ -1,7 +1,9 @@
 """What a file from another program says about its own columns."""
 
 import io
+import lzma
 import os
+from pathlib import Path
 
 import numpy as np
 import openpyxl
@@ -68,6 +70,15 @@ def test_sas_transport_files(tmp_path, version):
     frame = SURVEY.assign(grade=SURVEY["grade"].replace(9, np.nan))
     table = read_table(written(pyreadstat.write_xport, tmp_path, frame, file_format_version=version))
     pd.testing.assert_frame_equal(table.frame.iloc[:, :4], frame.iloc[:, :4])
+
+
+def test_a_file_that_sas_wrote():
+    content = lzma.decompress((Path(__file__).parent / "fixtures" / "iris.sas7bdat.xz").read_bytes())
+    frame = read_table(content).frame
+    assert frame.iloc[:, :4].mean().round(3).tolist() == [5.843, 3.057, 3.758, 1.199]
+    assert frame["Species"].value_counts().tolist() == [50, 50, 50]
+    with pytest.raises(InputError, match="The SAS file is damaged"):
+        read_table(content[:-300])
 
 
 @pytest.mark.parametrize(
