@@ -17,6 +17,13 @@ from engine.table.table import as_table
 from .measure import few, print_table, run_sections, small, timed
 
 ROWS = small(1_000_000)
+WIDE_CELLS = {
+    "numbers": np.arange(1_000) / 8,
+    "numbers and NA": [*map(str, np.arange(20) / 8), "NA"],
+    "words": ["north", "south", "east", "west"],
+    "dates": pd.date_range("2020", periods=1500).strftime("%d/%m/%Y"),
+    "identifiers": [f"P{number}" for number in range(100_000)],
+}
 
 
 def measurements(rows, columns):
@@ -85,12 +92,19 @@ def refusal_seconds(content):
     return timed(refused)[1]
 
 
+def wide_seconds(values):
+    content = as_csv(pd.DataFrame(np.random.default_rng(0).choice(values, (20, few(2_000, 50)))).add_prefix("x"))
+    return min(timed(lambda: engine.read_table(content))[1] for _ in range(3))
+
+
 def limits():
     shapes = (small(2_000_000), 14), (few(5_000, 50), 1_000), (20, 2_000)
     results = [
         compared("{:,} rows of {:,} columns".format(*shape), as_csv(measurements(*shape)), shape) for shape in shapes
     ]
     print_table("Long and wide tables", results)
+    wide = [{"cells": kind, "CPU s": wide_seconds(values)} for kind, values in WIDE_CELLS.items()]
+    print_table("20 rows of 2,000 columns", wide)
     workbook, sparse = openpyxl.Workbook(), io.BytesIO()
     workbook.active["A1"] = workbook.active["XFD1048576"] = 1
     workbook.save(sparse)

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 import pandas as pd
 
-from ..basics import Integers
+from ..basics import Floats, Integers, Mask
 from .kinds import infer_kind
 from .names import is_named_as_identifier
 
@@ -20,6 +20,8 @@ _NEARLY_ALL = 0.9
 _MANY_VALUES = 20
 _FEW_ROWS = 5_000
 _GLANCE_ROWS, _GLANCE_COLUMNS = 500, 3
+#: If nine rows in ten are repeated, the chance that so few probes are is under one in a billion.
+_PROBES, _FEWEST_REPEATED = 16, 4
 
 
 def without_copies(table: "Table") -> "Table":
@@ -82,13 +84,18 @@ def _too_fine_to_repeat(fine: pd.DataFrame, counts: list[int]) -> bool:
 
 
 def _may_be_copied(frame: pd.DataFrame) -> bool:
-    """A glance that clears most tables: some rows' values in the finest columns must all occur again."""
-    glance = frame.iloc[np.random.default_rng(0).choice(len(frame), min(len(frame), _GLANCE_ROWS), replace=False)]
-    counts = glance.select_dtypes("number").nunique().nlargest(_GLANCE_COLUMNS)
+    """A glance that clears most tables: the values of some rows in the finest columns must occur again."""
+    rows = np.random.default_rng(0).choice(len(frame), min(len(frame), _GLANCE_ROWS), replace=False)
+    counts = frame.iloc[rows].select_dtypes("number").nunique().nlargest(_GLANCE_COLUMNS)
     if counts.empty or counts.iloc[0] <= _MANY_VALUES / 2:
         return False
-    candidates, keys = frame[counts.index], list(counts.index)
-    for name in keys:
-        candidates = candidates.iloc[np.flatnonzero(candidates[name].isin(glance[name]))]
-    repeated = candidates[candidates.duplicated()].drop_duplicates()
-    return len(glance[keys].merge(repeated)) >= (_NEARLY_ALL - 0.1) * len(glance)
+    columns = [frame[name].to_numpy(float) for name in counts.index]
+    return sum(_occurs_again(columns, row) for row in rows[:_PROBES]) >= _FEWEST_REPEATED
+
+
+def _occurs_again(columns: list[Floats], row: int) -> bool:
+    def equal(values: Floats, value: float) -> Mask:
+        return np.isnan(values) if np.isnan(value) else values == value
+
+    same = np.flatnonzero(equal(columns[0], columns[0][row]))
+    return bool(np.all([equal(own[same], own[row]) for own in columns], axis=0).sum() > 1)

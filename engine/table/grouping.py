@@ -1,5 +1,6 @@
 """Which column, if any, names a unit that several rows share."""
 
+import itertools
 import math
 import re
 from collections.abc import Iterator, Mapping, Sequence
@@ -12,6 +13,7 @@ from scipy.special import fdtrc
 from ..basics import Integers
 from .column import Kind, levels_of, value_counts
 from .names import is_named_as_identifier, is_named_as_no_unit, is_named_as_part_of, is_named_as_unit, name_words
+from .threads import each_column
 
 #: With fewer groups, a unit is offered and never assumed.
 FEWEST_UNITS = 20
@@ -104,7 +106,8 @@ def _has_shape_of_identifier(frame: pd.DataFrame, name: str) -> bool:
 def numbered_groups(frame: pd.DataFrame, kinds: Mapping[str, Kind]) -> list[str]:
     """Columns that were taken for amounts, but only number groups."""
     amounts = [name for name, dtype in frame.dtypes.items() if dtype.kind == "i" and kinds[name] == "continuous"]
-    return [name for name in amounts if not is_named_as_no_unit(name) and numbers_groups(frame, name)]
+    found = each_column(lambda name: not is_named_as_no_unit(name) and numbers_groups(frame, name), amounts, len(frame))
+    return list(itertools.compress(amounts, found))
 
 
 def numbers_groups(frame: pd.DataFrame, name: str) -> bool:

@@ -6,13 +6,16 @@ from ..phrasing import listing, quoted
 from .column import level_name
 from .kinds import infer_kind
 from .table import Table
+from .threads import each_column
 
 
 def likely_missing_codes(table: Table) -> dict[float, list[str]]:
     """The columns in use in which each code occurs."""
     found: dict[float, list[str]] = {}
     numeric = {name for name, dtype in table.frame.dtypes.items() if dtype.kind in "if"}
-    for name, codes in table.likely_codes(name for name in table.variables if name in numeric).items():
+    names = [name for name in table.variables if name in numeric]
+    each = each_column(lambda name: table.likely_codes([name]).get(name, ()), names, len(table.frame))
+    for name, codes in zip(names, each, strict=True):
         for code in codes:
             found.setdefault(code, []).append(name)
     return found

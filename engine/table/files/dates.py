@@ -62,7 +62,7 @@ def _parse_dates(cells: pd.Series, order: str) -> np.ndarray:
 
 def showing_order(columns: Mapping[str, Text]) -> set[str]:
     """The columns in which day and month are both numbers."""
-    shown = together(partial(matching, pattern=r"(\pL+,? )?\d\d?[-/. ]\d\d?[-/. ]\d.*"), columns)
+    shown = together(partial(matching, pattern=r"([\pL]+,? )?\d\d?[-/. ]\d\d?[-/. ]\d.*"), columns)
     return {name for name in columns if shown[name].any()}
 
 

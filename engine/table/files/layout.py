@@ -33,8 +33,10 @@ def table_in(grid: Grid, widths: pd.Series, options: ReadOptions, remarks: Remar
     # One pass over the first column finds the few lines that need a closer look. None starts with a digit.
     first = grid.cells[0]
     is_suspect = np.array(pc.or_(pc.less(first, "0"), pc.greater(first, ":")).fill_null(True))
-    is_suspect[is_suspect] = matching(first.filter(is_suspect), f"{_BLANK}|{_ASIDE}")
-    asides = grid.lines[is_suspect][matching(first.filter(is_suspect), _ASIDE)]
+    suspects = first.filter(is_suspect)
+    suspects = suspects.filter(is_unusual := matching(suspects, f"{_BLANK}|{_ASIDE}"))
+    is_suspect[is_suspect] = is_unusual
+    asides = grid.lines[np.flatnonzero(is_suspect)[matching(suspects, _ASIDE)]]
     grid, line = _without_blanks(grid, is_suspect, remarks), options.header
     if line and line not in grid.lines:
         raise InputError(f"Line {line} is blank or beyond the end, so it cannot hold the names.")
@@ -90,7 +92,7 @@ def without_totals(body: Grid, numbers: dict[str, Floats], options: ReadOptions,
 
 def _without_blanks(grid: Grid, blank: np.ndarray, remarks: Remarks) -> Grid:
     """`blank` starts as the lines that may be blank."""
-    for cells in grid.cells.itercolumns():
+    for cells in reversed(grid.cells.columns):
         if not blank.any():
             return grid
         blank[blank] = matching(cells.filter(blank), _BLANK)

@@ -14,13 +14,17 @@ _FIGURE = (
     r"(?i)[^\pL\d]*(\d[^\pL]*(e[-+]?\d+|t[\d:.+-]+z?|[ap]\.?m\.?)?|inf|"
     r"(\d\d?[ -])?(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?[ -]\d[^\pL]*([ap]m)?)"
 )
+_FEW_CELLS = 200_000
 
 
 def matching(cells: pd.Series | Text, pattern: str) -> Mask:
-    """Which cells match as a whole. pandas would parse the pattern in Python first, on every call."""
-    text, whole = pa.array(cells.array) if isinstance(cells, pd.Series) else cells, f"^(?:{pattern})$"
-    found = pc.match_substring_regex(text, whole)
-    return np.array(found.fill_null(pc.match_substring_regex("", whole)) if found.null_count else found)
+    r"""Which cells match as a whole. Write \pL only inside square brackets."""
+    text = pa.array(cells.array) if isinstance(cells, pd.Series) else cells
+    if len(text) < _FEW_CELLS:
+        # Arrow compiles the pattern anew for each chunk, and the class of all letters takes milliseconds.
+        text = text.combine_chunks() if isinstance(text, pa.ChunkedArray) else text
+        pattern = pattern.replace(r"\pL", "a-zA-Z") if pc.all(pc.string_is_ascii(text)).as_py() else pattern
+    return np.array(pc.match_substring_regex(text.fill_null("") if text.null_count else text, f"^(?:{pattern})$"))
 
 
 def figures_and_words(rows: np.ndarray) -> tuple[Mask, Mask]:
