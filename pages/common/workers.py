@@ -6,7 +6,7 @@ import pickle
 import signal
 import time
 import traceback
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from multiprocessing.connection import Connection
 from typing import Any
@@ -18,10 +18,14 @@ from engine.errors import InputError
 from engine.stats.cluster import on_cluster
 
 Work = Callable[[Progress], Any]
+#: A pickle, and then the contents of its large arrays.
+_Parts = Sequence[bytes | bytearray | memoryview]
 
 _SECONDS_BETWEEN_REPORTS = 0.1
 _SECONDS_TO_STOP = 2.0
-_STOP = b""
+#: A message of no parts.
+_STOP: _Parts = ()
+_LARGE_ARRAY_BYTES = 1_000_000
 
 
 class Interrupted(BaseException):
@@ -41,7 +45,33 @@ def with_progress(call: Callable[..., Any], cluster: str | None, progress: Progr
         return call(progress=progress)
 
 
-def _outcome(request: bytes, pipe: Connection) -> bytes:
+def _packed(value: Any) -> _Parts:
+    """Large arrays stay out of the pickle, which would copy them several times on their way."""
+    arrays: list[memoryview] = []
+
+    def stays_inside(array: pickle.PickleBuffer) -> bool:
+        if not (is_small := array.raw().nbytes < _LARGE_ARRAY_BYTES):
+            arrays.append(array.raw())
+        return is_small
+
+    return [cloudpickle.dumps(value, protocol=5, buffer_callback=stays_inside), *arrays]
+
+
+def _unpacked(parts: _Parts) -> Any:
+    return pickle.loads(parts[0], buffers=parts[1:])
+
+
+def _send(pipe: Connection, parts: _Parts) -> None:
+    pipe.send(len(parts))
+    for part in parts:
+        pipe.send_bytes(part)
+
+
+def _receive(pipe: Connection) -> _Parts:
+    return [bytearray(pipe.recv_bytes()) for _ in range(pipe.recv())]
+
+
+def _outcome(request: _Parts, pipe: Connection) -> _Parts:
     reported_at = 0.0
 
     def progress(done: float) -> None:
@@ -50,13 +80,13 @@ def _outcome(request: bytes, pipe: Connection) -> bytes:
             reported_at = time.monotonic()
             if pipe.poll():
                 raise Interrupted
-            pipe.send(("progress", done))
+            _send(pipe, _packed(("progress", done)))
 
     try:
-        return cloudpickle.dumps(("result", pickle.loads(request)(progress)))
+        return _packed(("result", _unpacked(request)(progress)))
     except (Exception, Interrupted) as error:
         error.add_note(f"In a worker process:\n{traceback.format_exc()}")
-        return cloudpickle.dumps(("error", error))
+        return _packed(("error", error))
 
 
 def _serve(pipe: Connection) -> None:
@@ -67,8 +97,8 @@ def _serve(pipe: Connection) -> None:
     with suppress(EOFError, OSError):
         pipe.send("ready")
         while True:
-            if (request := pipe.recv_bytes()) != _STOP:
-                pipe.send_bytes(_outcome(request, pipe))
+            if request := _receive(pipe):
+                _send(pipe, _outcome(request, pipe))
             # Keep nothing of a user's table between jobs.
             del request
             gc.collect()
@@ -92,9 +122,9 @@ class Worker:
 
     def run(self, work: Work, progress: Progress) -> Any:
         """`progress` is called several times a second, and may raise `Interrupted`."""
-        request = cloudpickle.dumps(work)
+        request = _packed(work)
         try:
-            self._pipe.send_bytes(request)
+            _send(self._pipe, request)
             kind, value = self._follow(progress)
         except (EOFError, OSError) as error:
             self.kill()
@@ -113,7 +143,7 @@ class Worker:
         done = 0.0
         while True:
             if self._pipe.poll(_SECONDS_BETWEEN_REPORTS):
-                kind, value = self._pipe.recv()
+                kind, value = _unpacked(_receive(self._pipe))
                 if kind != "progress":
                     return kind, value
                 done = value
@@ -125,8 +155,8 @@ class Worker:
 
     def _stop(self) -> None:
         """Ask first: a new process takes seconds to load."""
-        self._pipe.send_bytes(_STOP)
+        _send(self._pipe, _STOP)
         while self._pipe.poll(_SECONDS_TO_STOP):
-            if self._pipe.recv()[0] != "progress":
+            if _unpacked(_receive(self._pipe))[0] != "progress":
                 return
         self.kill()

@@ -1,6 +1,8 @@
 import os
 import time
 
+import numpy as np
+import pandas as pd
 import pytest
 
 from engine.errors import InputError
@@ -97,3 +99,14 @@ def test_a_worker_that_dies_is_explained_and_replaced(queue):
         outcome(queue.submit(lambda progress: os._exit(1)))
     eventually(lambda: queue._idle)
     assert outcome(queue.submit(lambda progress: os.getpid())) != os.getpid()
+
+
+def test_large_arrays_go_to_a_worker_and_back_whole(queue):
+    values = np.random.default_rng(0).normal(size=(600, 500))
+    found = outcome(
+        queue.submit(lambda progress: [values.T, values[::2], values[0], pd.Series(values.ravel(), dtype=str)])
+    )
+    for own, expected in zip(found[:3], [values.T, values[::2], values[0]], strict=True):
+        np.testing.assert_array_equal(own, expected)
+        assert own.flags.writeable
+    assert found[3].iloc[-1] == str(values[599, 499])
