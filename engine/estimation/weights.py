@@ -42,24 +42,26 @@ class _Balance:
             values = values * np.sqrt(sample.weights[rows])
             self._products += values @ values.T
 
-    def __call__(self, start: Floats, actual: Floats, supposed: Floats, aim: tuple[Setting, Group]) -> Floats:
+    def __call__(self, start: Floats, actual: Floats, wanted: Floats, aim: tuple[Setting, Group]) -> Floats:
         """`start`, changed so that all these and some further functions average what they would under the aim.
 
-        The further ones have their `actual` values, and would have the `supposed`.
+        The further ones come as their `actual` values and their `wanted` averages.
         """
         sample, shares, moving = self._sample, self._sample.shares(aim[1]), len(self._moving)
         changed = sample.inputs.changed(aim[0])
-        wanted = sum(Design(changed, rows)(self._moving) @ shares[rows] for rows in blocks(sample.rows))
+        moved = sum(Design(changed, rows)(self._moving) @ shares[rows] for rows in blocks(sample.rows))
         lacking = [
-            wanted - self._values[:moving] @ start,
+            moved - self._values[:moving] @ start,
             self._values[moving:] @ (shares - start),
-            supposed @ shares - actual @ start,
+            wanted - actual @ start,
         ]
-        weighted = actual * sample.weights
-        across = weighted @ self._values.T
-        products = np.block([[self._products, across.T], [across, weighted @ actual.T]])
-        own, further = np.split(np.concatenate(lacking) @ generalised_inverse(products), [len(self._values)])
-        return start + own @ self._values * sample.weights + further @ weighted
+        further = np.zeros((len(actual), len(self._values) + len(actual)))
+        for rows in blocks(sample.rows):
+            weighted = actual[:, rows] * sample.weights[rows]
+            further += np.hstack([weighted @ self._values[:, rows].T, weighted @ actual[:, rows].T])
+        products = np.block([[self._products, further[:, : len(self._values)].T], [further]])
+        first, second = np.split(np.concatenate(lacking) @ generalised_inverse(products), [len(self._values)])
+        return start + (first @ self._values + second @ actual) * sample.weights
 
 
 def _covariate_curves(sample: Sample, outcome: CrossFit, treatments: Sequence[CrossFit]) -> list[Floats]:
@@ -158,9 +160,11 @@ class ArmWeights:
             *[chance] * bool(model.terms),
             *([] if group.within is None else [group.within]),
         ]
-        received = sample.received(setting)
-        actual = np.array([*scores, *(score * received for score in scores)])
-        weights = balance(start, actual, np.array(scores * 2), (setting, group))
+        # Each score is balanced among all rows, and again among those of this arm.
+        actual = np.array(scores * 2)
+        wanted = actual @ sample.shares(group)
+        actual[len(scores) :] *= sample.received(setting)
+        weights = balance(start, actual, wanted, (setting, group))
         # Where the arms do not overlap, exact balance takes weights that are worth less than a single row.
         return weights if weights @ weights <= 1 else start
 
@@ -233,8 +237,8 @@ class DoseWeights:
         return np.vstack(parts)
 
     def __call__(self, setting: Setting, group: Group) -> Floats:
-        actual, supposed = self._functions({}, group), self._functions(setting, group)
-        return self._balance(np.zeros(self._sample.rows), actual, supposed, (setting, group))
+        wanted = self._functions(setting, group) @ self._sample.shares(group)
+        return self._balance(np.zeros(self._sample.rows), self._functions({}, group), wanted, (setting, group))
 
     plain = __call__
 

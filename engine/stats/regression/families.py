@@ -62,6 +62,13 @@ def _padded(constants: Floats | float, size: int) -> Floats:
     return np.concatenate([np.ravel(constants), np.zeros(size)])
 
 
+def as_least_squares(slope: Floats, information: Floats) -> tuple[Floats, Floats]:
+    """Working residuals and weights, from the last two parts of `by_row`."""
+    # A row that the fit gets confidently wrong has a steep slope and no information, and would throw it far off.
+    weights = np.maximum(information, np.abs(slope) / _LONGEST_PULL + 1e-6)
+    return slope / weights, weights
+
+
 @dataclass(frozen=True, eq=False)
 class ScoreFamily(ABC):
     """Each row's likelihood depends on the features through one score."""
@@ -81,19 +88,18 @@ class ScoreFamily(ABC):
 
     def working(self, score: Floats) -> tuple[Floats, Floats]:
         """The residuals and weights of the least-squares problem that approximates the likelihood at this score."""
-        _, slope, information = self.by_row(score)
-        # A row that the fit gets confidently wrong has a steep slope and no information, and would throw it far off.
-        weights = np.maximum(information, np.abs(slope) / _LONGEST_PULL + 1e-6)
-        return slope / weights, weights
+        return as_least_squares(*self.by_row(score)[1:])
 
     def on(self, features: Floats, weights: Floats | None = None) -> Likelihood:
-        counted = _weighted(features, weights)
-        steady = counted @ features.T if self.unit_information else None
+        def products(information: Floats | None) -> Floats:
+            rooted = features if information is None else features * np.sqrt(information)
+            return rooted @ rooted.T
+
+        steady = products(weights) if self.unit_information else None
 
         def at(coefficients: Floats) -> Local:
-            logs, slope, information = self.by_row(coefficients @ features)
-            gram = (counted * information) @ features.T if steady is None else steady
-            return float(_weighted(logs, weights).sum()), counted @ slope, gram
+            logs, slope, information = (_weighted(part, weights) for part in self.by_row(coefficients @ features))
+            return float(logs.sum()), features @ slope, products(information) if steady is None else steady
 
         return Likelihood(at, _padded(self.link(float(_mean(self.target, weights))), len(features) - 1))
 
@@ -135,21 +141,6 @@ class Logistic(ScoreFamily):
         chance = expit(score)
         logs = self.target * score - np.maximum(score, 0) + np.log(np.maximum(chance, 1 - chance))
         return logs, self.target - chance, chance * (1 - chance)
-
-
-@dataclass(frozen=True, eq=False)
-class WeightedLogistic(Logistic):
-    """For a term search, which works row by row."""
-
-    weights: Floats | float = 1.0
-
-    def by_row(self, score: Floats) -> tuple[Floats, Floats, Floats]:
-        logs, slope, information = super().by_row(score)
-        return self.weights * logs, self.weights * slope, self.weights * information
-
-    def working(self, score: Floats) -> tuple[Floats, Floats]:
-        residuals, weights = Logistic(self.target, self.offset).working(score)
-        return residuals, self.weights * weights
 
 
 @dataclass(frozen=True, eq=False)

@@ -7,7 +7,7 @@ import numpy as np
 from scipy.special import expit
 
 from ...basics import Floats, Integers, Mask
-from .families import Gaussian, Logistic, ScoreFamily, WeightedLogistic, cross_products
+from .families import Logistic, as_least_squares, cross_products
 from .penalised import RIDGE, PenalisedFit, Penalty, inverse_root, maximise
 from .screening import Screen
 from .term_products import TermProducts
@@ -63,13 +63,8 @@ class TermSearch:
             (0.0, 1.0) if self._logistic else (float(target.mean()), float(target.std()) or 1.0)
         )
         self._target = (target - self._centre) / self._spread
-        self._family: ScoreFamily = Logistic(target) if self._logistic else Gaussian(self._target)
-        if weights is not None:
-            # Unequal weights are worth fewer rows, and a term must gain accordingly more.
-            weights = weights * weights.sum() / (weights @ weights)
-            self._family = (
-                WeightedLogistic(target, weights=weights) if self._logistic else Gaussian(self._target, weights)
-            )
+        # Unequal weights are worth fewer rows, and a term must gain accordingly more.
+        self._worth = np.ones(len(target)) if weights is None else weights * weights.sum() / (weights @ weights)
         #: Rows' worth of information: for a rare class, a few times its size.
         self._size = min(len(target), 4 * target.sum(), 4 * (1 - target).sum()) if self._logistic else len(target)
         self._fixed = [term for name in focus for term in inputs.lines(name)]
@@ -79,8 +74,8 @@ class TermSearch:
         self._found: list[Term] = []
         self._rounds = 0
         self._last_fit: tuple[list[Term], float, PenalisedFit] | None = None
-        self._linear = np.full(len(target), self._family.link(self._target.mean()))
-        self._deviance = self._deviance_at(self._linear)
+        self._linear = np.full(len(target), Logistic(target).link(target.mean()) if self._logistic else 0.0)
+        self._deviance, self._residuals, self._weights = self._working(self._linear)
         self._aim()
         self._settle()
 
@@ -97,7 +92,6 @@ class TermSearch:
 
     def _aim(self) -> None:
         """Set up the least-squares problem that approximates the likelihood at the present fit."""
-        self._residuals, self._weights = self._family.working(self._linear)
         self._products.aim(self._linear + self._residuals, self._weights)
         self._held_root: Floats | None = None
 
@@ -114,14 +108,12 @@ class TermSearch:
         """One scoring step to these slopes: the whole fit, unless it is logistic. Returns the deviance saved."""
         step = means[-1] - means[:-1] @ slopes + self._products.combined(terms, slopes) - self._linear
         # A full step overshoots when one class is rare.
-        while (saved := self._deviance - self._deviance_at(self._linear + step)) < -1:
+        while (saved := self._deviance - (reached := self._working(self._linear + step))[0]) < -1:
             step /= 2
         self._linear += step
-        self._deviance -= saved
+        self._deviance, self._residuals, self._weights = reached
         if self._logistic:
             self._aim()
-        else:
-            self._residuals -= step
         return saved
 
     def _settle(self) -> tuple[Floats, Floats]:
@@ -132,8 +124,13 @@ class TermSearch:
                 break
         return means, products
 
-    def _deviance_at(self, linear: Floats) -> float:
-        return -2 * float(self._family.by_row(linear)[0].sum()) if self._logistic else 0.0
+    def _working(self, linear: Floats) -> tuple[float, Floats, Floats]:
+        """The deviance, if it is logistic, and the residuals and weights of the least-squares problem there."""
+        if not self._logistic:
+            return 0.0, self._target - linear, self._worth
+        logs, slope, information = Logistic(self._target).by_row(linear)
+        residuals, weights = as_least_squares(slope, information)
+        return -2 * float(self._worth @ logs), residuals, self._worth * weights
 
     def _parents(self) -> list[Term]:
         """Terms to multiply by something new: the focus always, and the others in turn when there are many."""
