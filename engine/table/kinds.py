@@ -43,7 +43,7 @@ def natural_kind(series: pd.Series) -> Kind:
 
 
 def _present(series: pd.Series, rows: int | None = None) -> Floats:
-    values = np.asarray(series if isinstance(series.dtype, np.dtype) else series.astype(float))[:rows]
+    values = (series if isinstance(series.dtype, np.dtype) else series.astype(float)).to_numpy()[:rows]
     return values if values.dtype.kind in "iu" else values[np.isfinite(values)].astype(float, copy=False)
 
 

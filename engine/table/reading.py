@@ -120,8 +120,8 @@ def _check_enough(frame: pd.DataFrame) -> None:
 
 
 def _without_infinities(frame: pd.DataFrame, remarks: Remarks) -> pd.DataFrame:
-    for place, (name, dtype) in enumerate(frame.dtypes.items()):
-        if dtype.kind == "f" and (infinite := np.isinf((series := frame.iloc[:, place]).to_numpy())).any():
+    for place, (name, series) in enumerate(frame.items()):
+        if series.dtype.kind == "f" and (infinite := np.isinf(series.to_numpy())).any():
             remarks.about(name, f"infinite values ({counted(int(infinite.sum()), 'cell')}) are read as missing")
             frame.isetitem(place, series.mask(infinite))
     return frame

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable
 from dataclasses import replace
-from functools import cached_property, partial
+from functools import cache, cached_property, partial
 from typing import Any
 
 import numpy as np
@@ -22,7 +22,7 @@ from .marks import Glance, decimal_marks, glances_at
 from .numbers import UNIT, parse_numbers
 from .options import ReadOptions, Remarks
 from .patterns import matching
-from .words import note_missing, read_words, says_no_number
+from .words import level_type, note_missing, read_words, says_no_number
 
 #: The share of a column's cells that may be something else before the column is taken for text.
 _STRAY_SHARE = 0.1
@@ -94,6 +94,8 @@ def typed_frame(body: Grid, options: ReadOptions, separator: str, remarks: Remar
     order = options.date_order or _date_order(dates, showing, words, "," in marks.values(), remarks)
     clocks = together(partial(matching, pattern=_CLOCK), {name: words[name] for name in words if not dates.get(name)})
     hours = together(parse_times, {name: words[name] for name, own in clocks.items() if 2 * own.sum() >= len(own) > 0})
+    # A survey has hundreds of columns with the same answers.
+    shared_type = cache(level_type)
 
     def typed(cells: Cells) -> Any:
         name, values = cells.name, None
@@ -106,9 +108,8 @@ def typed_frame(body: Grid, options: ReadOptions, separator: str, remarks: Remar
             values = _whole_if_possible(hours[name])[cells.codes]
         if values is not None:
             return values
-        return read_words(
-            name, *(_distinct(cells.text) if name in marks else (cells.codes, words[name])), cells.remarks
-        )
+        codes, levels = _distinct(cells.text) if name in marks else (cells.codes, words[name])
+        return read_words(name, codes, levels, shared_type, cells.remarks)
 
     values = each_column(typed, columns, len(body))
     for cells in columns:

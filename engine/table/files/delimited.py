@@ -87,7 +87,7 @@ def _tabbed(line: str, separator: str, width: int) -> str:
 
 def _rows(lines: list[str], separator: str) -> Iterator[list[str]]:
     """Quoted cells come back as a placeholder: what they hold says nothing about the separator."""
-    for line in re.sub(r'(?<![^\s,;|])"(?:[^"]|"")*"', "q", "\n".join(lines)).split("\n"):
+    for line in re.sub(r'"(?<![^\s,;|]")(?:[^"]|"")*"', "q", "\n".join(lines)).split("\n"):
         yield _ALIGNED_CELL[separator].findall(line) if separator in _ALIGNED_CELL else line.split(separator)
 
 

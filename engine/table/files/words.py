@@ -1,7 +1,7 @@
 """Text cells: the spellings of "missing", and one spelling for each level."""
 
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 
 import numpy as np
 import pandas as pd
@@ -56,7 +56,15 @@ def note_missing(name: object, spellings: Iterable[str], remarks: Remarks) -> No
         remarks.about(name, f"{quoted(written, 5)} is read as missing")
 
 
-def read_words(name: str, codes: np.ndarray, distinct: Text, remarks: Remarks) -> pd.api.extensions.ExtensionArray:
+def level_type(levels: frozenset[str]) -> tuple[pd.CategoricalDtype, dict[str, int]]:
+    """With the position of each level."""
+    ordered = natural_order(sorted(levels))
+    return pd.CategoricalDtype(pd.Index(ordered, _STR)), {level: place for place, level in enumerate(ordered)}
+
+
+def read_words(
+    name: str, codes: np.ndarray, distinct: Text, type_of: Callable[[frozenset[str]], tuple], remarks: Remarks
+) -> pd.api.extensions.ExtensionArray:
     """The cells come as positions among their distinct texts, so that each text is looked at once."""
     if len(distinct) > MOST_LEVELS:
         absent = _among(distinct, pa.array(_MISSING, TEXT))
@@ -79,9 +87,9 @@ def read_words(name: str, codes: np.ndarray, distinct: Text, remarks: Remarks) -
     if spelling and all(level.lower() in _TRUTH for level in spelling.values()):
         truths = np.array([_TRUTH.get(spelling.get(text, "").lower(), -1) for text in texts], np.int8).take(codes)
         return pd.arrays.BooleanArray(truths > 0, truths < 0)
-    places = {level: place for place, level in enumerate(natural_order(sorted({*spelling.values()})))}
+    dtype, places = type_of(frozenset(spelling.values()))
     recoded = np.array([places[spelling[text]] if text in spelling else -1 for text in texts], np.int16).take(codes)
-    return pd.Categorical.from_codes(recoded, pd.Index(list(places), _STR), validate=False)
+    return pd.Categorical.from_codes(recoded, dtype=dtype, validate=False)
 
 
 def _one_spelling(counts: dict[str, int]) -> dict[str, str]:
