@@ -35,7 +35,7 @@ def _drag(visitor, slider, limits, seed, until):
         move = len(updates) + 1
         settled = move % MOVES_IN_A_DRAG == 0
         state = {"id": move, "name": slider, "set": {slider: random.uniform(*limits)}, "settled": settled}
-        component, fragment = visitor.find("bidi_component", "sliders")
+        component, fragment = visitor.find("bidi_component", 'component_name: "sliders"')
         before, start = visitor.html, time.monotonic()
         visitor.run(WidgetState(id=component.id, json_value=json.dumps({"move": state})), fragment=fragment)
         updates.append((time.monotonic() - start, visitor.failed or visitor.html == before))
@@ -89,6 +89,7 @@ def sliders():
                 }
             )
     print_table(f"{USERS} users move sliders for {SECONDS} s while one searches", rows)
+    assert not rows[0]["Errors"], "a slider's move failed, or left the answer as it was"
 
 
 def _csv(seed):
