@@ -15,23 +15,9 @@ from benchmarks.measure import REFERENCE_DATA, few, first, print_table, run_sect
 from engine import Graph, Preparation, Roles, discover, prepare, stability
 from tests.discovery.graph_simulator import FAMILIES, f1, shd, simulate
 from tests.queries.doubt_worlds import World
+from training.real import labelled_tables, reference_tables
 
 FIRST_SEED = 2000
-#: Real tables and their columns from earliest to latest, with a semicolon between tiers. Those outside `ordered/` are
-#: model-labelled, and were not used in development.
-TIERS = {
-    "ordered/fires": "Region day month; Temperature RH Ws Rain; FFMC DMC DC; ISI BUI; FWI",
-    "ordered/watch": "age gender height weight device activity; steps heart_rate calories distance entropy_heart "
-    "entropy_setps resting_heart corr_heart_steps norm_heart intensity_karvonen sd_norm_heart steps_times_distance",
-    "ordered/students": "school sex age address Medu Fedu Mjob Fjob nursery; G1; G2; G3",
-    "ordered/concrete": "cement blast_furnace_slag fly_ash water superplasticizer coarse_aggregate fine_aggregate age; "
-    "compressive_strength",
-    "studies/gbsg": "age; meno; size grade nodes pgr er; hormon; rfstime",
-    "studies/rotterdam": "year age; meno; size grade nodes pgr er; hormon chemo; rtime",
-    "effects/card": "age black fatheduc motheduc; south66 smsa66 nearc4; IQ KWW; educ; lwage",
-    "effects/framing": "age gender; educ; income; tone eth; emo p_harm; immigr cong_mesg",
-    "effects/nsw_experiment": "age black hispanic; education; re74; re75; treat; re78",
-}
 
 
 def cases(family, seeds, columns=10, rows=1000):
@@ -121,24 +107,31 @@ def hidden():
     print_table("Hidden causes among 8 columns of 1,000 rows", rows)
 
 
+def in_order(table):
+    """Counts of the edges between tiers. The search is told nothing of the order, and takes rows as independent."""
+    frame, tier = table.frame[:2000], table.tiers
+    found, seconds = timed(partial(discover, prepare(frame, Preparation(roles=Roles()))))
+    agrees = {(a, b): tier[a] < tier[b] for a, b in found.graph.edges if tier[a] != tier[b]}
+    sure = [right for edge, right in agrees.items() if edge not in found.unsure]
+    row = {"table": table.name, "columns": len(tier), "rows": len(frame), "CPU seconds": seconds}
+    row |= {"edges": len(agrees), "in order": sum(agrees.values()), "sure": len(sure), "sure and in order": sum(sure)}
+    if find_spec("lingam"):
+        peer_edges("PC", frame.dropna().iloc[:, :2])  # so that imports are not timed
+        edges, seconds = timed(partial(peer_edges, "PC", frame.dropna()))
+        theirs = [tier[a] < tier[b] for a, b in edges if tier[a] != tier[b] and (b, a) not in edges]
+        row |= {"PC's seconds": seconds, "PC's edges": len(theirs), "PC's in order": sum(theirs)}
+    return row
+
+
 def ordered():
-    rows = []
-    for name, tiers in first(TIERS.items()) if REFERENCE_DATA.exists() else ():
-        tier = {column: place for place, columns in enumerate(tiers.split(";")) for column in columns.split()}
-        frame = pd.read_csv(REFERENCE_DATA / f"{name}.csv")[list(tier)][:2000]
-        found, seconds = timed(partial(discover, prepare(frame, Preparation(roles=Roles()))))
-        agrees = {(a, b): tier[a] < tier[b] for a, b in found.graph.edges if tier[a] != tier[b]}
-        sure = [right for edge, right in agrees.items() if edge not in found.unsure]
-        row = {"table": name, "columns": len(tier), "rows": len(frame), "CPU seconds": seconds}
-        row |= {"edges in order": f"{sum(agrees.values())} of {len(agrees)}", "sure": f"{sum(sure)} of {len(sure)}"}
-        if find_spec("lingam"):
-            peer_edges("PC", frame.dropna().iloc[:, :2])  # so that imports are not timed
-            edges, row["PC's seconds"] = timed(partial(peer_edges, "PC", frame.dropna()))
-            theirs = [tier[a] < tier[b] for a, b in edges if tier[a] != tier[b] and (b, a) not in edges]
-            row["PC's edges in order"] = f"{sum(theirs)} of {len(theirs)}"
-        rows.append(row)
-    if rows:
-        print_table("Real tables with a known order in time", rows)
+    if REFERENCE_DATA.exists():
+        print_table("Real tables with a known order in time", [*map(in_order, first(reference_tables()))])
+
+
+def labelled():
+    rows = pd.DataFrame(map(in_order, first(labelled_tables()))).drop(columns=["columns", "rows"])
+    print_table("Real tables with a model-labelled order", rows.to_dict("records"))
+    print_table("In all", [dict(rows.sum(numeric_only=True))])
 
 
 def real():
@@ -214,7 +207,7 @@ def peers():
 
 
 def main():
-    run_sections(families, wide, others, hidden, ordered, real, speed, resampling, peers)
+    run_sections(families, wide, others, hidden, ordered, labelled, real, speed, resampling, peers)
 
 
 if __name__ == "__main__":

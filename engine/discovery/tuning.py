@@ -16,6 +16,8 @@ DENSITY_STEP = 1.7
 OPTION_COST = 2.0
 #: A numeric column with more distinct values than this is modelled by a density. A logit's time grows with its levels.
 MOST_LEVELS = 12
+#: An end of a numeric column is a pile if it holds this share of the rows, and this many times the values beside it.
+PILE_SHARE, PILE_HEIGHT = 0.05, 4
 #: Levels of a nominal cause, and of an ordered effect that is also tried as unordered: each costs coefficients.
 MOST_NOMINAL_LEVELS, MOST_UNORDERED_LEVELS = 40, 7
 #: Curves of each parent. A level carries less information than a number does, so it supports fewer.
@@ -75,9 +77,8 @@ NEAR_COPY = 0.98
 CHANCE_Z = 4.5
 #: With this much more entropy, a column is three-quarters expected to be the effect. The greedy start heeds a fifth.
 FULL_LEANING, LEAST_LEANING = 0.5, 0.2
-#: An edge points the expected way unless the data object by this many standard errors. To be sure of it takes the
-#: second figure fewer than usual, and that many more if it points the other way.
-LEANING_ERRORS, SURPRISE_ERRORS = 1.25, 1.0
+#: An edge points the expected way unless the data object by this many standard errors.
+LEANING_ERRORS = 1.25
 
 # The search
 
@@ -109,6 +110,13 @@ CLOSE_CALL_OPINION = 0.55
 SHAPE_MARGIN = (8.0, 2.33)
 #: The same for a rival that needs more edges, such as one without a collider. That evidence assumes less.
 EDGE_MARGIN = (2.0, 2.0)
+#: Two causes lack a link that a chain would imply if they show under half of it, or under this many standard errors.
+UNRELATED_Z = 2.0
+#: An edge that there was no time to turn is still sure if its collider shows by this many standard errors.
+CLEAR_COLLIDER = 3.0
+#: Past this share of unsure edges, the models say little about a table, as they do about most real ones. An edge that
+#: rests on their shapes alone then needs the second figure as its lead in each row.
+MOST_UNSURE_SHARE, BEYOND_MISFIT = 0.5, 0.25
 #: Rivals followed from each edge. Chains of reversals would otherwise grow exponentially.
 MOST_VISITS = 3
 #: Ranks that agree this well leave no noise to tell a direction from.

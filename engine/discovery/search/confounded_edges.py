@@ -16,7 +16,7 @@ from .scores import Scores
 class Judged(NamedTuple):
     state: State
     doubtful: set[Arrow]
-    #: Edges that point the right way even with the hidden cause, whatever a score without one makes of them.
+    #: Edges that point the right way even with the hidden cause.
     vouched: set[Arrow]
 
 
@@ -48,7 +48,7 @@ def judged_beside_hidden_causes(scores: Scores, search: OrderSearch, state: Stat
         doubtful |= {(parent, effect) for parent in members(at_stake)}
         if may_turn:
             doubtful |= {(parent, cause) for parent in members(common)}
-    return Judged(State(state.order, families), doubtful - vouched, vouched)
+    return Judged(State(state.order, families), doubtful, vouched)
 
 
 class _Reading(NamedTuple):

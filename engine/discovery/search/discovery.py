@@ -75,12 +75,13 @@ def discover(
         return as_edges((names[first], names[second]) for first, second in pairs)
 
     unsure = unsure_edges(scores, search, state)
-    drawn, hidden, unsure = with_hidden_causes(scores, search, state, unsure, problem.density)
+    drawn, hidden, doubtful = with_hidden_causes(scores, search, state, problem.density)
+    unsure |= doubtful
     edges = named([*drawn.edges(), *batch_arrows(scores, drawn)])
     graph = Graph(
         edges,
         nodes=names,
-        unsure=named(unsure),
+        unsure=named(unsure.intersection(drawn.edges())),
         found=[edge for edge in edges if edge not in problem.knowledge.required],
         searched=names,
         possibly_confounded=named(hidden),

@@ -17,9 +17,9 @@ from ...stats.units import standard_error, with_units
 from ...table.column import Column
 from ...table.table import Data, as_table
 from .. import tuning
-from .local_score import as_bits
+from .local_score import as_bits, fewest_rows
 from .problem import MOST_ROWS
-from .scores import Scores, fewest_rows
+from .scores import Scores
 
 _CURVE_SIZE = 14
 _CURVE_POINTS = 60

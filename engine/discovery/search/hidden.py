@@ -21,14 +21,12 @@ from .stand_ins import without_stand_ins
 class MixedGraph(NamedTuple):
     state: State
     hidden: set[Arrow]
-    #: With the edges that the hidden causes alone could have produced, or turned.
-    unsure: set[Arrow]
+    #: Edges that the hidden causes alone could have produced, or turned.
+    doubtful: set[Arrow]
 
 
-def with_hidden_causes(
-    scores: Scores, search: OrderSearch, best: State, unsure: set[Arrow], density: float
-) -> MixedGraph:
-    """The graph to show, from the best one that has no hidden causes and its unsure edges."""
+def with_hidden_causes(scores: Scores, search: OrderSearch, best: State, density: float) -> MixedGraph:
+    """The graph to show, from the best one that has no hidden causes."""
     state, stand_ins = without_stand_ins(scores, search, best)
     state = without_fragile_edges(scores, search, state, density)
     numeric = [child for child in state.order if not scores.variables[child].levelled]
@@ -53,8 +51,8 @@ def with_hidden_causes(
     state, replaced = without_shared_noise(scores, search, state, lines, _both_ways(tied))
     hidden = dependent | tied | replaced | set(stand_ins)
     state, doubtful, vouched = judged_beside_hidden_causes(scores, search, state, _both_ways(tied))
-    doubtful = {edge for edge in doubtful | _both_ways(hidden) if search.rules.may_turn(*edge)}
-    return MixedGraph(state, hidden, (unsure | doubtful).intersection(state.edges()) - vouched)
+    doubtful = {edge for edge in (doubtful | _both_ways(hidden)) - vouched if search.rules.may_turn(*edge)}
+    return MixedGraph(state, hidden, doubtful)
 
 
 def _both_ways(pairs: set[Arrow]) -> set[Arrow]:

@@ -9,6 +9,7 @@ import numpy as np
 from ...graph.dag import Edge
 from ...graph.knowledge import Knowledge
 from .. import tuning
+from .colliders import collider_evidence
 from .local_score import as_bits, lead, members
 from .orders import Arrow, OrderSearch, State
 from .orientation import Rules
@@ -29,16 +30,15 @@ def unsure_edges(scores: Scores, search: OrderSearch, best: State) -> set[Arrow]
     unsure = {edge for edge in edges if _one_to_one(scores, *edge) and search.rules.may_turn(*edge)}
     visits = dict.fromkeys(edges, 0)
     seen, queue = {best.parents}, deque((best, edge) for edge in search.easiest_first(best))
-    shaped = set[Arrow]()
+    shaped, untested = set[Arrow](), set[Arrow]()
     most_work = search.budget.allowance(tuning.DOUBTING_SHARE * search.budget.length)
     settled = {edge for edge in edges if search.is_evident(best, edge) or not search.rules.may_turn(*edge)}
-    while queue and len(unsure | shaped | settled) < len(edges):
+    while queue and len(unsure | untested | shaped | settled) < len(edges):
         state, edge = queue.popleft()
         if edge not in visits or visits[edge] >= tuning.MOST_VISITS or edge in search.decided:
             continue
         if search.budget.spent > most_work and not search.is_evident(state, edge):
-            # A direction that there was no time to test is not vouched for.
-            unsure |= {edge} if search.rules.may_turn(*edge) and edge not in shaped else set()
+            untested.add(edge)
             continue
         rivals = list(search.swaps(state, *edge))
         # More edges cannot mend such a loss, so no chain of reversals is likely to.
@@ -53,7 +53,26 @@ def unsure_edges(scores: Scores, search: OrderSearch, best: State) -> set[Arrow]
                 visits[edge] += 1
                 unsure |= in_doubt
                 queue.extend((rival, other) for other in rival.edges(as_bits(rival.differences(state))))
+    turnable = {edge for edge in edges if search.rules.may_turn(*edge)}
+    unsure |= {
+        edge for edge in untested & turnable - shaped if collider_evidence(scores, best, edge) < tuning.CLEAR_COLLIDER
+    }
+    if len(unsure) > tuning.MOST_UNSURE_SHARE * len(turnable):
+        unsure |= {edge for edge in turnable - unsure if not _is_corroborated(scores, search, best, edge)}
     return unsure
+
+
+def _is_corroborated(scores: Scores, search: OrderSearch, best: State, edge: Arrow) -> bool:
+    """Where most directions are guesses, the few that win on the shapes of their noise often win by misfit."""
+    cause, effect = (best.families[end] for end in edge)
+    are_lines = all(
+        one.cost <= scores.edge_cost * one.parents.bit_count() + tuning.TOLERANCE for one in (cause, effect)
+    )
+    is_set = scores.interventions and any(scores.interventions.setting(end, best.parents[end]).any() for end in edge)
+    if are_lines or is_set or collider_evidence(scores, best, edge):
+        return True
+    rivals = replace(search, decided=set()).swaps(best, *edge)
+    return all(best.advantage(rival) > tuning.BEYOND_MISFIT * scores.rows for rival in rivals)
 
 
 def _one_to_one(scores: Scores, first: int, second: int) -> bool:
@@ -77,10 +96,8 @@ def _in_doubt(scores: Scores, search: OrderSearch, rival: State, best: State, tu
     # Tables of shares fit a graph's Markov equivalents equally well; only their priors would differ.
     if all(scores.variables[place].levelled for place in members(involved)) and _equivalent(rival, best):
         return turned
-    error = lead(ours, theirs)[1]
     margin, errors = tuning.EDGE_MARGIN if denser else tuning.SHAPE_MARGIN
-    leanings, loss = search.orientation.leanings, best.advantage(rival)
-    return {edge for edge in turned if loss < max(margin, (errors - tuning.SURPRISE_ERRORS * leanings[edge]) * error)}
+    return turned if best.advantage(rival) < max(margin, errors * lead(ours, theirs)[1]) else set()
 
 
 def _equivalent(first: State, second: State) -> bool:

@@ -10,6 +10,7 @@ import numpy as np
 
 from ...basics import Floats, Integers
 from ...stats.units import unit_sums
+from .. import tuning
 
 
 def members(bits: int) -> Iterator[int]:
@@ -20,6 +21,10 @@ def members(bits: int) -> Iterator[int]:
 
 def as_bits(places: Iterable[int]) -> int:
     return sum(1 << int(place) for place in set(places))
+
+
+def fewest_rows(parents: int) -> int:
+    return max(tuning.FEWEST_ROWS, tuning.ROWS_PER_PARENT * parents)
 
 
 @dataclass(frozen=True, eq=False)

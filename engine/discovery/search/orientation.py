@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.stats import entropy
+from scipy.special import entr
 
 from ...basics import Floats
 from ...graph.knowledge import Knowledge
@@ -71,5 +71,7 @@ def _leanings(variables: Sequence[Variable]) -> Floats:
     counts = [np.bincount(variable.codes[variable.present]) for variable in variables]
     # The rows that a column has cap its entropy, so a pair is compared under the lower cap.
     caps = np.log([count.sum() for count in counts])
-    entropies = np.minimum(np.array([entropy(count) for count in counts])[:, None], caps)
-    return np.tanh((entropies.T - entropies) / tuning.FULL_LEANING)
+    entropies = np.minimum(np.array([entr(count / count.sum()).sum() for count in counts])[:, None], caps)
+    # A column without ties is at that cap whatever its causes are, so its entropy says nothing.
+    has_ties = np.array([count.max() > 1 for count in counts])
+    return np.tanh((entropies.T - entropies) / tuning.FULL_LEANING) * np.outer(has_ties, has_ties)

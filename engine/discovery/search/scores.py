@@ -14,17 +14,14 @@ from .. import tuning
 from .batches import Interventions, has_batch
 from .budget import work_of
 from .conditional import Conditional
+from .hurdle import Hurdle
 from .levelled import levelled_conditional
-from .local_score import Scored, as_bits, members
+from .local_score import Scored, as_bits, fewest_rows, members
 from .numeric import numeric_conditional, numeric_marginal
 from .variables import variable_for
 
 _RESIDUAL_BYTES = 32_000_000
 _NEGLIGIBLE_EFFECT = 1.1
-
-
-def fewest_rows(parents: int) -> int:
-    return max(tuning.FEWEST_ROWS, tuning.ROWS_PER_PARENT * parents)
 
 
 def factor_places(variables: int) -> Integers:
@@ -62,6 +59,7 @@ class Scores:
             else _most_alike(variable.factors[:3, variable.present], self.units[variable.present])
             for column, variable in zip(columns, self.variables, strict=True)
         ]
+        self._hurdles = {place: Hurdle(one.pile) for place, one in enumerate(self.variables) if one.pile}
         self.marginals = [self.conditional_on(child, 0, self.rows_of(1 << child)) for child in range(len(columns))]
         self.interventions = Interventions(columns, self.conditional_on) if has_batch(columns) else None
         self._scored: dict[tuple[int, int], Scored] = {}
@@ -88,6 +86,8 @@ class Scores:
         variable, given = self.variables[child], [self.variables[place] for place in members(parents)]
         if variable.levelled:
             return levelled_conditional(variable, given, rows, self.marginals[child].cost if parents else 0)
+        if child in self._hurdles:
+            return self._hurdles[child].conditional(given, rows)
         if not parents:
             return numeric_marginal(variable, rows)
         marginal = self.marginals[child]
@@ -117,7 +117,7 @@ class Scores:
         logs[self.rows_of(parents | 1 << child)] = model.logs
         self._residuals[child, parents] = model.residuals.astype(np.float32)
         size = len(model.solution.coefficients) if model.solution else 0
-        work = work_of(self.rows, count, size, self.variables[child].levelled)
+        work = work_of(self.rows, count, size, self.variables[child].levelled) * (1 + (child in self._hurdles))
         effects = self._design_effects(child, parents, model)
         if model.solution:
             worth = self._worths[child, parents] = Worth({}, {})

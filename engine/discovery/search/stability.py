@@ -77,7 +77,7 @@ def stability(
         raise InputError(f"The number of resamples runs from 1 to {MOST_RESAMPLES:,}, so it cannot be {resamples!r}.")
     problem = pose(data, knowledge, columns, density, seed)
     scores, search, state = best_state(problem, lambda done: progress(done * _FIRST_SEARCH))
-    drawn = with_hidden_causes(scores, search, state, set(), problem.density)
+    drawn = with_hidden_causes(scores, search, state, problem.density)
     # The models are shared, and the budget and the caller's progress are not.
     first = replace(
         search,

@@ -1,6 +1,7 @@
 """One column in each form that the search needs, all of them free of its units."""
 
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import numpy as np
 from numpy.polynomial.legendre import legvander
@@ -32,13 +33,35 @@ class Variable:
     curves: Floats
     roughness: Floats
     factors: Floats
+    pile: "Pile | None" = None
 
     @property
     def levelled(self) -> bool:
         return not self.ordered or self.levels <= tuning.MOST_LEVELS
 
 
+class Pile(NamedTuple):
+    """Whether a row has the value at which rows pile up, and the variable on the other rows."""
+
+    on: Variable
+    rest: Variable
+
+
 def variable_for(column: Column, random: np.random.Generator) -> Variable:
+    whole = _plain_variable(column, random)
+    if whole.levelled:
+        return whole
+    counts = np.bincount(whole.codes[whole.present])
+    end, beside = (0, counts[1:4]) if counts[0] >= counts[-1] else (len(counts) - 1, counts[-4:-1])
+    if counts[end] < max(tuning.PILE_SHARE * counts.sum(), tuning.PILE_HEIGHT * beside.mean(), tuning.FEWEST_ROWS):
+        return whole
+    is_on = whole.present & (whole.codes == end)
+    on = Column(column.name, "binary", np.where(whole.present, is_on, np.nan), (0, 1))
+    rest = replace(column, values=np.where(is_on, np.nan, column.values))
+    return replace(whole, pile=Pile(_plain_variable(on, random), _plain_variable(rest, random)))
+
+
+def _plain_variable(column: Column, random: np.random.Generator) -> Variable:
     present = ~np.isnan(column.values)
     ordered = column.kind != "nominal"
     values = column.values[present]

@@ -5,6 +5,7 @@ import pandas as pd
 import pytest
 
 from engine import Graph, InputError, Knowledge, discover, stability
+from engine.discovery import tuning
 from engine.discovery.search import problem
 from engine.discovery.search.hints import Hints
 from engine.discovery.search.scores import Scores
@@ -166,7 +167,13 @@ def test_an_edge_beside_a_hidden_cause_is_unsure_or_right():
 def test_skewed_noise_tells_whether_a_pair_without_other_causes_has_an_edge_too(effect):
     hidden, a, b = skewed(3, 3000)
     found = discover(pd.DataFrame({"x": hidden + a, "y": effect * (hidden + a) + 1.5 * hidden + b}))
-    assert (found.graph.edges, found.unsure, found.possibly_confounded) == ((("x", "y"),) * effect, (), (("x", "y"),))
+    assert (found.graph.edges, found.possibly_confounded) == ((("x", "y"),) * effect, (("x", "y"),))
+
+
+def test_skewed_noise_can_vouch_for_an_edge_beside_a_hidden_cause():
+    hidden, a, b = skewed(3, 3000)
+    found = discover(pd.DataFrame({"x": hidden + a, "y": hidden + a - hidden / 2 + b}))
+    assert (found.graph.edges, found.unsure, found.possibly_confounded) == ((("x", "y"),), (), (("x", "y"),))
 
 
 def test_skewed_lines_without_a_hidden_cause_show_none():
@@ -179,6 +186,42 @@ def test_with_normal_noise_a_hidden_cause_of_two_columns_is_an_unsure_edge():
     hidden, a, b = normals(3)
     found = discover(pd.DataFrame({"a": hidden + a, "b": hidden + b}))
     assert (len(found.unsure), found.possibly_confounded) == (1, ())
+
+
+@pytest.mark.parametrize("sign", [1, -1])
+def test_an_effect_that_piles_up_at_one_end_is_not_taken_for_a_cause(sign):
+    income, limit, noise, size = normals(4, 1000)
+    limit = income + limit
+    is_owed = limit - income / 2 + noise / 2 > 0
+    balance = sign * is_owed * np.exp(1 + (limit - income + size) / 4)
+    found = discover(pd.DataFrame({"income": income, "limit": limit, "balance": balance}))
+    assert set(found.graph.parents("balance")) == {"income", "limit"}
+
+
+def test_a_pile_and_the_rest_add_up_to_a_density():
+    on, size = np.random.default_rng(0).uniform(size=2000) < 0.3, 10 + normals(1, 2000)[0]
+    scores = Scores([as_table(pd.DataFrame({"y": np.where(on, 0, size)})).column("y")], 0, 0)
+    logs = scores.local_score(0, 0).logs
+    assert np.exp(logs[on]) == pytest.approx(0.3, abs=0.02)
+    assert logs[~on].mean() == pytest.approx(np.log(0.7) - np.log(2 * np.pi * np.e) / 2, abs=0.05)
+
+
+def test_where_most_directions_are_guesses_a_slight_lead_in_shape_is_not_sure():
+    a, b, *noise = normals(9, 4000)
+    x, y = np.random.default_rng(1).gamma(4, size=(2, 4000)) / 2
+    shaped = pd.DataFrame({"x": x, "y": x + y})
+    assert discover(shaped).unsure == ()
+    guesses = {f"link {count}": np.sum(noise[: count + 1], axis=0) for count in range(5)}
+    found = discover(shaped.assign(a=a, b=b, both=a + b + noise[-1], **guesses))
+    assert ("x", "y") in found.unsure
+    assert set(found.graph.edges) - set(found.unsure) == {("a", "both"), ("b", "both")}
+
+
+def test_a_collider_is_sure_without_time_to_test_it_and_a_chain_is_not(monkeypatch):
+    monkeypatch.setattr(tuning, "DOUBTING_SHARE", -1)
+    a, b, *noise = normals(4)
+    found = discover(pd.DataFrame({"a": a, "b": b, "both": a + b + noise[0], "next": a + b + noise[0] + noise[1]}))
+    assert found.unsure == (("both", "next"),) and len(found.graph.edges) == 3
 
 
 def test_a_sensor_does_not_stand_in_for_its_settings():
