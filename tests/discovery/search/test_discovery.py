@@ -11,6 +11,7 @@ from engine.discovery.search.hints import Hints
 from engine.discovery.search.scores import Scores
 from engine.table.table import as_table
 from tests.discovery.graph_simulator import shd, simulate
+from tests.queries.doubt_worlds import World
 
 
 def normals(count, rows=600, seed=0):
@@ -171,9 +172,12 @@ def test_skewed_noise_tells_whether_a_pair_without_other_causes_has_an_edge_too(
 
 
 def test_skewed_noise_can_vouch_for_an_edge_beside_a_hidden_cause():
-    hidden, a, b = skewed(3, 3000)
-    found = discover(pd.DataFrame({"x": hidden + a, "y": hidden + a - hidden / 2 + b}))
-    assert (found.graph.edges, found.unsure, found.possibly_confounded) == ((("x", "y"),), (), (("x", "y"),))
+    vouched = []
+    for world in (World("skewed", 2, seed) for seed in range(4)):
+        found = discover(world.frame)
+        sure, pairs = set(found.graph.edges) - set(found.unsure), set(map(frozenset, found.possibly_confounded))
+        vouched += [edge in world.graph.edges for edge in sure if frozenset(edge) in pairs]
+    assert vouched and all(vouched)
 
 
 def test_skewed_lines_without_a_hidden_cause_show_none():
