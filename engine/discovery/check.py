@@ -20,7 +20,7 @@ from ..table.column import Column
 from ..table.table import Data, as_table
 from . import tuning
 from .residual_check import ResidualCheck, check_residuals
-from .series.claims import SeriesClaims, with_edge_for
+from .series.claims import SeriesClaims, SeriesTest, with_edge_for
 
 MOST_ROWS = 5_000
 _MOST_MENDS = 60
@@ -123,8 +123,7 @@ def check_graph(data: Data, graph: Graph, seed: int = DEFAULT_SEED, progress: Pr
     for done, tested in enumerate(test(claims)):
         progress(0.6 * done / len(claims))
         raw.append(tested)
-    corrected = holm([tested.p_value for tested in raw]).tolist()
-    results = [replace(tested, p_value=p_value) for tested, p_value in zip(raw, corrected, strict=True)]
+    results = _corrected(raw)
     failed = sorted(
         (tested for tested in results if tested.p_value < tuning.CHECK_LEVEL), key=lambda tested: -tested.strength
     )
@@ -132,7 +131,7 @@ def check_graph(data: Data, graph: Graph, seed: int = DEFAULT_SEED, progress: Pr
     contradictions, mended = _contradictions(graph, failed, test, threshold, lambda done: progress(0.6 + 0.15 * done))
     reported = {frozenset(found.edge) for found in contradictions}
     return GraphCheck(
-        tuple(sorted(results, key=lambda tested: (tested.p_value, -tested.strength))),
+        tuple(sorted(results, key=_credibility)),
         tuple(contradictions[:_MOST_MENDS]),
         len(contradictions) <= _MOST_MENDS,
         len(claims) - len(raw),
@@ -142,22 +141,30 @@ def check_graph(data: Data, graph: Graph, seed: int = DEFAULT_SEED, progress: Pr
     )
 
 
+def _corrected(raw: Sequence[TestedClaim]) -> list[TestedClaim]:
+    p_values = holm([tested.p_value for tested in raw]).tolist()
+    return [replace(tested, p_value=p_value) for tested, p_value in zip(raw, p_values, strict=True)]
+
+
+def _credibility(tested: TestedClaim | SeriesTest) -> tuple[float, float]:
+    return tested.p_value, -tested.strength
+
+
 def _check_series(past: Past, graph: Graph, progress: Progress) -> GraphCheck:
     """The strongest failure is mended first, and the rest are tested again."""
     claims, rows, found = SeriesClaims(past), len(past.rows), list[Contradiction]()
     tests = first = list(claims.tests(graph))
     while tests and len(found) <= _MOST_MENDS:
         progress(len(found) / (_MOST_MENDS + 1))
-        worst = min(tests, key=lambda test: (test.p_value, -test.strength))
+        worst = min(tests, key=_credibility)
         if (p_value := worst.p_value * len(first)) >= tuning.CHECK_LEVEL:
             break
         edge = worst.claim.other, worst.claim.subject
         found.append(Contradiction(TestedClaim(worst.claim, p_value, worst.strength, rows), edge, False, worst.lag))
         graph = with_edge_for(graph, worst)
         tests = list(claims.tests(graph))
-    corrected = zip(first, holm([test.p_value for test in first]).tolist(), strict=True)
-    results = (TestedClaim(test.claim, p_value, test.strength, rows) for test, p_value in corrected)
-    ranked = tuple(sorted(results, key=lambda tested: (tested.p_value, -tested.strength)))
+    results = _corrected([TestedClaim(test.claim, test.p_value, test.strength, rows) for test in first])
+    ranked = tuple(sorted(results, key=_credibility))
     unchecked, total = ResidualCheck(None, (), ()), len(past.line.steps)
     return GraphCheck(ranked, tuple(found[:_MOST_MENDS]), len(found) <= _MOST_MENDS, 0, unchecked, rows, total)
 

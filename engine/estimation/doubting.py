@@ -63,19 +63,22 @@ class Rivals:
 
     def quick(self, group: Group, setting: Setting, baseline: Setting | None = None) -> _Quick:
         """Of the mean under a setting, or of its difference from that under the baseline."""
-        sample = self.sample
         fitted = self._fits.means(setting, group) if self._fits else {}
-        unchanged = sample.average(sample.filled_outcomes, sample.outcome_shares(group))
+        unchanged = self._without_effect(group, baseline)
         if baseline is not None:
             others = self._fits.means(baseline, group) if self._fits else {}
             fitted = {names: one and (other := others[names]) and one - other for names, one in fitted.items()}
-            unchanged = unchanged * 0.0
 
         def under(rival: Rival) -> Linearised | None:
             return {"adjust": fitted.get(rival.covariates), "no effect": unchanged}.get(rival.verdict)
 
         own = None if self._covariates is None else fitted[self._covariates]
         return own, {rival: under(rival) for rival in self.rivalry.rivals}
+
+    def _without_effect(self, group: Group, baseline: Setting | None) -> Linearised:
+        """The group's mean as it is, or no difference from a baseline."""
+        mean = self.sample.average(self.sample.filled_outcomes, self.sample.outcome_shares(group))
+        return mean if baseline is None else mean * 0.0
 
     def widened(self, own: Estimate, group: Group, *settings: Setting) -> Estimate:
         quick, found = self.quick(group, *settings)
@@ -104,7 +107,7 @@ class Rivals:
         (treatment,), shares = sample.treatments, sample.outcome_shares(group)
         new, old = (one.get(treatment.name, treatment.values) for one in (setting, baseline or {}))
         step = float(np.sum(shares * (new - old)))
-        start = sample.average(sample.filled_outcomes, shares) * (baseline is None)
+        start = self._without_effect(group, baseline)
         estimates = []
         for one, slope in zip([replace(rival, slope="lower"), replace(rival, slope="higher")], slopes, strict=True):
             value = start.value + step * slope.value

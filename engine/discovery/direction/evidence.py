@@ -8,7 +8,7 @@ from scipy.special import chdtrc
 
 from .additive import LEVEL, AdditiveTest
 from .combiner import trained_combiner
-from .features import Features
+from .features import Features, log_dependence
 from .pair import COARSE_VALUES
 
 Lean = Literal["forward", "backward", "neither"]
@@ -91,4 +91,5 @@ def gather_evidence(forward: Features, backward: Features, additive: AdditiveTes
 
 
 def _as_features(statistic: float, p_value: float, score: float) -> Features:
-    return {"additive.dependence": np.log(statistic + 0.05), "additive.p_value": p_value, "additive.spread": -score / 2}
+    dependence = float(log_dependence(statistic))
+    return {"additive.dependence": dependence, "additive.p_value": p_value, "additive.spread": -score / 2}

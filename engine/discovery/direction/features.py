@@ -166,7 +166,7 @@ def _noise(cause: Margin, fits: dict[str, NoiseFit], ranks: _Ranks) -> Features:
         "entropy": noise_entropy,
         "skew": np.abs(np.vecdot(squares, noise)) / rows,
         "kurtosis": np.log(np.vecdot(squares, squares) / rows + 0.1),
-        "dependence": np.log(statistic + 0.05),
+        "dependence": log_dependence(statistic),
         "p_value": p_value,
         "fine_p_value": chdtrc(_WAVES**2, total),
         "centre_dependence": np.log(smoothest[:, 0] + 1),
@@ -190,6 +190,11 @@ def _dependence(cause: Margin, noise: Floats) -> tuple[Floats, Floats]:
     mean = cause.kernel_covariance.trace() * np.maximum(covariances.trace(axis1=1, axis2=2), 1e-4)
     variance = 2 * (cause.kernel_covariance**2).sum() * (covariances**2).sum(axis=(1, 2)) + 1e-12
     return statistic, gammaincc(mean**2 / variance, statistic * mean / variance)
+
+
+def log_dependence(statistic: Floats | float) -> Floats:
+    """The `dependence` feature, from rows times HSIC."""
+    return np.log(statistic + 0.05)
 
 
 def _moments(cause: Margin, y: Floats) -> Features:

@@ -15,7 +15,8 @@ CURVES = 12
 _SCALE_CURVES = 8
 _FAR = 5.0
 _BUMP_REACH, _BUMP_STEPS = 4.5, 100
-_BUMPS = np.exp(-2 * (np.linspace(-4.5, 4.5, 901)[:, None] - np.linspace(-4.2, 4.2, 15)) ** 2)
+_BUMP_GRID = np.linspace(-_BUMP_REACH, _BUMP_REACH, round(2 * _BUMP_REACH * _BUMP_STEPS) + 1)
+_BUMPS = np.exp(-2 * (_BUMP_GRID[:, None] - np.linspace(-4.2, 4.2, 15)) ** 2)
 _BUMPS = (_BUMPS / np.linalg.norm(_BUMPS, axis=1, keepdims=True)).astype(np.float32)
 
 

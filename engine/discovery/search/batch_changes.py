@@ -35,7 +35,7 @@ def batch_arrows(scores: Scores, state: State) -> list[Arrow]:
     """From the batch to the variables that some batch set. They are no parents in the score, but edges all the same."""
     if (own := scores.interventions) is None:
         return []
-    changed = (child for child, parents in enumerate(state.parents) if own.setting(child, parents).any())
+    changed = (child for child, parents in enumerate(state.parents) if scores.is_set(child, parents))
     return [(own.place, child) for child in changed if own.reaches(child)]
 
 

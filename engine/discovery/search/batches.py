@@ -163,7 +163,7 @@ class Interventions:
             cost=shared.cost + cost,
             residuals=whole(residuals, np.outer(sizes, alone.residuals[0, rows])),
             # The same noises in the order of each batch's own, so that their distribution does not tell the batch.
-            noise=whole(shared.noise, np.sort(shared.noise)[(alone.noise[rows] * len(shared.noise)).astype(int)]),
+            noise=whole(shared.noise, shared.noise_at(alone.noise[rows])),
             errors=None if shared.errors is None else whole(shared.errors, np.zeros(len(usual))),
         )
 

@@ -36,11 +36,11 @@ def _differs_by(column: Column, unit: Column) -> bool:
     return bool(curves.size) and difference_p_value(curves[:, 0], groups) < tuning.CHECK_LEVEL
 
 
-def dependent_across_units(scores: Scores, noises: Floats, pairs: Sequence[Arrow]) -> list[Arrow]:
+def dependent_across_units(scores: Scores, noises: Floats, pairs: Sequence[Arrow], level: float) -> list[Arrow]:
     """Of these pairs with dependent noises, those that a test on whole units confirms."""
     if scores.units is None:
         return list(pairs)
-    units, count = scores.units, len(noises)
+    units = scores.units
     columns = [Column("", "continuous", noise) for noise in noises]
 
     def p_value(pair: Arrow) -> float:
@@ -48,4 +48,4 @@ def dependent_across_units(scores: Scores, noises: Floats, pairs: Sequence[Arrow
         curves = [probe(columns[child])[shared, : tuning.CONFOUNDING_DEGREE] for child in pair]
         return unit_test(curves, units[shared]).p_value
 
-    return [pair for pair in pairs if p_value(pair) < tuning.CONFOUNDING_LEVEL / (count * (count - 1) / 2)]
+    return [pair for pair in pairs if p_value(pair) < level]

@@ -21,7 +21,7 @@ def collider_evidence(scores: Scores, state: State, edge: Arrow) -> float:
 
     strongest = 0.0
     for other in members(state.families[effect].parents & ~(1 << cause)):
-        if state.has_edge(cause, other) or state.has_edge(other, cause):
+        if state.joins(cause, other):
             continue
         implied = z_values(cause, effect) @ z_values(effect, other) / scores.rows**0.5
         size = float(np.linalg.norm(implied))

@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+import numpy as np
+
 from ...basics import Floats
 from .regressions import Solution
 
@@ -26,3 +28,7 @@ class Conditional:
     @property
     def evidence(self) -> float:
         return float(self.logs.sum() - self.cost)
+
+    def noise_at(self, shares: Floats) -> Floats:
+        """Quantiles of the noise, for rows that the model gives none of their own."""
+        return np.sort(self.noise)[(shares * len(self.noise)).astype(int)]

@@ -15,7 +15,7 @@ from ...stats.rows import complete_rows, take
 from ...stats.threads import one_thread
 from ...stats.units import standard_error, with_units
 from ...table.column import Column
-from ...table.table import Data, as_table
+from ...table.table import Data, Table, as_table
 from .. import tuning
 from .local_score import as_bits, fewest_rows
 from .problem import MOST_ROWS
@@ -65,7 +65,7 @@ def edge_evidence(data: Data, graph: Graph, cause: str, effect: str, seed: int =
         raise InputError(f"The graph has no edge “{cause}” → “{effect}”.")
     given = tuple(name for name in graph.parents(effect) if name != cause)
     family = [effect, cause, *given]
-    columns = take(complete_rows(with_units(table, [table.column(name) for name in family]), seed), slice(MOST_ROWS))
+    columns = _sampled(table, family, seed)
     rows = len(columns[0].values)
     if rows < (fewest := fewest_rows(len(given) + 1)):
         raise InputError(f"Only {rows} rows have “{effect}” and all its causes, and it takes at least {fewest}.")
@@ -92,14 +92,18 @@ def edge_evidence(data: Data, graph: Graph, cause: str, effect: str, seed: int =
     )
 
 
-def _direction(data: Data, graph: Graph, edge: tuple[str, str], seed: int) -> float | None:
+def _sampled(table: Table, names: Sequence[str], seed: int) -> list[Column]:
+    return take(complete_rows(with_units(table, [table.column(name) for name in names]), seed), slice(MOST_ROWS))
+
+
+def _direction(table: Table, graph: Graph, edge: tuple[str, str], seed: int) -> float | None:
     """Each way round, both ends may also take each other's parents, so that only the direction is on trial."""
     cause, effect = edge
     if effect in graph.without_edges([edge]).descendants(cause):
         return None
-    table, causes = as_table(data), {*graph.parents(cause), *graph.parents(effect)} - {cause}
+    causes = {*graph.parents(cause), *graph.parents(effect)} - {cause}
     names = [cause, effect, *sorted(causes & table.kinds.keys())]
-    columns = take(complete_rows(with_units(table, [table.column(name) for name in names]), seed), slice(MOST_ROWS))
+    columns = _sampled(table, names, seed)
     if len(columns[0].values) < fewest_rows(len(names)):
         return None
     scores, everything = Scores(columns, 0.0, seed, choices=len(graph.nodes)), as_bits(range(2, len(names)))

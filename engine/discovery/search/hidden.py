@@ -78,8 +78,7 @@ def _dependent(scores: Scores, noises: Floats) -> set[Arrow]:
     # Dependence may be spread over many products of polynomials, or sit in one.
     spread, single = chdtrc(degree**2, z_squares.sum(axis=2)), degree**2 * chdtrc(1, z_squares.max(axis=2))
     p_values = 2 * np.minimum(spread, single)
-    dependent = (p_values < tuning.CONFOUNDING_LEVEL / (count * (count - 1) / 2)) & (
-        shared >= tuning.FEWEST_CONFOUNDING_ROWS
-    )
+    level = tuning.CONFOUNDING_LEVEL / (count * (count - 1) / 2)
+    dependent = (p_values < level) & (shared >= tuning.FEWEST_CONFOUNDING_ROWS)
     pairs = [(first, second) for first, second in np.argwhere(np.triu(dependent, 1)).tolist()]
-    return set(dependent_across_units(scores, noises, pairs))
+    return set(dependent_across_units(scores, noises, pairs, level))

@@ -10,7 +10,7 @@ from ...graph.dag import Edge
 from ...graph.knowledge import Knowledge
 from .. import tuning
 from .colliders import collider_evidence
-from .local_score import as_bits, lead, members
+from .local_score import as_bits, is_within_margin, lead, members
 from .orders import Arrow, OrderSearch, State
 from .orientation import Rules
 from .scores import Scores
@@ -27,12 +27,13 @@ class Conflict:
 def unsure_edges(scores: Scores, search: OrderSearch, best: State) -> set[Arrow]:
     """Edges that point the other way in a graph that fits about as well, found by chains of reversals."""
     edges = best.edges()
-    unsure = {edge for edge in edges if _one_to_one(scores, *edge) and search.rules.may_turn(*edge)}
+    turnable = {edge for edge in edges if search.rules.may_turn(*edge)}
+    unsure = {edge for edge in turnable if _one_to_one(scores, *edge)}
     visits = dict.fromkeys(edges, 0)
     seen, queue = {best.parents}, deque((best, edge) for edge in search.easiest_first(best))
     shaped, untested = set[Arrow](), set[Arrow]()
     most_work = search.budget.allowance(tuning.DOUBTING_SHARE * search.budget.length)
-    settled = {edge for edge in edges if search.is_evident(best, edge) or not search.rules.may_turn(*edge)}
+    settled = {edge for edge in edges if search.is_evident(best, edge) or edge not in turnable}
     while queue and len(unsure | untested | shaped | settled) < len(edges):
         state, edge = queue.popleft()
         if edge not in visits or visits[edge] >= tuning.MOST_VISITS or edge in search.decided:
@@ -45,15 +46,11 @@ def unsure_edges(scores: Scores, search: OrderSearch, best: State) -> set[Arrow]
         if state is best and all(_fits_worse(rival, best) for rival in rivals):
             shaped.add(edge)
         for rival in rivals:
-            if rival.parents in seen or not search.rules.may_turn(*edge):
-                continue
-            turned = {edge, *(other for other in edges if rival.has_edge(*other[::-1]))}
-            if in_doubt := _in_doubt(scores, search, rival, best, turned):
+            if rival.parents not in seen and edge in turnable and _fits_about_as_well(scores, rival, best):
                 seen.add(rival.parents)
                 visits[edge] += 1
-                unsure |= in_doubt
+                unsure |= {edge, *(other for other in edges if rival.has_edge(*other[::-1]))}
                 queue.extend((rival, other) for other in rival.edges(as_bits(rival.differences(state))))
-    turnable = {edge for edge in edges if search.rules.may_turn(*edge)}
     unsure |= {
         edge for edge in untested & turnable - shaped if collider_evidence(scores, best, edge) < tuning.CLEAR_COLLIDER
     }
@@ -68,7 +65,7 @@ def _is_corroborated(scores: Scores, search: OrderSearch, best: State, edge: Arr
     are_lines = all(
         one.cost <= scores.edge_cost * one.parents.bit_count() + tuning.TOLERANCE for one in (cause, effect)
     )
-    is_set = scores.interventions and any(scores.interventions.setting(end, best.parents[end]).any() for end in edge)
+    is_set = any(scores.is_set(end, best.parents[end]) for end in edge)
     if are_lines or is_set or collider_evidence(scores, best, edge):
         return True
     rivals = replace(search, decided=set()).swaps(best, *edge)
@@ -87,17 +84,16 @@ def _fits_worse(rival: State, best: State) -> bool:
     return gain > max(tuning.SHAPE_MARGIN[0], tuning.SHAPE_MARGIN[1] * error)
 
 
-def _in_doubt(scores: Scores, search: OrderSearch, rival: State, best: State, turned: set[Arrow]) -> set[Arrow]:
-    """Of the edges that the rival turns, those that its loss is too small to vouch for."""
+def _fits_about_as_well(scores: Scores, rival: State, best: State) -> bool:
+    """Whether the rival's loss is too small to vouch for the edges that it turns."""
     changed = rival.differences(best)
     ours, theirs = ([state.families[place] for place in changed] for state in (best, rival))
     denser = sum(a.parents.bit_count() - b.parents.bit_count() for a, b in zip(theirs, ours, strict=True)) > 0
     involved = as_bits([*changed, *(parent for family in ours + theirs for parent in members(family.parents))])
     # Tables of shares fit a graph's Markov equivalents equally well; only their priors would differ.
     if all(scores.variables[place].levelled for place in members(involved)) and _equivalent(rival, best):
-        return turned
-    margin, errors = tuning.EDGE_MARGIN if denser else tuning.SHAPE_MARGIN
-    return turned if best.advantage(rival) < max(margin, errors * lead(ours, theirs)[1]) else set()
+        return True
+    return is_within_margin(best.families, rival.families, tuning.EDGE_MARGIN if denser else tuning.SHAPE_MARGIN)
 
 
 def _equivalent(first: State, second: State) -> bool:
@@ -138,7 +134,7 @@ def conflicts(
                 found.append(Conflict((cause, effect), text))
     for cause, effect in knowledge.required:
         first, second = names.index(cause), names.index(effect)
-        if not best.has_edge(first, second) and not best.has_edge(second, first):
+        if not best.joins(first, second):
             text = f"“{cause}” → “{effect}” is required, but the data show no direct link between them."
             found.append(Conflict((cause, effect), text))
     return sorted(found, key=lambda conflict: conflict.edge)

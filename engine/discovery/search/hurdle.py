@@ -34,8 +34,7 @@ class Hurdle:
         logs[own] += size.logs
         residuals[:, own] = size.residuals
         # Rows on the pile have no noise of their own, so each draws one from the others'.
-        noises = size.noise if own.any() else self._alone.noise
-        noise = np.sort(noises)[(self._on.draws[rows] * len(noises)).astype(int)]
+        noise = (size if own.any() else self._alone).noise_at(self._on.draws[rows])
         noise[own] = size.noise
         return Conditional(
             logs, whether.cost + size.cost, np.vstack([residuals, whether.residuals]), noise, size.solution

@@ -60,8 +60,11 @@ class _Lines:
 
 def straight_noise(scores: Scores, child: int, family: Scored) -> Straight | None:
     """The noise about a line, unless the search's model gains more on it than a hidden cause could explain."""
-    is_set = scores.interventions and scores.interventions.setting(child, family.parents).any()
-    if is_set or scores.variables[child].pile or not scores.can_fit(child, family.parents):
+    if (
+        scores.is_set(child, family.parents)
+        or scores.variables[child].pile
+        or not scores.can_fit(child, family.parents)
+    ):
         return None
     noise = _Lines(scores, child, family.parents, {}).fit(family.parents).noise
     logs, shape_cost = log_density(noise[~np.isnan(noise)])

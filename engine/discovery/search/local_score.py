@@ -61,6 +61,12 @@ def advantage(new: Sequence[Scored], old: Sequence[Scored]) -> float:
     return lead(new, old)[0] + sum(family.cost for family in old) - sum(family.cost for family in new)
 
 
+def is_within_margin(new: Sequence[Scored], old: Sequence[Scored], margin: tuple[float, float]) -> bool:
+    """Whether the advantage of `new` falls short of a margin in log evidence, or of one in its own standard errors."""
+    least, errors = margin
+    return advantage(new, old) < max(least, errors * lead(new, old)[1])
+
+
 def lead(new: Sequence[Scored], old: Sequence[Scored]) -> tuple[float, float]:
     """The gain in log-likelihood on the rows that both have, and its standard error (Vuong 1989)."""
     gains = np.zeros(len(new[0].logs))

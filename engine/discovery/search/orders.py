@@ -29,6 +29,10 @@ class State:
     def parents(self) -> tuple[int, ...]:
         return tuple(family.parents for family in self.families)
 
+    @property
+    def roots(self) -> int:
+        return as_bits(place for place, family in enumerate(self.families) if not family.parents)
+
     def edges(self, touching: int = -1) -> list[Arrow]:
         return [
             (parent, child)
@@ -38,6 +42,9 @@ class State:
 
     def has_edge(self, parent: int, child: int) -> bool:
         return bool(self.families[child].parents >> parent & 1)
+
+    def joins(self, first: int, second: int) -> bool:
+        return self.has_edge(first, second) or self.has_edge(second, first)
 
     def differences(self, other: "State") -> list[int]:
         return [place for place, family in enumerate(self.families) if family is not other.families[place]]
@@ -171,6 +178,11 @@ class OrderSearch:
             return state
         self.decided = self.plain_edges(state, most_work)
         return self.escaped(state, most_work)
+
+    def polished(self, state: State, share: float) -> State:
+        """For a graph that was found on other rows: turn edges, then escape, within this share of the usual work."""
+        most_work = self.budget.allowance(share)
+        return self.escaped(self.descended(state, most_work=most_work), most_work)
 
     def reconsidered(self, state: State, most_work: float) -> State:
         """Try what single steps cannot reach: parents chosen afresh, two that matter only together, a near copy."""

@@ -99,6 +99,10 @@ class Scores:
             self._scored[child, parents] = self._fitted(child, parents)
         return self._scored[child, parents]
 
+    def is_set(self, child: int, parents: int) -> bool:
+        """Whether some batch sets the child, in a family that has been scored."""
+        return bool(self.interventions and self.interventions.setting(child, parents).any())
+
     def worth(self, child: int, parents: int) -> Worth:
         """Of a family that has been scored. Empty where its model is no regression."""
         return self._worths.get((child, parents), Worth({}, {}))

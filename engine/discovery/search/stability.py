@@ -16,7 +16,7 @@ from .. import tuning
 from .batch_changes import batch_arrows
 from .budget import Budget
 from .hidden import MixedGraph, with_hidden_causes
-from .local_score import Scored, as_bits, members
+from .local_score import Scored, members
 from .orders import Arrow, OrderSearch, State
 from .orientation import Rules
 from .problem import SearchProblem, pose
@@ -95,12 +95,10 @@ def stability(
 
 def _keeping(rules: Rules, best: State, drawn: MixedGraph) -> Rules:
     """The hidden causes hold in every resample: no edge may take the place of one."""
-    allowed, parents = list(rules.allowed), drawn.state.parents
-    roots = as_bits(place for place, own in enumerate(parents) if not own)
+    allowed, parents, roots = list(rules.allowed), drawn.state.parents, drawn.state.roots
     for pair in drawn.hidden:
-        is_linked = any(drawn.state.has_edge(*edge) for edge in (pair, pair[::-1]))
         for other, child in (pair, pair[::-1]):
-            if is_linked:
+            if drawn.state.joins(*pair):
                 allowed[child] &= parents[child] | ~best.parents[child]
             else:
                 allowed[child] &= ~(1 << other)
@@ -124,8 +122,7 @@ def _resampled_edges(
 
     budget = Budget(problem.names)
     search = replace(first, local_score=budget.charging(local_score), budget=budget)
-    state = search.settled(start.order, start.parents, budget.allowance(tuning.TURNING_SHARE * first.budget.length))
-    most_work = budget.allowance(tuning.TURNING_SHARE * first.budget.length)
-    state = search.escaped(search.descended(state, most_work=most_work), most_work)
+    share = tuning.TURNING_SHARE * first.budget.length
+    state = search.polished(search.settled(start.order, start.parents, budget.allowance(share)), share)
     state = without_fragile_edges(scores, search, state, problem.density)
     return {*state.edges(), *batch_arrows(scores, state)}

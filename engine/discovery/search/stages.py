@@ -40,8 +40,7 @@ def best_state(problem: SearchProblem, progress: Progress) -> tuple[Scores, Orde
         scores, search = search_on(rows)
         search.decided = decided
         state = search.settled(state.order, state.parents, budget.allowance(tuning.TURNING_SHARE * budget.length**2))
-        most_work = budget.allowance(tuning.TURNING_SHARE * (budget.length - 1))
-        state = search.escaped(search.descended(state, most_work=most_work), most_work)
+        state = search.polished(state, tuning.TURNING_SHARE * (budget.length - 1))
     return scores, search, with_second_opinions(problem, scores, search, state)
 
 

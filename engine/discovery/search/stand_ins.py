@@ -4,7 +4,7 @@ import numpy as np
 
 from .. import tuning
 from .density import robust_spread
-from .local_score import advantage, as_bits, lead, members
+from .local_score import as_bits, is_within_margin, members
 from .orders import Arrow, OrderSearch, State
 from .scores import Scores
 
@@ -16,8 +16,7 @@ def without_stand_ins(scores: Scores, search: OrderSearch, state: State) -> tupl
     theirs. It still raises the score, as a ready-made formula of them that also carries the noise that sensors share.
     It stays a cause if it screens its settings off, and clearly does better than they do.
     """
-    families, dropped = list(state.families), []
-    roots = as_bits(place for place, family in enumerate(families) if not family.parents)
+    families, roots, dropped = list(state.families), state.roots, []
     settings = roots & (search.orientation.uniform | as_bits(np.flatnonzero([v.levelled for v in scores.variables])))
     sensors, before = 0, 0
     for child in state.order if roots & search.orientation.uniform else ():
@@ -27,8 +26,7 @@ def without_stand_ins(scores: Scores, search: OrderSearch, state: State) -> tupl
             start = family.parents | as_bits(setting for own in measured.values() for setting in members(own))
             rival = search.best_family(child, start, before & ~sensors, quick=True)
             screens = all((own & family.parents).bit_count() < 2 for own in measured.values())
-            least, errors = tuning.SHAPE_MARGIN
-            if not screens or advantage([family], [rival]) < max(least, errors * lead([family], [rival])[1]):
+            if not screens or is_within_margin([family], [rival], tuning.SHAPE_MARGIN):
                 families[child] = rival
                 dropped += [(sensor, child) for sensor in suspects if not screens]
         parents = families[child].parents
