@@ -21,6 +21,8 @@ class Budget:
         self._usual = effort * (tuning.WORK_AT_LEAST + tuning.WORK_PER_COLUMN * len(names))
         self._names, self._progress = names, progress
         self._so_far: tuple[tuple[str, str], ...] = ()
+        #: Off for a search whose graphs are no candidates for the answer.
+        self.shows_graphs = True
         #: A long table earns its later steps more work, since each fit costs more and can tell more.
         self.length = max(1.0, rows / tuning.SHORT_TABLE)
         self.spent = 0.0
@@ -43,7 +45,8 @@ class Budget:
 
     def reached(self, edges: Iterable[tuple[int, int]]) -> None:
         """The best graph so far, which progress then shows."""
-        self._so_far = tuple((self._names[cause], self._names[effect]) for cause, effect in edges)
+        if self.shows_graphs:
+            self._so_far = tuple((self._names[cause], self._names[effect]) for cause, effect in edges)
 
     def tick(self) -> None:
         """Called often, so that the caller can show progress or cancel."""

@@ -116,6 +116,7 @@ def conflicts(
     """Carry on the search without the knowledge, and report where it clearly departs from it."""
     if not knowledge.names:
         return []
+    search.budget.shows_graphs = False
     free = replace(search, rules=Rules.of(Knowledge(), names), decided=set())
     best = free.improved(free.settled(state.order, state.parents))
     unsure = unsure_edges(scores, free, best)

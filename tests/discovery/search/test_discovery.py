@@ -352,6 +352,16 @@ def test_progress_rises_to_one_and_can_cancel():
         discover(curved_chain(), progress=lambda done: 1 / 0)
 
 
+def test_progress_shows_no_edge_that_the_knowledge_forbids():
+    x, a, b = normals(3)
+    frame = pd.DataFrame({"x": x, "y": x**2 + 0.3 * a, "z": x**2 + 0.3 * a + b})
+    knowledge, reports = Knowledge(tiers=[["z"], ["y"], ["x"]]), []
+    assert discover(frame, knowledge, progress=reports.append).conflicts
+    shown = {edge for report in reports[:-1] for edge in report.edges}
+    assert shown
+    assert all(knowledge.allows(*edge) for edge in shown)
+
+
 @pytest.mark.parametrize(
     ("rows", "arguments", "named"),
     [
