@@ -1,1 +1,1 @@
-"""Trains the direction combiner on simulated pairs."""
+"""Trains the direction combiner on simulated and real pairs."""
