@@ -17,6 +17,8 @@ Value = bool | int | float | str
 Progress = Callable[[float], None]
 
 DEFAULT_SEED = 0
+#: Half the width of a normal 95% interval, in standard errors.
+NORMAL_95 = 1.959964
 
 
 class Advance(float):

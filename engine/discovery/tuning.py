@@ -1,7 +1,8 @@
-"""Every number that trades discovery's accuracy against its caution or its speed, with its reason.
+"""The numbers that trade discovery's accuracy against its caution or its speed, with their reasons.
 
-Costs, leads and slacks are in log evidence. Limits on input and the sizes of charts stay with their code, and so do the
-constants of the direction combiner's features, which cannot change without training it again.
+Costs, leads and slacks are in log evidence. Limits on input, the sizes of charts and the settings for batches and
+series stay with their code. So do the constants of the direction combiner's features, which cannot change without
+training it again.
 """
 
 import numpy as np

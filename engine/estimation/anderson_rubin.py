@@ -6,8 +6,7 @@ import numpy as np
 from numpy.polynomial import Polynomial
 from scipy.special import chdtri
 
-from ..basics import Floats
-from .estimate import NORMAL_95
+from ..basics import NORMAL_95, Floats
 
 
 def one_instrument(outcome: Floats, dose: Floats, critical: float = NORMAL_95) -> tuple[float, float]:

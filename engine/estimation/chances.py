@@ -3,7 +3,8 @@
 import math
 from collections.abc import Sequence
 
-from .estimate import NORMAL_95, Linearised
+from ..basics import NORMAL_95
+from .estimate import Linearised
 
 
 def wilson(chance: float, rows: float) -> tuple[float, float]:

@@ -9,11 +9,10 @@ from typing import Self
 import numpy as np
 from scipy.special import stdtrit
 
-from ..basics import Floats
+from ..basics import NORMAL_95, Floats
 from ..graph.doubt import OpenQuestion
 from ..graph.rivals import Rival
 
-NORMAL_95 = 1.959964
 #: Overlap is poor when more than this share of the rows has next to no counterpart under the other treatment.
 POOR_OVERLAP = 0.1
 

@@ -9,8 +9,8 @@ from collections.abc import Sequence
 import numpy as np
 from scipy import sparse
 
-from ..basics import Floats, Integers
-from .estimate import NORMAL_95, Linearised
+from ..basics import NORMAL_95, Floats, Integers
+from .estimate import Linearised
 from .sample import Group, Sample
 
 Draws = Floats

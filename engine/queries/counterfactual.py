@@ -116,6 +116,7 @@ def counterfactual(
         tuple(name for name in model.order if name not in world),
         (
             *assumptions(model, responding(noise, world, do or {}), observed),
+            *(effect.assumptions if effect else ()),
             *([f"Not in the model, and so not used: {quoted(ignored)}."] if ignored else []),
         ),
         (

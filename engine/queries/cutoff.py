@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 from scipy.special import ndtr
 
-from ..basics import Floats, Value
+from ..basics import NORMAL_95, Floats, Value
 from ..errors import InputError
 from ..estimation.anderson_rubin import one_instrument
 from ..estimation.censoring import taken_as_exact
@@ -22,7 +22,7 @@ from ..estimation.discontinuity import (
     jump,
 )
 from ..estimation.duration import refuse_duration
-from ..estimation.estimate import NORMAL_95, Estimate, Linearised
+from ..estimation.estimate import Estimate, Linearised
 from ..estimation.events import Event, column_name
 from ..estimation.outcome import Outcome
 from ..phrasing import cell, counted, quoted

@@ -8,12 +8,12 @@ import numpy as np
 import pandas as pd
 from scipy.special import ndtri
 
-from ..basics import DEFAULT_SEED, Floats, Progress, Value, no_progress
+from ..basics import DEFAULT_SEED, NORMAL_95, Floats, Progress, Value, no_progress
 from ..errors import InputError, NotIdentified
 from ..estimation.contrast import Contrast, Manipulation, Shifting, default_contrast
 from ..estimation.duration import Duration
 from ..estimation.effect import summarise
-from ..estimation.estimate import NORMAL_95, Estimate
+from ..estimation.estimate import Estimate
 from ..estimation.events import Event, Subject, column_name
 from ..estimation.fitting import Source, as_source, column_of, respond
 from ..estimation.outcome import Outcome

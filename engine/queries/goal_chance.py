@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING
 import numpy as np
 from scipy.special import stdtr
 
-from ..basics import Floats
-from ..estimation.estimate import NORMAL_95, RivalEstimate
+from ..basics import NORMAL_95, Floats
+from ..estimation.estimate import RivalEstimate
 from .counterfactual import is_certain
 
 if TYPE_CHECKING:

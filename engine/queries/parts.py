@@ -7,10 +7,11 @@ from functools import cached_property
 
 import numpy as np
 
+from ..basics import NORMAL_95
 from ..errors import NotIdentified
 from ..estimation.contrast import Contrast
 from ..estimation.effect import Effect, as_effect, with_other_reading
-from ..estimation.estimate import NORMAL_95, Estimate, Linearised
+from ..estimation.estimate import Estimate, Linearised
 from ..estimation.fitting import Source
 from ..estimation.multipliers import Draws, Multipliers, interval
 from ..estimation.response import Response

@@ -6,10 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import stdtrit
 
-from ..basics import Floats, Integers, Mask
+from ..basics import NORMAL_95, Floats, Integers, Mask
 from ..errors import InputError
 from ..estimation.chances import wilson
-from ..estimation.estimate import NORMAL_95
 from ..stats.bins import Bins
 from ..stats.units import standard_error, unit_sums, units_of
 from ..table.column import level_name

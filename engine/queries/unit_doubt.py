@@ -78,6 +78,7 @@ class UnitRivals:
             if (found := self._average(rivals, *asked)).doubt:
                 base, offset = found.doubt.best, own.value - found.value
                 rivalries.append(rivals.rivalry)
+                own = replace(own, assumptions=tuple(dict.fromkeys([*own.assumptions, *found.assumptions])))
                 below, above = below + base.low - found.low, above + found.high - base.high
                 estimates += [one.moved(offset) for one in found.doubt.dissenting]
         if not rivalries:

@@ -215,7 +215,7 @@ def _response(unit: Unit, do: Sequence[str], world: World, refits: Floats, outco
         after,
         (float(low), float(high)) if unit.others else None,
         effect,
-        (*assumptions(model, responders, unit.observed), *[SPANS_RIVALS] * bool(effect.doubt)),
+        (*assumptions(model, responders, unit.observed), *[SPANS_RIVALS] * bool(effect.doubt), *effect.assumptions),
         (*evidence_cautions(model, noise, unit.observed), *outside_data(model, noise, world, do)),
         _draws_worth(unit, do, world, responders),
         refits,

@@ -13,6 +13,7 @@ import numpy as np
 from scipy.special import chdtri
 
 from ..basics import Floats, Mask
+from .normality import jarque_bera
 from .regression.least_squares import residuals
 
 #: Fewer rows cannot fill in the moments' covariance. More would be surer than the grid is fine, and reject any model.
@@ -77,7 +78,7 @@ def confounded_slope(cause: Floats, effect: Floats, given: Floats) -> Confounded
     if pair.shape[1] < _FEWEST_ROWS or min(len(np.unique(one)) for one in pair) < _FEWEST_VALUES:
         return None
     cause, effect = residuals(given[:, :MOST_ROWS], pair)
-    if cause.std() < 1e-6 * pair[0].std() or _jarque_bera(cause / cause.std()) < _NOT_NORMAL:
+    if cause.std() < 1e-6 * pair[0].std() or _looks_normal(cause / cause.std()):
         return None
     plain = cause @ effect / (cause @ cause)
     rest = effect - plain * cause
@@ -96,9 +97,8 @@ def confounded_slope(cause: Floats, effect: Floats, given: Floats) -> Confounded
     return ConfoundedSlope(float(plain), float(rest.std() / cause.std()), misfits)
 
 
-def _jarque_bera(standardised: Floats) -> float:
-    """By hand, since importing scipy.stats would delay a first answer."""
-    return len(standardised) * float(np.mean(standardised**3) ** 2 / 6 + (np.mean(standardised**4) - 3) ** 2 / 24)
+def _looks_normal(standardised: Floats) -> bool:
+    return jarque_bera(len(standardised), np.mean(standardised**3), np.mean(standardised**4)) < _NOT_NORMAL
 
 
 def _third_derivatives(x: Floats, y: Floats) -> tuple[Floats, Floats]:

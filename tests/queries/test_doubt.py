@@ -159,6 +159,10 @@ def test_skewed_noise_bounds_an_effect_beside_a_suspected_hidden_cause():
     mean = effect.means[0]
     assert mean.low < frame.y.mean() + 3 - t.mean() < mean.high and mean.is_bounded
     assert "depending on whether there is a hidden cause" in answers(frame, graph)[0].sentence
+    model = engine.fit(frame, graph)
+    for do in {"t": 3}, {"t": 3, "z": 2}:
+        for ask in engine.unit_response, lambda *asked: engine.counterfactual(*asked[:3], target="y"):
+            assert any("straight lines" in one for one in ask(model, frame.iloc[0], do, "y").assumptions)
 
 
 def test_doubt_that_cannot_bear_on_the_question_changes_nothing():

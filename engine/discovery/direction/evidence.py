@@ -6,6 +6,7 @@ from typing import Literal
 import numpy as np
 from scipy.special import chdtrc
 
+from ...stats.normality import jarque_bera
 from .additive import LEVEL, AdditiveTest
 from .combiner import trained_combiner
 from .features import Features, log_dependence
@@ -70,8 +71,8 @@ def suitability(method: str, forward: Features, backward: Features) -> Suitabili
 
 def _looks_gaussian(way: Features, group: str) -> bool:
     """By the Jarque-Bera test, at a strict level since the noise is only estimated."""
-    excess = np.exp(way[f"{group}.kurtosis"]) - 3
-    return chdtrc(2, np.exp(way["cause.rows"]) * (way[f"{group}.skew"] ** 2 / 6 + excess**2 / 24)) > _STRICT_LEVEL
+    statistic = jarque_bera(np.exp(way["cause.rows"]), way[f"{group}.skew"], np.exp(way[f"{group}.kurtosis"]))
+    return chdtrc(2, statistic) > _STRICT_LEVEL
 
 
 def gather_evidence(forward: Features, backward: Features, additive: AdditiveTest) -> tuple[MethodEvidence, ...]:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from ...basics import DEFAULT_SEED, Floats, Integers
+from ...basics import DEFAULT_SEED, NORMAL_95, Floats, Integers
 from ...errors import InputError
 from ...graph.dag import Graph
 from ...stats.additive import AdditiveRegression
@@ -17,6 +17,7 @@ from ...stats.units import standard_error, with_units
 from ...table.column import Column
 from ...table.table import Data, Table, as_table
 from .. import tuning
+from .batches import Batch, batch_of
 from .local_score import as_bits, fewest_rows
 from .problem import MOST_ROWS
 from .scores import Scores
@@ -92,18 +93,20 @@ def edge_evidence(data: Data, graph: Graph, cause: str, effect: str, seed: int =
     )
 
 
-def _sampled(table: Table, names: Sequence[str], seed: int) -> list[Column]:
-    return take(complete_rows(with_units(table, [table.column(name) for name in names]), seed), slice(MOST_ROWS))
+def _sampled(table: Table, names: Sequence[str], seed: int, batch: Batch | None = None) -> list[Column]:
+    columns = [batch if batch and name == batch.name else table.column(name) for name in names]
+    return take(complete_rows(with_units(table, columns), seed), slice(MOST_ROWS))
 
 
 def _direction(table: Table, graph: Graph, edge: tuple[str, str], seed: int) -> float | None:
     """Each way round, both ends may also take each other's parents, so that only the direction is on trial."""
     cause, effect = edge
-    if effect in graph.without_edges([edge]).descendants(cause):
+    batch = batch_of(table, graph.knowledge) if table.roles.batch else None
+    if effect in graph.without_edges([edge]).descendants(cause) or (batch and batch.name in edge):
         return None
-    causes = {*graph.parents(cause), *graph.parents(effect)} - {cause}
+    causes = {*graph.parents(cause), *graph.parents(effect), *([batch.name] if batch else [])} - {cause}
     names = [cause, effect, *sorted(causes & table.kinds.keys())]
-    columns = _sampled(table, names, seed)
+    columns = _sampled(table, names, seed, batch)
     if len(columns[0].values) < fewest_rows(len(names)):
         return None
     scores, everything = Scores(columns, 0.0, seed, choices=len(graph.nodes)), as_bits(range(2, len(names)))
@@ -133,7 +136,7 @@ def _curve(columns: Sequence[Column]) -> tuple[pd.DataFrame, pd.DataFrame, float
             [Column(effect.name, "continuous", values, units=effect.units), *columns[1:]], _CURVE_SIZE
         )
         fitted = values.mean() + regression.term(effect.name, parents, cause.name, grid)
-        margin = 1.96 * _standard_errors(regression, effect.name, parents, grid, effect.units)
+        margin = NORMAL_95 * _standard_errors(regression, effect.name, parents, grid, effect.units)
         bands = {"fitted": fitted, "low": fitted - margin, "high": fitted + margin}
         bands = {name: np.clip(band, 0, 1) if shares else band for name, band in bands.items()}
         curves.append(pd.DataFrame({"x": cause.decode(grid), "series": label, **bands}))

@@ -9,6 +9,7 @@ import numpy as np
 from ...graph.dag import Edge
 from ...graph.knowledge import Knowledge
 from .. import tuning
+from .batch_changes import batch_arrows
 from .colliders import collider_evidence
 from .local_score import as_bits, is_within_margin, lead, members
 from .orders import Arrow, OrderSearch, State
@@ -75,7 +76,7 @@ def _is_corroborated(scores: Scores, search: OrderSearch, best: State, edge: Arr
 def _one_to_one(scores: Scores, first: int, second: int) -> bool:
     """Without noise, either is a function of the other, and only rounding error would pick a direction."""
     rows = scores.rows_of(as_bits([first, second]))
-    a, b = (scores.variables[place].codes[rows] - scores.variables[place].levels / 2 for place in (first, second))
+    a, b = (codes - codes.mean() for codes in (scores.variables[place].codes[rows] for place in (first, second)))
     return bool(abs(a @ b) > tuning.EXACT_CORRELATION * np.sqrt((a @ a) * (b @ b)))
 
 
@@ -135,7 +136,7 @@ def conflicts(
                 found.append(Conflict((cause, effect), text))
     for cause, effect in knowledge.required:
         first, second = names.index(cause), names.index(effect)
-        if not best.joins(first, second):
+        if not best.joins(first, second) and (first, second) not in batch_arrows(scores, best):
             text = f"“{cause}” → “{effect}” is required, but the data show no direct link between them."
             found.append(Conflict((cause, effect), text))
     return sorted(found, key=lambda conflict: conflict.edge)

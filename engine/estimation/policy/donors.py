@@ -7,8 +7,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ...basics import Floats, Integers
-from ..estimate import NORMAL_95, Linearised
+from ...basics import NORMAL_95, Floats, Integers
+from ..estimate import Linearised
 from .estimators import Blend, Paths, best_variogram, blend
 from .panel import Forecast, Panel
 

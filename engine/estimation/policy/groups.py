@@ -8,9 +8,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ...basics import Floats, Integers
+from ...basics import NORMAL_95, Floats, Integers
 from ...errors import InputError
-from ..estimate import NORMAL_95, Linearised
+from ..estimate import Linearised
 from .donors import Block, blocks_of
 from .estimators import change_covariances
 from .mixture import mixture_margin

@@ -5,9 +5,9 @@ from abc import abstractmethod
 
 import numpy as np
 
-from ...basics import Floats
+from ...basics import NORMAL_95, Floats
 from ..chances import score_interval
-from ..estimate import NORMAL_95, Linearised
+from ..estimate import Linearised
 from ..response import Response
 from ..sample import FEW_CASES, Group, Setting
 

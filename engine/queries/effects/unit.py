@@ -10,12 +10,12 @@ import numpy as np
 import pandas as pd
 from scipy.special import chdtrc
 
-from ...basics import DEFAULT_SEED, Floats, Mask, Progress, Value, no_progress
+from ...basics import DEFAULT_SEED, NORMAL_95, Floats, Mask, Progress, Value, no_progress
 from ...errors import InputError
 from ...estimation.contrast import Manipulation, Worlds, named_contrast
 from ...estimation.duration import refuse_spells
 from ...estimation.effect import Effect, as_effect, summarise
-from ...estimation.estimate import NORMAL_95, Estimate
+from ...estimation.estimate import Estimate
 from ...estimation.events import Subject
 from ...estimation.fitting import fit_response, plan_for
 from ...estimation.response import Response

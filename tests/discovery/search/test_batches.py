@@ -119,3 +119,15 @@ def test_stability_counts_the_edges_from_the_batch():
 def test_bad_knowledge_is_named(knowledge, message):
     with pytest.raises(engine.InputError, match=message):
         engine.discover(in_batches(chain(randomised)), Knowledge(**knowledge))
+
+
+@pytest.mark.parametrize("targets", [{}, {"trial": ["b"]}])
+def test_the_evidence_on_an_edge_uses_the_batches_as_the_search_does(targets):
+    table = in_batches(chain(randomised, rows=1000))
+    graph = engine.discover(table, Knowledge(targets=targets)).graph
+    assert engine.edge_evidence(table, graph, "b", "c").direction > 10
+    assert engine.edge_evidence(table, graph, "batch", "b").direction is None
+
+
+def test_a_required_edge_from_the_batch_to_its_target_is_no_conflict():
+    assert engine.discover(in_batches(chain(randomised)), Knowledge(required=[("batch", "b")])).conflicts == ()

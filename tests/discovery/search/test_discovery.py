@@ -90,9 +90,10 @@ def test_a_nearly_exact_relation_adds_no_edges():
     assert discover(frame).graph.edges == (("x", "y"), ("x", "z"))
 
 
-def test_an_exact_one_to_one_relation_has_no_direction():
-    x = normals(1)[0]
-    found = discover(pd.DataFrame({"x": x, "y": np.exp(x)}))
+@pytest.mark.parametrize(("sign", "rows"), [(1, None), (1, 100), (-1, 100)])
+def test_an_exact_one_to_one_relation_has_no_direction(sign, rows):
+    x = normals(1)[0][:rows]
+    found = discover(pd.DataFrame({"x": x, "y": sign * np.exp(x)}))
     assert len(found.unsure) == 1
 
 
