@@ -120,6 +120,7 @@ def test_no_text_raises_anything_else(opening, text):
     [
         *("c => d", "c - d", "c d", "y ~ x + z", "c -> d, e", "c -> d; d -> e", "c -> d [weight=2]", "c -> d # note"),
         *("- c -> d", "c *-> d", "c ⇒ d", '{"edges": []}', "<graphml>", "flowchart LR", "[c][d|c]", "Edges:", "```"),
+        "2) c -> d",
     ],
 )
 def test_text_that_is_not_understood_is_never_a_node(line):

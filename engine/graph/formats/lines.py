@@ -11,7 +11,7 @@ TETRAD_OPENING = re.compile(r"^[ \t]*Graph Nodes:[ \t]*$", re.M)
 _ARROWS = re.compile(rf"{QUOTED}|(-\?>|(?<=\s)o-[->o]|[<-]-o(?=\s)|<-+>|-+>|<-+|--+|[↔→←])")
 _HEADINGS = {("cause", "effect"), ("from", "to"), ("source", "target"), ("parent", "child")}
 #: What marks another notation, a list item or a comment, and so needs quotes in a name.
-_SIGNS = re.compile(r"""[][{}<>=~|@;,"`\t\u2190-\u21ff\u27f0-\u27ff]|\s(?:[-–—+*#]|//)|^[-–—*+•/']|[-:]$""")
+_SIGNS = re.compile(r"""^\d+\)|[][{}<>=~|@;,"`\t\u2190-\u21ff\u27f0-\u27ff]|\s(?:[-–—+*#]|//)|^[-–—*+•/']|[-:]$""")
 _NUMBERED = re.compile(r"\d+\.\s+(.*?)(?:\s(?:dd|nl|pd|pl)){0,4}(?:\s?\[[^][]*\]:\d.*)?")
 _TETRAD_SECTION = re.compile(r"Graph (Nodes|Edges|(?:Node )?Attributes):|(?:Ambiguous|Underline|Dotted) .*triples.*:")
 
