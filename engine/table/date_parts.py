@@ -33,7 +33,8 @@ def date_parts(names: Collection[str]) -> Iterator[Parts]:
     """The sets of columns that may make a date, going by their names."""
     found = {named.lastgroup: name for name in reversed(list(names)) if (named := _NAME.fullmatch(name_words(name)))}
     for way in map(str.split, _WAYS):
-        if found.keys() >= set(way):
+        # A fiscal year's October may come before its January.
+        if found.keys() >= set(way) and not ("month" in way and "fiscal" in found["year"].lower()):
             yield {part: found[part] for part in way}
 
 

@@ -10,7 +10,7 @@ from scipy.special import ndtri
 
 from ..basics import Floats
 from ..errors import InputError
-from .column import Kind, used_categories
+from .column import Kind, value_counts
 from .grouping import group_numbers
 from .names import is_named_as_calendar, is_named_as_no_unit, is_named_as_unit, name_words
 from .roles import Roles
@@ -50,7 +50,7 @@ def with_likely_time(frame: pd.DataFrame, kinds: Mapping[str, Kind], roles: Role
 def _possible_units(
     frame: pd.DataFrame, kinds: Mapping[str, Kind], roles: Roles, time: str
 ) -> Iterator[tuple[str, ...]]:
-    known, times, dated = roles.unit_columns, _distinct(frame[time]), frame[time].count()
+    known, times, dated = roles.unit_columns, len(value_counts(frame[time])), frame[time].count()
     if known or times == dated:
         yield known
     if times == dated or (known and times < FEWEST_LONG_STEPS):
@@ -63,15 +63,11 @@ def _possible_units(
         and (is_named_as_unit(name) or times >= FEWEST_LONG_STEPS or not is_named_as_no_unit(name))
         and (kind in ("nominal", "binary", "ordinal", "ignored") or is_named_as_unit(name))
     ][:_MOST_LABELS]
-    sizes = {name: _distinct(frame[name]) for name in (*known, *labels)}
+    sizes = {name: len(value_counts(frame[name])) for name in (*known, *labels)}
     pairs = itertools.combinations(labels, 2) if not known and times >= FEWEST_LONG_STEPS else ()
     for unit in (*((*known, name) for name in labels), *pairs):
         if 0.9 <= np.prod([float(sizes[name]) for name in unit]) * times / len(frame) <= 4:
             yield unit
-
-
-def _distinct(series: pd.Series) -> int:
-    return len(used_categories(series).categories) if series.dtype == "category" else series.nunique()
 
 
 def _follows_time(frame: pd.DataFrame, line: Timeline) -> bool:

@@ -85,11 +85,13 @@ def test_dates_of_birth_make_no_series(rows, names):
     "frame",
     [
         monthly().assign(month=lambda own: own["month"] + 5),
+        monthly().assign(year=MONTHS.year + (MONTHS.month > 9)).rename(columns={"year": "fiscal_year"}),
+        monthly().sample(2000, replace=True, random_state=0).assign(**walks(2000)),
         monthly().assign(t=range(120)),
         monthly().assign(date=MONTHS),
         monthly(pd.date_range("1900", periods=60, freq="YS")).assign(month=np.arange(60) % 3 + 1),
     ],
-    ids=["no months", "a period number", "a date", "yearly"],
+    ids=["no months", "a fiscal year", "many cases a month", "a period number", "a date", "yearly"],
 )
 def test_other_tables_keep_their_columns(frame):
     assert list(as_table(frame).kinds) == list(frame)
