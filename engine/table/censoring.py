@@ -16,7 +16,7 @@ from .files.patterns import matching
 Sides = NDArray[np.int8]
 
 _BELOW, _ABOVE = r"(<=?|≤) ?", r"(>=?|≥) ?"
-_WITH_LIMITS = re.compile(r"[-+<>=≤≥ 0-9.eE]*")
+_WITH_LIMITS = re.compile(r"[-+<>=≤≥ 0-9.eE]*(?<!-)")
 _FEW_LEVELS = 10
 _GLANCE_ROWS = 200
 

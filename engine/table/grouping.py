@@ -122,13 +122,21 @@ def numbers_groups(frame: pd.DataFrame, name: str) -> bool:
     if not FEWEST_UNITS <= values.max() - lowest + 1 <= len(values) / 2:
         return False
     sizes = np.bincount(values - lowest)
-    if np.mean(sizes > 0) < 0.9 or sizes.std() > sizes.mean():
+    if np.mean(sizes > 0) < 0.9 or sizes.std() > sizes.mean() or _thins_out(sizes, lowest):
         return False
     rows = np.flatnonzero(values < lowest + _TESTED_GROUPS)
     rows = rows[:: max(1, len(rows) // _TESTED_ROWS)]
     groups = pd.factorize(values[rows], sort=True)[0]
     others = sorted(other for other, dtype in frame.dtypes.items() if other != name and dtype.kind in "iuf")
     return any(_jumps_between(groups, frame[other].iloc[rows]) for other in others[:_TESTED_COLUMNS])
+
+
+def _thins_out(sizes: Integers, lowest: int) -> bool:
+    """A measurement's extremes are rare, but the first and last subjects have as many rows as the others."""
+    eighth = len(sizes) // 8
+    ends, middle = sizes[:eighth].mean() * sizes[-eighth:].mean(), sizes[2 * eighth : -2 * eighth].mean() ** 2
+    # Numbers that start where counting does get the benefit of the doubt.
+    return bool(ends < middle / (10 if lowest <= 1 else 3))
 
 
 def _jumps_between(groups: Integers, series: pd.Series) -> bool:

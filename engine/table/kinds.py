@@ -8,7 +8,7 @@ import pandas as pd
 from ..basics import Floats, Integers
 from .column import Kind, levels_of, used_categories, value_counts
 from .levels import scale_order
-from .names import is_named_as_code, is_named_as_identifier, is_named_as_unit, name_words
+from .names import is_named_as_identifier, may_hold_labels, name_words
 
 _MOST_SCALE_STEPS = 7
 _ROWS_PER_STEP = 4
@@ -87,7 +87,7 @@ def _holds_labels(name: object, values: Floats, levels: Floats) -> bool:
         return False
     if name_words(name) in _ALSO_AMOUNTS and levels[-1] <= 30:
         return bool(np.unique(values, return_counts=True)[1].max() < 1.6 * len(values) / len(levels))
-    return is_named_as_unit(name) or is_named_as_code(name)
+    return may_hold_labels(name)
 
 
 def _looks_counted(values: Floats, levels: Floats) -> bool:
@@ -103,7 +103,7 @@ def reason_to_set_aside(series: pd.Series) -> str:
     name = name_words(series.name)
     if (
         series.dtype.kind in "iufbM"
-        and not _may_label_rows(name)
+        and not (may_hold_labels(name) or _ROW_LABEL_NAME.fullmatch(name))
         and len({*_present(series, _GLANCE_ROWS).tolist()}) > 1
     ):
         return ""
@@ -129,11 +129,6 @@ def reason_to_set_aside(series: pd.Series) -> str:
     if distinct > MOST_NOMINAL_LEVELS or distinct > max(_FEW_LEVELS, present / 2):
         return f"has too many different values ({distinct:,}) to compare them"
     return ""
-
-
-def _may_label_rows(name: str) -> bool:
-    tests = is_named_as_identifier, is_named_as_unit, is_named_as_code, _ROW_LABEL_NAME.fullmatch
-    return any(test(name) for test in tests)
 
 
 def _is_free_text(series: pd.Series, counts: Integers, name: str) -> bool:

@@ -55,7 +55,7 @@ _CALENDARS = [
 _AMOUNT = r"[$€£]?(\d[\d,]*(?:\.\d+)?)(k?)"
 _BAND = re.compile(
     rf"(<=?|≤|under |below |less than |up to )? ?(>=?|≥|over |above |more than )?[\[( ]?{_AMOUNT}"
-    rf"( ?(?:-|–|to|, (?=.*[\])])) ?{_AMOUNT})?[\])]?(\+| or more| (?:and|or) (?:over|older|above))?( [a-z]+)?"
+    rf"( ?(?:-|–|to|, (?=.*[\])])) ?{_AMOUNT})?[\])]?([-+]| or more| (?:and|or) (?:over|older|above))?( [a-z]+)?"
 )
 _NUMBERED = re.compile(r"(-?\d+)(?:\W+([^\W\d].*?)\)?)?")
 _JOINT = re.compile(r"[-_.](?<=[a-z].)(?=[a-z])")

@@ -76,8 +76,10 @@ def is_named_as_part_of(name: object, whole: object) -> bool:
     return bool(inner and outer and inner > outer)
 
 
-def is_named_as_code(name: object) -> bool:
-    return bool(_CODE.fullmatch(name_words(name)))
+def may_hold_labels(name: object) -> bool:
+    """Named as an identifier, a unit or a code."""
+    words = name_words(name)
+    return any(pattern.fullmatch(words) for pattern in (_IDENTIFIER, _UNIT, _CODE))
 
 
 def is_named_as_weight(name: object) -> bool:

@@ -9,6 +9,7 @@ import pytest
 from engine.table.copies import with_copies
 from engine.table.files.options import ReadOptions
 from engine.table.reading import read_file, read_table
+from engine.table.table import as_table
 
 from .samples import as_csv, as_workbook, mixed
 
@@ -154,6 +155,11 @@ def test_odd_names_stay_names(header, names):
     assert (list(table.kinds), len(table.frame)) == (names, 40)
 
 
+def test_years_are_names_even_if_some_are_skipped():
+    years = ["1970", "1980", "1985", "1986"]
+    assert list(read(as_csv(FRAME[["income", "change"] * 2], header=years)).kinds) == years
+
+
 def column_of(cells, **options):
     table = read("x\ty\n" + "".join(f"{cell}\t{row / 7}\n" for row, cell in enumerate(cells)), **options)
     return table.frame["x"].tolist(), " ".join(table.notes)
@@ -188,6 +194,7 @@ def test_a_stray_word_among_numbers_is_named_with_its_line():
     [
         ["0", "1", "2", "3+"],
         ["AA", "Aa", "aa", "AA"],
+        ["F", "N", "N", "F"],
         ["NA", "EU", "APAC", "EU"],
         ["None", "Mild", "Severe", "Mild"],
         ["01234", "90210", "02134", "10001"],
@@ -230,6 +237,21 @@ def test_numbers_with_labelled_ends_are_ordinal(levels, repeats):
     frame = pd.DataFrame({"x": np.repeat(levels, repeats), "y": np.arange(sum(repeats)) / 8})
     column = read(as_csv(frame.sample(frac=1, random_state=0))).column("x")
     assert (column.kind, column.levels) == ("ordinal", levels)
+
+
+@pytest.mark.parametrize("last", ["70-", "70+"])
+def test_bands_with_a_closing_dash_are_not_negative_numbers(last):
+    levels = (*(f"{age}-" for age in range(0, 70, 5)), last)
+    frame = pd.DataFrame({"age": levels * 4, "y": np.arange(60) / 8})
+    for table in (read(as_csv(frame)), as_table(frame)):
+        assert (table.column("age").kind, table.column("age").levels) == ("ordinal", levels)
+
+
+@pytest.mark.parametrize("gap", ["", "NA"])
+def test_a_column_that_is_filled_in_one_stretch_keeps_its_type(gap):
+    wave = FRAME[["income", "change"]].assign(seen=pd.date_range("2024", periods=40)).set_axis(range(500, 540))
+    frame = wave.reindex(range(20_000)).assign(y=np.arange(20_000) / 8)
+    pd.testing.assert_frame_equal(read(as_csv(frame, na_rep=gap)).frame, frame)
 
 
 def test_a_wide_table_is_read_whole():

@@ -50,6 +50,29 @@ def test_an_amount_that_repeats_is_no_unit(name):
         assert (table.roles, table.kinds[name]) == (Roles(), "continuous")
 
 
+@pytest.mark.parametrize("lowest", [1, 4])
+def test_a_measurement_whose_extremes_are_rare_is_no_unit(lowest):
+    random = np.random.default_rng(0)
+    steps = random.triangular(0, 30, 60, 4000).astype(int)
+    # Days of one humidity come in spells, so other columns jump about between neighbouring values.
+    frame = pd.DataFrame({"low_humidity": steps - steps.min() + lowest, "wind": random.normal(size=60)[steps]})
+    table = as_table(frame.assign(wind=frame["wind"] + random.normal(size=4000)))
+    assert (table.roles, table.kinds["low_humidity"]) == (Roles(), "continuous")
+
+
+@pytest.mark.parametrize("lowest", [1, 7, 101])
+def test_numbered_groups_may_be_uneven_and_start_anywhere(lowest):
+    frame = visits("tree", groups=60, each=20)
+    kept = frame.groupby("tree").cumcount() < np.random.default_rng(0).integers(2, 21, 61)[frame["tree"]]
+    assert as_table(frame[kept].assign(tree=lambda own: own["tree"] + lowest - 1)).roles.unit == "tree"
+
+
+def test_a_subject_with_a_letter_is_not_missing():
+    frame = visits("subject").astype({"subject": str}).replace({"subject": {"7": "6a", "8": "6b"}})
+    table = read_table(as_csv(frame).encode())
+    assert table.roles.unit == "subject" and table.frame["subject"].tolist() == frame["subject"].tolist()
+
+
 @pytest.mark.parametrize(
     ("name", "labels"), [("occupation", "o{}"), ("category_id", None), ("dish", "{} soup"), ("week", "W{}")]
 )

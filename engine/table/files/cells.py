@@ -13,7 +13,7 @@ import pyarrow as pa
 from ...basics import Floats, Integers, Mask
 from ...phrasing import counted, quoted
 from ..censoring import are_measurements, limits_in
-from ..names import name_words
+from ..names import may_hold_labels, name_words
 from ..threads import each_column
 from .dates import ORDERS, date_readings, dates_from_numbers, parse_times, showing_order
 from .grid import TEXT, Grid, Text, stripped, together
@@ -184,6 +184,9 @@ def _as_numbers(cells: Cells, values: Floats, look: Floats | None, glance: Glanc
         is_stray = np.isnan(otherwise) & ~cells.absent
         strays = set(cells.texts[is_stray])
         has_digits = re.search("[0-9]", "".join(strays))
+        # Subject 207a is someone, and no misprint.
+        if has_digits and may_hold_labels(cells.name):
+            return None
         # "3+" beside 0, 1 and 2 is a level; "refused" among incomes is a missing value, however common.
         if (is_stray[cells.codes].sum() > 1 or has_digits) and len(pd.unique(values)) <= _FEW_LEVELS:
             return None

@@ -79,12 +79,13 @@ class TableHead:
 
 
 def _names_are_numbers(cells: np.ndarray) -> bool:
-    """Years, or 0, 1, 2, …, evenly spaced and unlike the values under them."""
+    """Years in order, or 0, 1, 2, …, and unlike the values under them."""
     cells = cells[:, cells[0] != ""]
     if cells.shape[1] < 2 or len(cells) < 2 or not all(re.fullmatch(r"[0-9]{1,4}", cell) for cell in cells[0]):
         return False
     names, under = cells[0].astype(int), pd.to_numeric(cells[1:].ravel(), errors="coerce").reshape(len(cells) - 1, -1)
-    step, *other_steps = set(np.diff(names))
-    positions, years = step == 1 and names[0] <= 1, 0 < abs(step) <= 10 and 1800 < names[0] < 2200
+    steps = np.diff(names)
+    positions, in_order = (steps == 1).all() and names[0] <= 1, (steps > 0).all() or (steps < 0).all()
+    years = in_order and abs(np.median(steps)) <= 10 and 1800 < names[0] < 2200
     alike = (under == under.round()) & (np.abs(under - names) <= 100)
-    return bool(not other_steps and (positions or years) and alike.mean(axis=0).min() < 0.2)
+    return bool((positions or years) and alike.mean(axis=0).min() < 0.2)

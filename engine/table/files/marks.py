@@ -15,7 +15,8 @@ _SAMPLE_CELLS, _STRETCHES, _MOST_CELLS = 1_000, 10, 200_000
 _MARKS = {".": "point", ",": "comma"}
 #: Answers to a tick-all-that-apply question, one to a line: 2 or 1,3 but never 3,3 or 1,05.
 _TICKS = re.compile(r"(?:\d\d?\n|(?!.*\b(\d+),(?:.*,)? ?\1\b)\d\d?(?:, ?(?:[1-9]|[12]\d))+\n)+")
-_CODES = re.compile(r"\d{16,}(\n\d{16,})*")
+#: Too many digits for a number, or bands such as 50- and 85+.
+_CODES = re.compile(r"\d{16,}(\n\d{16,})*|\d+[-+](\n\d+[-+])*")
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,7 +30,7 @@ class Glance:
 
     @property
     def holds_codes(self) -> bool:
-        """Digits of one length that can start with a zero, or too many for a number."""
+        """Digits of one length that can start with a zero, or others that are no amounts."""
         is_padded = len(set(map(len, self.cells))) == 1 and re.search(r"(?m)^0\d{3}", "\n".join(self.cells))
         return bool((is_padded and "".join(self.cells).isdigit()) or _CODES.fullmatch("\n".join(self.cells)))
 
@@ -53,10 +54,17 @@ def glances_at(columns: dict[str, Text]) -> dict[str, Glance]:
     cells = pd.Series(stripped(joined(samples)), dtype="str")
     marks, ends = fitting_marks(cells.str.lstrip("<>≤≥= ")), np.cumsum(list(map(len, samples)))
     parts = (np.split(each, ends) for each in (cells.to_numpy(object), ~says_no_number(cells), *marks))
-    return {
+    glances = {
         name: Glance(list(own[filled]), list(own[point | comma]), (None, ".", ",")[np.sign(point.sum() - comma.sum())])
         for name, own, filled, point, comma in zip(columns, *parts, strict=False)
     }
+    # What was asked in only one wave of a survey may lie between the stretches.
+    missed = {
+        name: own.filter(~says_no_number(stripped(own)))
+        for (name, own), sample in zip(columns.items(), samples, strict=True)
+        if not glances[name].cells and len(own) - own.null_count > len(sample)
+    }
+    return glances | glances_at(missed) if missed else glances
 
 
 def decimal_marks(glances: dict[str, Glance], chosen: str | None, separator: str, remarks: Remarks) -> dict[str, str]:

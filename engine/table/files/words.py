@@ -95,9 +95,10 @@ def read_words(
 def _one_spelling(counts: dict[str, int]) -> dict[str, str]:
     """Each text's commonest spelling, among those that differ by case, width or a closing full stop."""
     keys = {text: unicodedata.normalize("NFKC", text).casefold().removesuffix(".") for text in counts}
-    if set(keys.values()) <= {*_ANSWERS}:
+    # F beside N stands for something else, such as free and not free.
+    if (found := set(keys.values())) <= {*_ANSWERS} and not (found & {"t", "f"} and found & {"y", "n"}):
         keys = {text: str(_ANSWERS[key]) for text, key in keys.items()}
-    elif all(len(key) <= 2 for key in keys.values()) and not set(keys.values()) <= {"m", "f"}:
+    elif all(len(key) <= 2 for key in found) and not found <= {"m", "f"}:
         # In short codes, such as the genotypes AA and Aa, case carries meaning.
         return {text: text for text in keys}
     ranked = sorted(counts, key=counts.__getitem__, reverse=True)
