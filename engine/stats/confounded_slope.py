@@ -98,7 +98,8 @@ def confounded_slope(cause: Floats, effect: Floats, given: Floats) -> Confounded
 
 
 def _looks_normal(standardised: Floats) -> bool:
-    return jarque_bera(len(standardised), np.mean(standardised**3), np.mean(standardised**4)) < _NOT_NORMAL
+    skewness, kurtosis = (float(np.mean(standardised**power)) for power in (3, 4))
+    return jarque_bera(len(standardised), skewness, kurtosis) < _NOT_NORMAL
 
 
 def _third_derivatives(x: Floats, y: Floats) -> tuple[Floats, Floats]:
