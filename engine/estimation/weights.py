@@ -11,9 +11,10 @@ import numpy as np
 
 from ..basics import Floats, Mask, Progress, no_progress
 from ..stats.basis import Basis, level_basis, spline_basis
+from ..stats.blocks import blocks
 from ..stats.regression.cross_fitting import CrossFit, cross_fit
 from ..stats.regression.least_squares import generalised_inverse
-from ..stats.regression.terms import Design, Term, blocks, involves
+from ..stats.regression.terms import Design, Term, involves
 from ..stats.scaling import standardised
 from .sample import Group, Sample, Setting
 

@@ -10,10 +10,9 @@ from scipy.interpolate import PPoly
 
 from ..basics import Floats
 from ..stats.basis import Basis
+from ..stats.blocks import blocks
 from .intercepts import Intercepts
 from .mechanism import InputValues
-
-_BLOCK_ROWS = 16_384
 
 
 class CurveRun(NamedTuple):
@@ -74,8 +73,7 @@ class Surface:
 
     def _at(self, inputs: InputValues, count: int) -> Floats:
         total = np.full(count, self.coefficients[0])
-        for start in range(0, count, _BLOCK_ROWS):
-            block = slice(start, start + _BLOCK_ROWS)
+        for block in blocks(count):
             curves = {name: self._curves[name](_collapsed(inputs[name][block])).T for name in self.used}
             curves |= {name: self._curves[name](ridge.along(curves)).T for name, ridge in self.ridges.items()}
             place = 1

@@ -1,6 +1,6 @@
 """Additive spline regression of any column on any others, from one Gram matrix."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 
 import numpy as np
 from scipy.special import fdtrc
@@ -8,10 +8,10 @@ from scipy.special import fdtrc
 from ..basics import Floats, Integers
 from ..table.column import Column
 from .basis import DEFAULT_SIZE, Basis, basis_for
+from .blocks import blocks
 from .regression.penalised import RIDGE, PenalisedFit, smooth
 from .units import design_effect
 
-_BLOCK_ROWS = 16_384
 _TESTED_CURVES = (1, 3)
 
 
@@ -34,16 +34,13 @@ class AdditiveRegression:
         widths = [1 + basis.size for basis in self.bases.values()]
         self._starts = dict(zip(self.bases, np.cumsum([0, *widths]).tolist(), strict=False))
         products, sums = np.zeros((sum(widths), sum(widths))), np.zeros(sum(widths))
-        for block in self._blocks():
+        for block in blocks(self.rows):
             design = np.column_stack([self._expanded(name, block) for name in self.bases])
             products += design.T @ design
             sums += design.sum(axis=0)
         self._means = sums / self.rows
         self._gram = products - np.outer(sums, self._means)
         self._fits: dict[tuple[str, tuple[str, ...]], PenalisedFit] = {}
-
-    def _blocks(self) -> Iterator[slice]:
-        return (slice(start, start + _BLOCK_ROWS) for start in range(0, self.rows, _BLOCK_ROWS))
 
     def _expanded(self, name: str, block: slice) -> Floats:
         values = self.values[name][block]
@@ -70,9 +67,7 @@ class AdditiveRegression:
         places = self._places([parent])
         coefficients = self.fit(child, ordered).coefficients[np.isin(self._places(ordered), places)]
         basis = self.bases[parent]
-        curve = np.concatenate(
-            [basis(at[start : start + _BLOCK_ROWS]) @ coefficients for start in range(0, len(at), _BLOCK_ROWS)]
-        )
+        curve = np.concatenate([basis(at[block]) @ coefficients for block in blocks(len(at))])
         return curve - self._means[places] @ coefficients
 
     def predict(self, child: str, at: Mapping[str, Floats]) -> Floats:

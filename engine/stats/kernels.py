@@ -3,6 +3,7 @@
 import numpy as np
 
 from ..basics import Floats
+from .blocks import blocks
 from .ranks import evenly_ranked
 
 _BANDWIDTH_ROWS = 1_000
@@ -69,8 +70,7 @@ def gaussian_factor(values: Floats, tolerance: float = 1e-8) -> Floats:
     # Not SciPy's triangular solver: its own pool of BLAS threads would fight NumPy's for the cores.
     mix = np.linalg.inv(factor[pivots].T)
     centres, whole = candidates[pivots, None], np.empty((len(scaled), len(pivots)))
-    for start in range(0, len(scaled), _BLOCK_ROWS):
-        block = slice(start, start + _BLOCK_ROWS)
+    for block in blocks(len(scaled), _BLOCK_ROWS):
         gaps = centres - scaled[block]
         gaps *= -gaps
         np.matmul(np.exp(gaps, out=gaps).T, mix, out=whole[block])

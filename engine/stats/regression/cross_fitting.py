@@ -13,9 +13,10 @@ from scipy.optimize import nnls
 
 from ...basics import Floats, Integers, Progress, no_progress
 from ...table.column import Column
+from ..blocks import blocks
 from .screening import Screen
 from .search import Fit, TermSearch
-from .terms import Design, Inputs, Term, blocks, nearly_same
+from .terms import Design, Inputs, Term, nearly_same
 
 FOLDS = 5
 MOST_TRAINING_ROWS = 40_000

@@ -11,7 +11,6 @@ from ...table.column import Column
 
 #: In standard deviations.
 _FAR, _NEAR = 4.0, 0.1
-_BLOCK_ROWS = 16_384
 
 #: Each takes standardised values (level positions, for "is") and a knot.
 SHAPES: dict[str, Callable[[Floats, float | Floats], Floats]] = {
@@ -111,11 +110,6 @@ def is_unordered(column: Column) -> bool:
 
 def _scale(column: Column) -> tuple[float, float]:
     return (0.0, 1.0) if is_unordered(column) else (column.values.mean(), column.values.std() or 1.0)
-
-
-def blocks(rows: int) -> list[slice]:
-    """Stretches of rows short enough for their terms to stay in the processor's cache."""
-    return [slice(start, start + _BLOCK_ROWS) for start in range(0, rows, _BLOCK_ROWS)]
 
 
 class Design:

@@ -111,11 +111,6 @@ def _other_cycles(line: Timeline, series: Sequence[Floats]) -> list[float]:
     return sorted(set(found))[:_MOST_OTHER_CYCLES]
 
 
-def calendar_terms(line: Timeline, values: Floats) -> Floats:
-    """For every row: the constant, a straight trend, and the seasons that these values call for."""
-    return calendar_for(line, [values], curved=False).terms(line.steps)
-
-
 def _share_changed(line: Timeline, values: Floats, lag: int) -> float:
     differences = values - line.lagged(values, lag)
     known = differences[~np.isnan(differences)]

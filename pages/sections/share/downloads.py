@@ -1,8 +1,9 @@
 """Save and export. Each file is built when its button is pressed."""
 
+from collections.abc import Callable
+
 import streamlit as st
 
-from engine.basics import Progress
 from engine.export import saved_file
 from engine.export.files import file_stem, zipped
 from engine.export.findings import findings
@@ -18,17 +19,8 @@ def offer_downloads(snapshot: Snapshot) -> None:
     stem, kept = file_stem(snapshot.analysis.name), results()
     saved = stem + saved_file.SUFFIX
 
-    def build_report(progress: Progress) -> str:
-        run = WatchedRunner(kept, progress)
-        return report(snapshot, findings(snapshot, run, run.report), run)
-
-    def build_script(progress: Progress) -> str:
-        run = WatchedRunner(kept, progress)
-        return script(snapshot, saved, run, run.report)
-
-    def build_tables(progress: Progress) -> bytes:
-        run = WatchedRunner(kept, progress)
-        return zipped(tables(findings(snapshot, run, run.report)))
+    def with_runner(build: Callable[[WatchedRunner], bytes | str]) -> Callable[..., bytes | str]:
+        return lambda progress: build(WatchedRunner(kept, progress))
 
     text("Or download it", "heading")
     with st.container(horizontal=True):
@@ -41,18 +33,18 @@ def offer_downloads(snapshot: Snapshot) -> None:
         download_button(
             "Report",
             f"{stem}.html",
-            build_report,
+            with_runner(lambda run: report(snapshot, findings(snapshot, run, run.report), run)),
             help="The answers you have looked at, as a web page that works offline. Its charts show some of the rows.",
         )
         download_button(
             "Python script",
             f"reproduce-{stem}.py",
-            build_script,
+            with_runner(lambda run: script(snapshot, saved, run, run.report)),
             help="Prints the same numbers. Run it in the folder that holds the saved analysis.",
         )
         download_button(
             "Tables (CSV)",
             f"{stem}-tables.zip",
-            build_tables,
+            with_runner(lambda run: zipped(tables(findings(snapshot, run, run.report)))),
             help="The main figures and every result table, as CSV files in one zip.",
         )
