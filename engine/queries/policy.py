@@ -22,9 +22,10 @@ from ..estimation.policy.panel import Forecast, Panel, panel_of
 from ..estimation.policy.series import FEWEST_PERIODS, from_own_past
 from ..phrasing import cell, counted, listing, quoted
 from ..stats.threads import one_thread
+from ..table.column import level_name
 from ..table.conditions import Condition
 from ..table.names import unused_name
-from ..table.table import Data, as_table
+from ..table.table import Data, Table, as_table
 from ..table.timeline import period_name
 
 #: With fewer untreated units than the first, a past of the second's length tells more about the errors than they do.
@@ -94,7 +95,7 @@ def policy_effect(
         controls: Other columns that move with the outcome, and that the policy cannot have changed.
 
     Returns:
-        The effect with its 95% interval. `by_period` has it for each period, and `paths` has the lines to draw.
+        The effect with its 95% interval. `by_period` has it for each period, and `paths` has the series to draw.
     """
     table = as_table(data)
     panel, measure = _panel(table, treatment, outcome, unit, time, start, controls)
@@ -151,7 +152,7 @@ def policy_checks(
         data, treatment, outcome, unit, time, start, controls: As for `policy_effect`.
 
     Returns:
-        The gap in earlier trends, the effects at made-up dates, and those of the untreated units.
+        The difference in earlier trends, the effects at made-up dates, and those of the untreated units.
     """
     panel, _ = _panel(data, treatment, outcome, unit, time, start, controls)
     with one_thread():
@@ -190,12 +191,23 @@ def _panel(
     if isinstance(controls, str):
         raise InputError(f"The controls must be a list of columns, such as [{controls!r}].")
     if isinstance(treatment, Condition):
-        marks, treatment = 1 * treatment.met(table), unused_name(str(treatment), table.kinds)
-        table = table.changed({treatment: marks}, {treatment: "binary"})
+        table, treatment = _marked(table, treatment)
     if name == treatment or {name, treatment} & {*controls}:
         raise InputError("The treatment, the outcome and the controls must be different columns.")
     measure = Outcome.asked(table.column(name), outcome)
     return panel_of(table, find_layout(table, treatment, name, unit, time, start), measure, controls), measure
+
+
+def _marked(table: Table, adopters: Condition) -> tuple[Table, str | None]:
+    """The table with a column that marks these units, and its name. If they are all the units, none is needed."""
+    units = table.series(adopters.column)
+    # A misspelt unit would otherwise count among those that never had the policy.
+    if unknown := set(map(level_name, adopters.levels)) - set(map(level_name, units.dropna().unique())):
+        raise InputError(f"No row has “{adopters.column}” = {listing(sorted(unknown))}.")
+    marks, name = adopters.met(table), unused_name(str(adopters), table.kinds)
+    if marks.sum() == units.count():
+        return table, None
+    return table.changed({name: 1 * marks}, {name: "binary"}), name
 
 
 def _forecast(panel: Panel) -> Forecast:

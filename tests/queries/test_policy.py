@@ -40,6 +40,18 @@ def test_without_noise_each_period_is_exact(starts, units):
     assert found.by_period["value"].to_numpy() == pytest.approx(1 + found.by_period.index)
 
 
+def test_named_units_must_exist_and_may_be_all_of_them():
+    table = pd.DataFrame([(state, year) for state in "abcdef" for year in range(2000, 2020)], columns=["state", "year"])
+    table["y"] = np.random.default_rng(0).normal(size=len(table)) + 3 * (table["year"] >= 2015)
+
+    def named(adopters):
+        return figures(engine.policy_effect(table, adopters, "y", unit="state", time="year", start=2015))
+
+    assert named(engine.Condition("state", tuple("abcdef"))) == named(None)
+    with pytest.raises(engine.InputError, match="No row has “state” = B"):
+        named(engine.Condition("state", ("a", "B")))
+
+
 def test_two_groups_and_two_periods_give_the_textbook_figures():
     table, _ = groups(0)
     cells = table.groupby(["north", "period"])["y"]
