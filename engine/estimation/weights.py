@@ -14,6 +14,7 @@ from ..stats.basis import Basis, level_basis, spline_basis
 from ..stats.blocks import blocks
 from ..stats.regression.cross_fitting import CrossFit, cross_fit
 from ..stats.regression.least_squares import generalised_inverse
+from ..stats.regression.screening import MANY_COLUMNS
 from ..stats.regression.terms import Design, Term, involves
 from ..stats.scaling import standardised
 from .sample import Group, Sample, Setting
@@ -23,6 +24,19 @@ _UNSUPPORTED, _OVERLAP = 0.05, 0.2
 _MOST_CURVES, _FEW_CURVES = 12, 4
 _ROWS_PER_CURVE = 25
 _MOST_TERMS, _MOST_CELLS = 120, 20_000_000
+_MOST_TERMS_IF_WIDE = 600
+
+
+def _balanced_terms(sample: Sample, terms: Sequence[Term]) -> list[Term]:
+    """As many as there is room for, those of the treatments first."""
+    names = [column.name for column in sample.treatments]
+    room = min(_MOST_TERMS, sample.rows_used // 10)
+    if len(sample.covariates) > MANY_COLUMNS:
+        # Both models shrink weak confounders away, and the biases of hundreds of them add up.
+        terms = [*terms, *(term for column in sample.covariates for term in sample.inputs.lines(column.name))]
+        room = min(_MOST_TERMS_IF_WIDE, sample.rows_used // 5)
+    ordered = sorted(dict.fromkeys(terms), key=lambda term: not involves(term, names))
+    return ordered[: min(room, _MOST_CELLS // sample.rows)]
 
 
 class _Balance:
@@ -30,8 +44,7 @@ class _Balance:
 
     def __init__(self, sample: Sample, terms: Sequence[Term], curves: Sequence[Floats]) -> None:
         self._sample, names = sample, [column.name for column in sample.treatments]
-        room = min(_MOST_TERMS, sample.rows_used // 10, _MOST_CELLS // sample.rows)
-        kept = sorted(dict.fromkeys(terms), key=lambda term: not involves(term, names))[:room]
+        kept = _balanced_terms(sample, terms)
         #: These come first.
         self._moving = [term for term in kept if involves(term, names)]
         self._values = np.empty((len(kept) + sum(map(len, curves)), sample.rows))

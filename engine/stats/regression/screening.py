@@ -20,7 +20,7 @@ _FIRST_CURVE_FAMILY = 2
 _PLACES_PER_BIN = 8
 _MOVES = np.array([-8, -3, -1, 1, 3, 8])
 #: Of more columns than the first, a round scores only the second so many, picked by a rougher score.
-_MANY_COLUMNS, _SCORED_COLUMNS = 64, 32
+MANY_COLUMNS, _SCORED_COLUMNS = 64, 32
 #: Rows with the same inputs are pooled if that leaves at most this share of them.
 _MOST_DISTINCT = 0.9
 
@@ -150,7 +150,7 @@ class Screen:
     @property
     def excess(self) -> float:
         """The logarithm of how many times wider the table is than one that is searched in full, or else zero."""
-        return max(math.log(len(self._names) / _MANY_COLUMNS), 0)
+        return max(math.log(len(self._names) / MANY_COLUMNS), 0)
 
     def _promising(self, probes: Floats, signal: Floats, mass: Floats, taken: Mask) -> Integers:
         """The columns whose probes, times some parent, best follow the residuals. One matrix product scores all."""
