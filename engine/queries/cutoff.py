@@ -84,7 +84,7 @@ def cutoff_effect(
         outcome: A column, or an `Event` for its chance.
         treatment: What was received. The jump in the outcome is divided by the jump in this, so the result is its
             effect, whichever side gets it and whether or not everyone follows the rule.
-        bandwidth: How far from the cutoff the lines reach; by default as far as gives the least squared error.
+        bandwidth: How far from the cutoff the linear fits reach; by default, for the least mean squared error.
 
     Returns:
         The bias-corrected effect at the cutoff with its 95% interval, the binned means, and other bandwidths' results.

@@ -10,7 +10,7 @@ from pages.common.widgets import Form, bound
 
 from .design import choose_category, design_tabs
 
-_BANDWIDTH_HELP = "How far from the cutoff the lines reach. A wider one is more precise, and more easily biased."
+_BANDWIDTH_HELP = "How far from the cutoff the linear fits reach. A wider one is more precise, and more easily biased."
 _BEFORE_HELP = "Columns that the treatment cannot have changed. “Can I trust it?” checks that they do not jump."
 
 

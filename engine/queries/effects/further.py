@@ -53,7 +53,7 @@ def _fitted(
 def dose_response(
     data: Data | Model, graph: Graph, treatment: str, outcome: Subject, **options: Unpack[EffectOptions]
 ) -> list[curves.Dose]:
-    """The mean outcome if everyone had each level, or each of some amounts within the middle 95% of the data.
+    """The mean outcome if everyone had each level, or each of some values within the middle 95% of the data.
 
     Args:
         data, graph, treatment, outcome, options: As for `effect`.
@@ -150,7 +150,7 @@ def overlap(
 def simpler_estimates(
     data: Data, graph: Graph, treatment: Treatments, outcome: Subject, **options: Unpack[EffectOptions]
 ) -> dict[str, Estimate]:
-    """What less careful methods make of the same question.
+    """What simpler estimators make of the same question.
 
     Args:
         data, graph, treatment, outcome, options: As for `effect` or `shift_effect`.

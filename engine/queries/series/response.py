@@ -119,7 +119,7 @@ def effect_over_time(
     is_switch = len(column.levels) == 2
     if not (isinstance(by, Real) and 0 < abs(by) < np.inf) or (is_switch and by not in (1, -1)):
         raise InputError(
-            f"“{treatment}” can be changed by {'1 or -1' if is_switch else 'any amount but 0'}, not {by!r}."
+            f"“{treatment}” can be changed by {'1 or -1' if is_switch else 'any number but 0'}, not {by!r}."
         )
     off, on = column.levels[:: int(by)] if is_switch else (0, 0)
     change: Manipulation = Contrast((on,), (off,)) if is_switch else Shifting(by)

@@ -30,7 +30,7 @@ def effect_answer(effect: CutoffEffect) -> Answer:
         go.Scatter(x=ends["score"], y=ends["outcome"], mode="lines", line_color=ESTIMATED, hoverinfo="skip")
         for ends in (effect.lines[:2], effect.lines[2:])
     ]
-    title = "Means in bins, and the line on each side"
+    title = "Means in bins, and the linear fit on each side"
     figure = chart(_dots(effect.bins, "outcome"), *lines, title=title, x=effect.score, y=scale.outcome.text, height=360)
     charts = [at_cutoff(effect, figure.update_layout(yaxis_tickformat=scale.ticks))]
     if not effect.is_sharp:
@@ -43,7 +43,7 @@ def effect_answer(effect: CutoffEffect) -> Answer:
         uncertainty=f"95% interval: {scale.span(effect)}." * effect.is_bounded,
         cautions=effect.cautions,
         assumptions=effect.assumptions,
-        rows_used=f"Rows used: {effect.rows_used:,}. The lines rest on the {below:,} below and the {above:,} above "
+        rows_used=f"Rows used: {effect.rows_used:,}. The fits rest on the {below:,} below and the {above:,} above "
         f"that lie within {number(effect.bandwidth)} of the cutoff. Rows exactly at it count as "
         f"{'above' if effect.includes_cutoff else 'below'}.",
         tables={"The means in bins": effect.bins.rename(columns=str.capitalize)},
