@@ -11,7 +11,7 @@ from tests.conftest import REFERENCE_DATA
 __all__ = ["REFERENCE_DATA", "few", "first", "median_seconds", "print_table", "run_sections", "small", "timed"]
 
 #: A quick run shows that every benchmark still works. Its figures mean nothing, and its labels keep the full sizes.
-_QUICK = bool(os.environ.get("QUICK"))
+_QUICK = os.environ.get("QUICK") == "1"
 
 
 def few(count, quickly=2):

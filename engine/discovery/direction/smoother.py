@@ -11,13 +11,13 @@ import numpy as np
 
 from ...basics import Floats
 from ...stats.basis import Basis
+from ...stats.blocks import blocks
 from ...stats.regression.penalised import RIDGE, inverse_root
 
 _CANDIDATES = np.linspace(0, 1, 80)[:, None]
 #: The candidates run from this share of shrinkage on the roughest curve, to this share left of the smoothest.
 _LEAST_SHRUNK, _LEAST_LEFT = 1e-7, 1e-3
 _MOST_LEVERAGE = 0.7
-_BLOCK_ROWS = 16_384
 
 
 class Smoothed(NamedTuple):
@@ -51,8 +51,8 @@ class Smoother:
     @classmethod
     def of(cls, basis: Basis, values: Floats) -> "Smoother":
         features = np.ones((1 + basis.size, len(values)))
-        for start in range(0, len(values), _BLOCK_ROWS):
-            features[1:, start : start + _BLOCK_ROWS] = basis(values[start : start + _BLOCK_ROWS]).T
+        for rows in blocks(len(values)):
+            features[1:, rows] = basis(values[rows]).T
         return cls(features, basis.roughness)
 
     def weighted(self, weights: Floats) -> "Smoother":
