@@ -12,20 +12,24 @@ from multiprocessing.connection import Connection
 from typing import Any
 
 import cloudpickle
+import numpy as np
 
 from engine.basics import Progress
 from engine.errors import InputError
+from engine.stats.blocks import blocks
 from engine.stats.cluster import on_cluster
 
 Work = Callable[[Progress], Any]
 #: A pickle, and then the contents of its large arrays.
-_Parts = Sequence[bytes | bytearray | memoryview]
+_Parts = Sequence[memoryview]
 
 _SECONDS_BETWEEN_REPORTS = 0.1
 _SECONDS_TO_STOP = 2.0
 #: A message of no parts.
 _STOP: _Parts = ()
 _LARGE_ARRAY_BYTES = 1_000_000
+#: A pipe copies each message twice, which is cheap only while it stays in the cache.
+_MESSAGE_BYTES = 2**17
 
 
 class Interrupted(BaseException):
@@ -54,7 +58,7 @@ def _packed(value: Any) -> _Parts:
             arrays.append(array.raw())
         return is_small
 
-    return [cloudpickle.dumps(value, protocol=5, buffer_callback=stays_inside), *arrays]
+    return [memoryview(cloudpickle.dumps(value, protocol=5, buffer_callback=stays_inside)), *arrays]
 
 
 def _unpacked(parts: _Parts) -> Any:
@@ -62,13 +66,18 @@ def _unpacked(parts: _Parts) -> Any:
 
 
 def _send(pipe: Connection, parts: _Parts) -> None:
-    pipe.send(len(parts))
+    pipe.send(list(map(len, parts)))
     for part in parts:
-        pipe.send_bytes(part)
+        for block in blocks(len(part), _MESSAGE_BYTES):
+            pipe.send_bytes(part[block])
 
 
 def _receive(pipe: Connection) -> _Parts:
-    return [bytearray(pipe.recv_bytes()) for _ in range(pipe.recv())]
+    parts = [np.empty(size, np.uint8).data for size in pipe.recv()]
+    for part in parts:
+        for block in blocks(len(part), _MESSAGE_BYTES):
+            pipe.recv_bytes_into(part[block])
+    return parts
 
 
 def _outcome(request: _Parts, pipe: Connection) -> _Parts:
