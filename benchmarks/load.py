@@ -29,7 +29,7 @@ UPLOADS, ROWS, COLUMNS = few(200), 10_000, 8
 
 
 def _drag(visitor, slider, limits, seed, until):
-    """Drag, let go, read for a second or two, and again. Returns each update's seconds and whether it failed."""
+    """Drag, let go, read for a second or two, and again. Gives each update's seconds, and whether it failed."""
     random, updates = np.random.default_rng(seed), []
     while time.monotonic() < until:
         move = len(updates) + 1
@@ -38,7 +38,8 @@ def _drag(visitor, slider, limits, seed, until):
         component, fragment = visitor.find("bidi_component", 'component_name: "sliders"')
         before, start = visitor.html, time.monotonic()
         visitor.run(WidgetState(id=component.id, json_value=json.dumps({"move": state})), fragment=fragment)
-        updates.append((time.monotonic() - start, visitor.failed or visitor.html == before))
+        failed = visitor.failed or visitor.html == before or visitor.answered_at < start
+        updates.append((visitor.answered_at - start, time.monotonic() - start, failed))
         if settled:
             time.sleep(random.uniform(1, 2))
     return updates
@@ -73,10 +74,15 @@ def sliders():
         searcher = threads.submit(_search, url, store, stop)
         drags = [threads.submit(_drag, each, slider, limits, seed, until) for seed, each in enumerate(visitors)]
         try:
-            updates = [update for drag in drags for update in drag.result()]
+            updates = np.array([update for drag in drags for update in drag.result()])
         finally:
             stop.set()
-        for name, measured in (("Slider updates", updates), ("Searches of 50 columns x 5,000 rows", searcher.result())):
+        timings = {
+            "Slider updates, to the answer": updates[:, [0, 2]],
+            "The same, to the last preview": updates[:, 1:],
+            "Searches of 50 columns x 5,000 rows": searcher.result(),
+        }
+        for name, measured in timings.items():
             seconds, failures = np.array(measured).T
             rows.append(
                 {

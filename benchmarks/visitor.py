@@ -1,5 +1,6 @@
 """A user without a browser: it speaks Streamlit's protocol, so that a load test measures the server."""
 
+import time
 from contextlib import ExitStack
 
 import requests
@@ -20,6 +21,8 @@ class Visitor(ExitStack):
         self._session = ""
         #: What the last run drew: (kind, element, fragment).
         self.drawn = []
+        #: When the latest answer sentence arrived. A page goes on to send the sliders' previews.
+        self.answered_at = 0.0
 
     def _send(self, **message):
         self._socket.send(BackMsg(**message).SerializeToString())
@@ -40,6 +43,8 @@ class Visitor(ExitStack):
                 self._page = {"page_script_hash": message.navigation.page_script_hash}
             elif kind == "delta" and (name := message.delta.new_element.WhichOneof("type")):
                 self.drawn.append((name, getattr(message.delta.new_element, name), message.delta.fragment_id))
+                if name == "html" and "ew-sentence" in message.delta.new_element.html.body:
+                    self.answered_at = time.monotonic()
             elif kind == "script_finished" and message.script_finished != ForwardMsg.FINISHED_EARLY_FOR_RERUN:
                 return
 

@@ -7,6 +7,7 @@ from engine.analysis import Analysis
 from engine.examples import load_example
 from engine.topics.what_if.question import WhatIfQuestion
 from pages.common import display
+from pages.sections.what_if import previews
 from tests.topics.what_if_tables import staff_table
 
 from .app import open_page, page_text
@@ -43,6 +44,19 @@ def test_a_student_types_a_model_and_generates_data():
     assert len(app.session_state["source"].frame) == 1_000
     assert app.session_state["analysis"].what_if.generated_by == starter
     assert "closest rows" in page_text(app)
+
+
+def test_previews_wait_while_another_user_gets_one(monkeypatch):
+    sent, others = [], ["another user"]
+    monkeypatch.setattr(previews, "send_preview", lambda name, *_: sent.append(name))
+    monkeypatch.setattr(previews, "_being_served", others)
+    app = open_page("what_if", example="homework")
+    assert "Had homework been 2 instead of 1," in page_text(app)
+    assert not app.exception and not sent
+
+    others.clear()
+    app.run()
+    assert "homework" in sent and not others
 
 
 def test_rows_pins_and_resets():

@@ -4,6 +4,7 @@ import json
 import time
 import uuid
 from collections.abc import Sequence
+from contextlib import suppress
 from typing import Any
 
 import streamlit as st
@@ -12,10 +13,17 @@ from engine.basics import Value
 from engine.topics.common.study import Study
 from engine.topics.what_if.question import WhatIfQuestion
 from engine.topics.what_if.sliders import preview
+from pages.common.cache import results
 from pages.common.components.sliders import packed, send_preview
 
-#: The first few always go. The limit is on the clock, so that a busy server does less; the rest go when first moved.
+#: The first few go however long they take, and the others while time remains. The rest go when first moved.
 _ALWAYS, _MOST, _SECONDS = 2, 12, 1.0
+#: Whose previews are being computed. They take the GIL from everyone's answers, so users get them one at a time.
+_being_served: list[object] = []
+
+
+class _ServerBusy(Exception):
+    pass
 
 
 class Previews:
@@ -35,7 +43,7 @@ class Previews:
     def send(self, names: Sequence[str], key: str) -> None:
         """One at a time, so that a new request interrupts them."""
         until = time.monotonic() + _SECONDS
-        with st.container(key=key):
+        with st.container(key=key), suppress(_ServerBusy):
             for place, name in enumerate(names[:_MOST]):
                 if place < _ALWAYS or time.monotonic() < until:
                     frames = self._run(_packed_preview, self._unit, self._others(name), name, *self._measure)
@@ -47,4 +55,11 @@ def _new_name(*remembered_by: object) -> str:
 
 
 def _packed_preview(*asked: Any) -> str:
-    return packed(preview(*asked))
+    user = results()
+    if any(other is not user for other in _being_served):
+        raise _ServerBusy
+    _being_served.append(user)
+    try:
+        return packed(preview(*asked))
+    finally:
+        _being_served.remove(user)
