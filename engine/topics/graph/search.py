@@ -46,7 +46,8 @@ def search_answer(found: Discovery, stable: Stability | None = None, series: Tim
     elif not found.unsure and (told := story(graph, series.step_name if series else "step")):
         sentence = _credited(graph, told)
     else:
-        unsure = f", and cannot tell which way {len(found.unsure):,} of the edges point" * bool(found.unsure)
+        which = "any" if len(found.unsure) == len(graph.arrows) > 1 else f"{len(found.unsure):,}"
+        unsure = f", and cannot tell which way {which} of the edges point" * bool(found.unsure)
         sentence = f"The search found {size_of(graph)}{unsure}."
         if len(outcomes) == 1 and outcomes[0] in graph.nodes and (causes := graph.parents(outcomes[0])):
             sentence = f"{_TOGETHER} {outcomes[0]} depends directly on {listing(causes, 10)}. {sentence}"
