@@ -79,7 +79,7 @@ def sliders():
             stop.set()
         timings = {
             "Slider updates, to the answer": updates[:, [0, 2]],
-            "The same, to the last preview": updates[:, 1:],
+            "The same, to the end of the run": updates[:, 1:],
             "Searches of 50 columns x 5,000 rows": searcher.result(),
         }
         for name, measured in timings.items():

@@ -17,21 +17,21 @@ Sizes = Mapping[str, Point]
 Slot = Hashable
 
 
-class Screen(NamedTuple):
+class Viewport(NamedTuple):
     """The screen that a drawing is meant for. Each pair is for x and y, in pixels."""
 
     size: Point
     least_between_layers: Point
 
 
-DESKTOP, PHONE = Screen((900, 560), (70, 46)), Screen((330, 730), (28, 46))
+DESKTOP, PHONE = Viewport((900, 560), (70, 46)), Viewport((330, 730), (28, 46))
 _GAP = 16
 _EDGE_LANE = 12
 _SWEEPS = 8
 _EFFORT = 1_200
 
 
-def layout(graph: Graph, sizes: Sizes, fixed: Mapping[str, Point], screen: Screen = DESKTOP) -> dict[str, Point]:
+def layout(graph: Graph, sizes: Sizes, fixed: Mapping[str, Point], screen: Viewport = DESKTOP) -> dict[str, Point]:
     """The centre of each node. With none fixed, the graph runs rightward, or downward if that fits a screen better."""
     placed = {name: fixed[name] for name in graph.nodes if name in fixed}
     if not placed and graph.arrows:
@@ -55,12 +55,14 @@ def _bounds(positions: Mapping[str, Point], sizes: Sizes) -> tuple[np.ndarray, n
     return (centres - halves).min(axis=0), (centres + halves).max(axis=0)
 
 
-def _shrinkage(positions: Mapping[str, Point], sizes: Sizes, screen: Screen) -> float:
+def _shrinkage(positions: Mapping[str, Point], sizes: Sizes, screen: Viewport) -> float:
     low, high = _bounds(positions, sizes)
     return max(1.1, *((high - low) / screen.size))
 
 
-def _in_rows_below(placed: Mapping[str, Point], loose: Sequence[str], sizes: Sizes, screen: Screen) -> dict[str, Point]:
+def _in_rows_below(
+    placed: Mapping[str, Point], loose: Sequence[str], sizes: Sizes, screen: Viewport
+) -> dict[str, Point]:
     if not loose:
         return {}
     low, high = _bounds(placed, sizes) if placed else (np.zeros(2), np.zeros(2))
@@ -139,7 +141,7 @@ class _Layers:
             count += int(np.triu(ends[:, None] > ends).sum())
         return count
 
-    def positions(self, sizes: Sizes, axis: int, screen: Screen) -> dict[str, Point]:
+    def positions(self, sizes: Sizes, axis: int, screen: Viewport) -> dict[str, Point]:
         """`axis` is the one along which the layers follow each other: 0 for x, 1 for y."""
         across = self._across({name: size[1 - axis] + _GAP for name, size in sizes.items()})
         breadth = np.ptp(list(across.values()))

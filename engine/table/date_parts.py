@@ -26,10 +26,10 @@ _WORDS = {
 }
 
 #: By part, such as "month", the column that holds it.
-Parts = Mapping[str, str]
+DateParts = Mapping[str, str]
 
 
-def date_parts(names: Collection[str]) -> Iterator[Parts]:
+def date_parts(names: Collection[str]) -> Iterator[DateParts]:
     """The sets of columns that may make a date, going by their names."""
     found = {named.lastgroup: name for name in reversed(list(names)) if (named := _NAME.fullmatch(name_words(name)))}
     for way in map(str.split, _WAYS):
@@ -38,7 +38,7 @@ def date_parts(names: Collection[str]) -> Iterator[Parts]:
             yield {part: found[part] for part in way}
 
 
-def date_name(parts: Parts) -> str:
+def date_name(parts: DateParts) -> str:
     return "-".join(parts.values())
 
 
@@ -49,7 +49,7 @@ def date_holding(name: str, names: Collection[str]) -> str | None:
     return next((date_name(own) for own in date_parts(names) if name in own.values() and date_name(own) in names), None)
 
 
-def joined_date(frame: pd.DataFrame, parts: Parts) -> np.ndarray | None:
+def joined_date(frame: pd.DataFrame, parts: DateParts) -> np.ndarray | None:
     """The first moment of each row's period, or NaT where a part is missing. None unless every value fits its part."""
     numbers = {}
     for part, name in parts.items():

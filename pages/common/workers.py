@@ -21,15 +21,15 @@ from engine.stats.cluster import on_cluster
 
 Work = Callable[[Progress], Any]
 #: A pickle, and then the contents of its large arrays.
-_Parts = Sequence[memoryview]
+_Message = Sequence[memoryview]
 
 _SECONDS_BETWEEN_REPORTS = 0.1
 _SECONDS_TO_STOP = 2.0
 #: A message of no parts.
-_STOP: _Parts = ()
+_STOP: _Message = ()
 _LARGE_ARRAY_BYTES = 1_000_000
-#: A pipe copies each message twice, which is cheap only while it stays in the cache.
-_MESSAGE_BYTES = 2**17
+#: A pipe copies each piece twice, which is cheap only within the cache. Smaller pieces wait more often for the GIL.
+_PIECE_BYTES = 2**20
 
 
 class Interrupted(BaseException):
@@ -49,7 +49,7 @@ def with_progress(call: Callable[..., Any], cluster: str | None, progress: Progr
         return call(progress=progress)
 
 
-def _packed(value: Any) -> _Parts:
+def _packed(value: Any) -> _Message:
     """Large arrays stay out of the pickle, which would copy them several times on their way."""
     arrays: list[memoryview] = []
 
@@ -61,26 +61,26 @@ def _packed(value: Any) -> _Parts:
     return [memoryview(cloudpickle.dumps(value, protocol=5, buffer_callback=stays_inside)), *arrays]
 
 
-def _unpacked(parts: _Parts) -> Any:
+def _unpacked(parts: _Message) -> Any:
     return pickle.loads(parts[0], buffers=parts[1:])
 
 
-def _send(pipe: Connection, parts: _Parts) -> None:
+def _send(pipe: Connection, parts: _Message) -> None:
     pipe.send(list(map(len, parts)))
     for part in parts:
-        for block in blocks(len(part), _MESSAGE_BYTES):
+        for block in blocks(len(part), _PIECE_BYTES):
             pipe.send_bytes(part[block])
 
 
-def _receive(pipe: Connection) -> _Parts:
+def _receive(pipe: Connection) -> _Message:
     parts = [np.empty(size, np.uint8).data for size in pipe.recv()]
     for part in parts:
-        for block in blocks(len(part), _MESSAGE_BYTES):
+        for block in blocks(len(part), _PIECE_BYTES):
             pipe.recv_bytes_into(part[block])
     return parts
 
 
-def _outcome(request: _Parts, pipe: Connection) -> _Parts:
+def _outcome(request: _Message, pipe: Connection) -> _Message:
     reported_at = 0.0
 
     def progress(done: float) -> None:
@@ -135,7 +135,8 @@ class Worker:
         try:
             _send(self._pipe, request)
             kind, value = self._follow(progress)
-        except (EOFError, OSError) as error:
+        except (EOFError, OSError, MemoryError) as error:
+            # Half a message may be left in the pipe, where the next job would read it.
             self.kill()
             raise InputError(
                 "This computation ended early, most likely for lack of memory. Try fewer rows or columns."

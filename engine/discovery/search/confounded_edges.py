@@ -13,14 +13,14 @@ from .orders import Arrow, OrderSearch, State
 from .scores import Scores
 
 
-class Judged(NamedTuple):
+class SiftedEdges(NamedTuple):
     state: State
     doubtful: set[Arrow]
     #: Edges that point the right way even with the hidden cause.
     vouched: set[Arrow]
 
 
-def judged_beside_hidden_causes(scores: Scores, search: OrderSearch, state: State, tied: set[Arrow]) -> Judged:
+def judged_beside_hidden_causes(scores: Scores, search: OrderSearch, state: State, tied: set[Arrow]) -> SiftedEdges:
     """The `tied` pairs share a hidden cause, and their noises about lines are not normal.
 
     An edge between such a pair takes a wrong slope from least squares, and edges from the first's causes into the
@@ -34,9 +34,9 @@ def judged_beside_hidden_causes(scores: Scores, search: OrderSearch, state: Stat
         at_stake = common | 1 << cause
         is_direct = parents >> cause & 1 and not parents & as_bits(nx.descendants(drawn, cause))
         may_turn = is_direct and search.rules.may_turn(cause, effect)
-        if is_direct and (reading := _reading(scores, cause, effect, parents | families[cause].parents)):
-            may_turn = may_turn and not reading.points_forward
-            lower, higher = (needless & at_stake for needless in reading.needless)
+        if is_direct and (evidence := _slope_evidence(scores, cause, effect, parents | families[cause].parents)):
+            may_turn = may_turn and not evidence.points_forward
+            lower, higher = (needless & at_stake for needless in evidence.needless)
             # The slope that needs fewer edges is taken to be the true one, since otherwise two paths cancel.
             dropped = 0 if lower and higher else (lower | higher) & ~search.rules.required[effect]
             families[effect] = search.local_score(effect, parents & ~dropped)
@@ -48,16 +48,16 @@ def judged_beside_hidden_causes(scores: Scores, search: OrderSearch, state: Stat
         doubtful |= {(parent, effect) for parent in members(at_stake)}
         if may_turn:
             doubtful |= {(parent, cause) for parent in members(common)}
-    return Judged(State(state.order, families), doubtful, vouched)
+    return SiftedEdges(State(state.order, families), doubtful, vouched)
 
 
-class _Reading(NamedTuple):
+class _SlopeEvidence(NamedTuple):
     #: Under each of the two slopes, the effect's parents that may have no part in it.
     needless: list[int]
     points_forward: bool
 
 
-def _reading(scores: Scores, cause: int, effect: int, parents: int) -> _Reading | None:
+def _slope_evidence(scores: Scores, cause: int, effect: int, parents: int) -> _SlopeEvidence | None:
     others = list(members(parents & ~(1 << cause)))
     if not all(scores.variables[place].ordered for place in others):
         return None
@@ -77,4 +77,4 @@ def _reading(scores: Scores, cause: int, effect: int, parents: int) -> _Reading 
         return as_bits(np.array(others, int)[may_be_zero]) | (slope.low <= 0 <= slope.high) << cause
 
     lead = backward.misfit - forward.misfit
-    return _Reading([*map(needless, forward.candidates)], lead > tuning.CONFOUNDED_DIRECTION_LEAD)
+    return _SlopeEvidence([*map(needless, forward.candidates)], lead > tuning.CONFOUNDED_DIRECTION_LEAD)

@@ -43,11 +43,12 @@ class Previews:
     def send(self, names: Sequence[str], key: str) -> None:
         """One at a time, so that a new request interrupts them."""
         until = time.monotonic() + _SECONDS
-        with st.container(key=key), suppress(_ServerBusy):
+        with st.container(key=key):
             for place, name in enumerate(names[:_MOST]):
                 if place < _ALWAYS or time.monotonic() < until:
-                    frames = self._run(_packed_preview, self._unit, self._others(name), name, *self._measure)
-                    send_preview(name, self.label(name), frames, f"{key} {place}")
+                    with suppress(_ServerBusy):
+                        frames = self._run(_packed_preview, self._unit, self._others(name), name, *self._measure)
+                        send_preview(name, self.label(name), frames, f"{key} {place}")
 
 
 def _new_name(*remembered_by: object) -> str:
