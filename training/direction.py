@@ -68,7 +68,8 @@ def train(true, false):
     networks = [fit_network(inputs, labels, weights, seed) for seed in range(NETWORKS)]
     examples = list(zip(*(way.head(10_000).to_dict("records") for way in (true, false)), strict=True))
     calibration = {method: calibrate(method, examples) for method in METHODS}
-    return Combiner(scaling, networks, fit_habitat(inputs), Calibration(np.eye(len(names) + 1)[-1], 100), calibration)
+    vote_alone = Calibration(np.eye(2 * (len(names) + 1))[-1], 100)
+    return Combiner(scaling, networks, fit_habitat(inputs), vote_alone, calibration)
 
 
 def adjusted(combiner, real, anchors):

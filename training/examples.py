@@ -52,4 +52,5 @@ def real_examples(pairs=None):
             right, wrong = (linked and not find_obstacle(pair, *found[-1], side, reuse) for side in (1, -1))
             about.append((number, real.collection, real.source, real.weight, pair is whole, linked, right, wrong))
     names = ["pair", "collection", "source", "weight", "whole", "linked", "can_be_right", "can_be_wrong"]
-    return *(pd.DataFrame(way) for way in zip(*found, strict=True)), pd.DataFrame(about, columns=names)
+    true, false = (pd.DataFrame(way) for way in zip(*found, strict=True))
+    return true, false, pd.DataFrame(about, columns=names).assign(tied=true["discrete.applies"] > 0)

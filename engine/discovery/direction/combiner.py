@@ -78,7 +78,11 @@ class Combiner:
         return float(self.adjustment(opinions)), float(familiarity)
 
     def opinions(self, forward: Floats, backward: Floats) -> tuple[Floats, Floats]:
-        """Each feature's difference and, last, the networks' vote, all shrunk by the familiarity; and that."""
+        """Each feature's difference and then the networks' vote, all shrunk by the familiarity; and that.
+
+        They come twice, and the first copy is zero unless a column has tied values. The same statistics mean
+        something else there, and one set of weights for both kinds of pair would blunt each.
+        """
         # Each network sees the pair both ways round, so that swapping the columns exactly negates its vote.
         one_way, other_way = self.scaling(forward, backward), self.scaling(backward, forward)
         votes = np.array([network(one_way) - network(other_way) for network in self.networks]) / 2
@@ -87,7 +91,8 @@ class Combiner:
         # Votes that differ are moderated as an uncertain logit would be (MacKay 1992).
         vote = votes.mean(axis=0) / np.sqrt(1 + np.pi * votes.var(axis=0) / 8)
         opinions = np.concatenate([one_way[..., : forward.shape[-1]], vote[..., None]], axis=-1)
-        return familiarity[..., None] * opinions, familiarity
+        is_tied = forward[..., self.scaling.names.index("discrete.applies"), None]
+        return familiarity[..., None] * np.concatenate([is_tied * opinions, opinions], axis=-1), familiarity
 
 
 @cache

@@ -111,7 +111,9 @@ def test_held_out_odds_are_calibrated_and_owe_nothing_to_their_own_table():
     about = pd.DataFrame({"pair": range(600), "source": sources.astype(str), "weight": 1, "linked": True})
     # Each of the first 60 opinions gives away one table. The vote is right four times in five.
     opinions = np.column_stack([3 * np.eye(60)[sources], random.choice([3, -3], 600, p=[0.8, 0.2])])
-    held_out = fit_adjustment(opinions, about.assign(collection="Rdatasets"), np.eye(61)[-1:], np.ones(1))[1]
+    opinions = np.hstack([np.zeros_like(opinions), opinions])
+    about = about.assign(collection="Rdatasets", tied=False)
+    held_out = fit_adjustment(opinions, about, np.eye(122)[-1:], np.ones(1))[1]
     assert np.array_equal(held_out > 0, opinions[:, -1] > 0)
     assert expit(np.abs(held_out)).mean() == pytest.approx(0.8, abs=0.04)
 
