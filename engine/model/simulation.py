@@ -7,6 +7,7 @@ import numpy as np
 
 from ..basics import DEFAULT_SEED, Floats, Integers
 from ..errors import InputError
+from ..stats.blocks import blocks
 from ..table.column import Column
 from .mechanism import World
 from .model import Model, from_amounts, to_amounts
@@ -151,17 +152,17 @@ def sweep(model: Model, noise: Noise, world: World, settings: World, following: 
         actual = {other: noise.actual[other] for other in (name, *parents, *model.mechanisms[name].inputs)}
         term = noise.terms[name]
         alike = all((one == one[:, :1]).all() for one in (term.T, np.array([*actual.values()]), *parents.values()))
-        units, blocks = 1 if alike else len(noise), []
+        units, responses = 1 if alike else len(noise), []
         size = max(1, _SWEPT_AT_ONCE // (units * max(1, term.shape[1])))
-        for start in range(0, points, size):
-            count = min(size, points - start)
+        for block in blocks(points, size):
+            count = min(size, points - block.start)
             repeated = Noise({name: term}, actual, units).take(np.tile(np.arange(units), count))
             inputs = {
-                parent: np.broadcast_to(values[:, :units], (points, units))[start : start + count].ravel()
+                parent: np.broadcast_to(values[:, :units], (points, units))[block].ravel()
                 for parent, values in parents.items()
             }
-            blocks.append(_response(model, repeated, name, inputs).reshape(count, units))
-        swept[name] = np.vstack(blocks)
+            responses.append(_response(model, repeated, name, inputs).reshape(count, units))
+        swept[name] = np.vstack(responses)
     return swept
 
 

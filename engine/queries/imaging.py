@@ -11,6 +11,7 @@ from ..basics import DEFAULT_SEED, Floats, Integers, Progress, no_progress
 from ..estimation.duration import refuse_duration
 from ..estimation.outcome import Outcome
 from ..graph.dag import Graph
+from ..stats.blocks import blocks
 from ..stats.rows import shuffled_rows
 from ..stats.units import unit_sums, units_of
 from ..table.table import Data, as_table
@@ -94,9 +95,8 @@ def imaging(
     takers, taker_kinds, taker_of = _kinds(rows, order[holds], _MOST_TAKERS)
     given, taker_counts = np.bincount(giver_of, weights[givers]), np.bincount(taker_of, weights[takers])
     received = np.zeros(len(taker_kinds))
-    for start in range(0, len(giver_kinds), _GIVERS_AT_ONCE):
-        progress(start / len(giver_kinds))
-        block = slice(start, start + _GIVERS_AT_ONCE)
+    for block in blocks(len(giver_kinds), _GIVERS_AT_ONCE):
+        progress(block.start / len(giver_kinds))
         similarity = likeness.similarity(giver_kinds[block], taker_kinds)
         closest = similarity >= similarity.max(axis=1, keepdims=True) - 1e-12
         received += given[block] / (closest @ taker_counts) @ closest
