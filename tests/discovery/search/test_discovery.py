@@ -170,6 +170,8 @@ def test_skewed_noise_tells_whether_a_pair_without_other_causes_has_an_edge_too(
     hidden, a, b = skewed(3, 3000)
     found = discover(pd.DataFrame({"x": hidden + a, "y": effect * (hidden + a) + 1.5 * hidden + b}))
     assert (found.graph.edges, found.possibly_confounded) == ((("x", "y"),) * effect, (("x", "y"),))
+    # The two slopes lift only the hidden cause's doubt, and the score alone cannot tell this direction.
+    assert found.unsure == found.graph.edges
 
 
 def test_skewed_noise_can_vouch_for_an_edge_beside_a_hidden_cause():
