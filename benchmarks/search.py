@@ -15,9 +15,17 @@ from benchmarks.measure import REFERENCE_DATA, few, first, print_table, run_sect
 from engine import Graph, Preparation, Roles, discover, prepare, stability
 from tests.discovery.graph_simulator import FAMILIES, f1, shd, simulate
 from tests.queries.doubt_worlds import World
-from training.real import labelled_tables, reference_tables
+from training.real import OrderedTable, labelled_tables, reference_tables
 
 FIRST_SEED = 2000
+#: Reference tables with a model-labelled order, from which the direction combiner has learned nothing.
+UNTRAINED = {
+    "studies/gbsg": "age; meno; size grade nodes pgr er; hormon; rfstime",
+    "studies/rotterdam": "year age; meno; size grade nodes pgr er; hormon chemo; rtime",
+    "effects/card": "age black fatheduc motheduc; south66 smsa66 nearc4; IQ KWW; educ; lwage",
+    "effects/framing": "age gender; educ; income; tone eth; emo p_harm; immigr cong_mesg",
+    "effects/nsw_experiment": "age black hispanic; education; re74; re75; treat; re78",
+}
 
 
 def cases(family, seeds, columns=10, rows=1000):
@@ -125,7 +133,12 @@ def in_order(table):
 
 def ordered():
     if REFERENCE_DATA.exists():
-        print_table("Real tables with a known order in time", [*map(in_order, first(reference_tables()))])
+        untrained = (
+            OrderedTable.of(name, pd.read_csv(REFERENCE_DATA / f"{name}.csv"), tiers)
+            for name, tiers in UNTRAINED.items()
+        )
+        tables = first([*reference_tables(), *untrained])
+        print_table("Real tables with a known order in time", [*map(in_order, tables)])
 
 
 def labelled():
